@@ -1,0 +1,3 @@
+module github.com/ancientos/ancient
+
+go 1.26
