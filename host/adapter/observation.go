@@ -1,0 +1,36 @@
+package adapter
+
+import (
+	"context"
+
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// Observation is a fixed read that a question may select. It takes no
+// arguments, so the words of a question never reach it.
+type Observation struct {
+	card.Subject
+	// Source says where the facts come from: "this machine", "plugin notes".
+	Source string
+	// Agents opens it to agents; otherwise only operators may read it.
+	Agents bool
+	Read   func(ctx context.Context) (Reading, error)
+}
+
+// Reading is what an observation found.
+type Reading struct {
+	// Summary answers the question in a sentence.
+	Summary string
+	Rows    []card.Row
+}
+
+// Provider is an outside thing that capabilities rely on, for the reports.
+type Provider struct {
+	Name string
+	// Adapter is the adapter that uses it; it is empty for a transport.
+	Adapter string
+	Detail  string
+	// Probe returns why the provider is not ready, and changes nothing. Reports
+	// call it, at most once a second; nil means always ready.
+	Probe func(ctx context.Context) error
+}
