@@ -1,0 +1,185 @@
+package english
+
+// Mood is what a clause does.
+type Mood uint8
+
+// The moods.
+const (
+	Statement   Mood = iota // also a fragment: "disk space"
+	Question                // "what is blocked"
+	Enquiry                 // "show what is blocked"
+	Order                   // "delete the logs"
+	Prohibition             // "don't delete the logs"
+	Supposition             // "if I delete the logs"
+	Aside                   // nothing but courtesy: "hey luna"
+)
+
+var moodNames = [...]string{"statement", "question", "enquiry", "order", "prohibition", "supposition", "aside"}
+
+func (m Mood) String() string { return moodNames[m] }
+
+// Clause is the words From up to To of a message.
+type Clause struct {
+	From, To int
+	// Head is the first word after the lead-in. In an Order it is the verb.
+	Head int
+	Mood Mood
+	// Requested is set by a lead-in such as "can you" or "I want to".
+	Requested bool
+	// Marked is set if the clause ends in a question mark.
+	Marked bool
+}
+
+// Asks reports whether the clause is put as a question or asks to be told something.
+func (c *Clause) Asks() bool {
+	return c.Mood == Question || c.Mood == Enquiry || c.Mood == Statement && c.Marked
+}
+
+// parse divides the words into clauses.
+func (m *Message) parse() {
+	m.Clauses = m.Clauses[:0]
+	for from := 0; from < len(m.Words); {
+		m.Clauses = append(m.Clauses, Clause{From: from})
+		c := &m.Clauses[len(m.Clauses)-1]
+		m.findHead(c)
+		m.findEnd(c)
+		c.Marked = m.gapBefore(c.To) == QuestionMark
+		m.settle(c)
+		from = c.To
+	}
+}
+
+// findHead skips the lead-in and takes a first view of the mood.
+func (m *Message) findHead(c *Clause) {
+	i := c.From
+	for i < len(m.Words) && m.leadsIn(i) {
+		c.Requested = c.Requested || m.Words[i].Is(Request|Wish)
+		i += int(m.Words[i].Span)
+		if m.gapBefore(i) >= Stop {
+			c.Head, c.Mood = i, Aside
+			return
+		}
+	}
+	if c.Head = i; i == len(m.Words) {
+		c.Mood = Aside
+		return
+	}
+	switch w := &m.Words[i]; {
+	case w.Quoted:
+	case w.Is(Action):
+		c.Mood = Order
+	case w.Is(Wh|Auxiliary) && !(w.Is(Condition) && m.is(i+1, Subject|Determiner)), w.Is(Modal) && m.is(i+1, Subject|Determiner):
+		c.Mood = Question
+	case w.Is(Show):
+		c.Mood = Enquiry
+	case w.Is(Condition):
+		c.Mood = Supposition
+	case w.Is(Modal) && m.gapBefore(i+1) == NoGap && !w.Is(Negation):
+		c.Mood = Question
+	case w.Verb&Action != 0 && m.isInflectedOrder(c):
+		c.Mood = Order
+	}
+}
+
+func (m *Message) leadsIn(i int) bool {
+	w := &m.Words[i]
+	if w.Quoted {
+		return false
+	}
+	if w.Role == 0 || w.Role == Sweeping {
+		return w.Shape == Emoji || w.Shape == Number && m.gapBefore(i+1) != NoGap || m.endsIn(w, "ly") && m.is(i+1, Action)
+	}
+	return w.Is(LeadIn)
+}
+
+// isInflectedOrder recognises "mind restarting plex" and "Deletes the logs".
+func (m *Message) isInflectedOrder(c *Clause) bool {
+	w := &m.Words[c.Head]
+	if m.endsIn(w, "ing") {
+		return c.Requested
+	}
+	return c.From == 0 && m.endsIn(w, "s") && m.takesObject(c.Head)
+}
+
+// findEnd ends the clause at punctuation, at a joiner, or where a request
+// follows with neither.
+func (m *Message) findEnd(c *Clause) {
+	if c.To = c.Head; c.Mood == Aside {
+		return
+	}
+	for c.To < len(m.Words) {
+		i := c.To
+		w := &m.Words[i]
+		if i > c.Head && !(w.Quoted && m.Words[i-1].Quoted) && (w.Gap != NoGap || !w.Quoted && m.startsClause(c, i)) {
+			return
+		}
+		c.To += int(w.Span)
+		if w.Is(Negation) && !w.Quoted && c.Mood != Question && c.Mood != Enquiry && c.Mood != Order && m.forbids(c, i) {
+			c.Mood = Prohibition
+		}
+	}
+}
+
+// forbids reports whether the negation at word i governs an action verb.
+func (m *Message) forbids(c *Clause, i int) bool {
+	const between = LeadIn | Subject | Modal | Pronoun
+	next := i + int(m.Words[i].Span)
+	for j := next; j < min(next+5, len(m.Words)) && m.Words[j].Gap < Stop; j++ {
+		w := &m.Words[j]
+		if w.Is(Action) || w.Verb&Action != 0 && m.endsIn(w, "ing") && i == c.Head {
+			return true
+		}
+		if !w.Is(between) && !m.isWanting(w) {
+			break
+		}
+	}
+	return false
+}
+
+func (m *Message) isWanting(w *Word) bool {
+	switch string(m.Letters(w)) {
+	case "want", "wanna", "need", "asking", "telling", "ask", "ever", "even", "dare", "bother", "going", "ahead", "trying":
+		return true
+	}
+	return false
+}
+
+// startsClause reports whether word i begins a new clause with no punctuation before it.
+func (m *Message) startsClause(c *Clause, i int) bool {
+	w := &m.Words[i]
+	switch {
+	case w.Is(Joiner | Retraction):
+		return true
+	case c.Mood == Prohibition:
+		return w.Is(Show|Wh) && !w.Is(Pronoun|Determiner) && !m.is(i-1, Determiner) || w.Is(Courtesy|Adverb) && m.is(i+1, Show|Wh)
+	case w.Is(Request):
+		return c.Mood != Question && !m.is(i-1, Wh) && !(c.Mood == Enquiry && m.has(c.Head, i, Wh))
+	case w.Is(Courtesy) && w.Is(Closing):
+		return m.is(i+1, Action) && !m.is(i+1, Noun) || m.is(i+1, Action) && m.takesObject(i+1)
+	case c.Mood != Statement && c.Mood != Supposition:
+		return false
+	case w.Is(Wish):
+		return c.Mood == Statement && m.is(i+int(w.Span), Action) && !m.has(c.Head, i, Wh|Condition|Show|Subject)
+	}
+	return false
+}
+
+// is reports whether word i exists, is not quoted, and has any of the roles.
+func (m *Message) is(i int, roles Role) bool {
+	return i >= 0 && i < len(m.Words) && m.Words[i].Is(roles) && !m.Words[i].Quoted
+}
+
+// has reports whether an unquoted term in the words from up to to has any of the roles.
+func (m *Message) has(from, to int, roles Role) bool {
+	for i := from; i < to; i += int(m.Words[i].Span) {
+		if m.is(i, roles) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Message) endsIn(w *Word, suffix string) bool {
+	letters := m.Letters(w)
+	return len(letters) > len(suffix)+2 && string(letters[len(letters)-len(suffix):]) == suffix
+}

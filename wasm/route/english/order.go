@@ -1,0 +1,107 @@
+package english
+
+// settle decides whether a clause that starts with an action verb really is an
+// order, now that its end and the clause before it are known.
+func (m *Message) settle(c *Clause) {
+	if c.Head < c.To && m.is(c.Head, Retraction) || c.From < c.To && m.is(c.From, Retraction) {
+		m.retract(c)
+		return
+	}
+	if c.Mood != Order {
+		return
+	}
+	if mood, ok := m.sharedMood(c); ok {
+		c.Mood = mood
+	} else if !c.Requested && m.isNounPhrase(c) {
+		c.Mood = Statement
+	}
+}
+
+// retract turns the order just before "never mind" into a prohibition.
+func (m *Message) retract(c *Clause) {
+	if n := len(m.Clauses); n > 1 && m.Clauses[n-2].Mood == Order {
+		m.Clauses[n-2].Mood, c.Mood = Prohibition, Prohibition
+	} else if c.Mood == Order {
+		c.Mood = Statement
+	}
+}
+
+// sharedMood finds a verb that only continues a list in the clause before it:
+// "who can stop and delete jobs", "don't edit, move or delete anything".
+func (m *Message) sharedMood(c *Clause) (Mood, bool) {
+	first := &m.Words[c.From]
+	if len(m.Clauses) < 2 || first.Gap >= Stop || c.Requested {
+		return 0, false
+	}
+	previous := &m.Clauses[len(m.Clauses)-2]
+	joiner := string(m.Letters(first))
+	listed := c.Head == c.From+1 && (joiner == "and" || joiner == "or")
+	if previous.Mood == Order || previous.Mood == Aside || !listed && c.Head != c.From {
+		return 0, false
+	}
+	endsInVerb := m.is(c.From-1, Action) && (listed || c.To == c.Head+int(m.Words[c.Head].Span) || previous.Mood == Prohibition)
+	if endsInVerb && previous.Mood != Enquiry || listed && joiner == "or" {
+		return previous.Mood, true
+	}
+	if !listed || first.Gap != NoGap && previous.To-previous.Head > 2 {
+		return 0, false
+	}
+	return previous.Mood, previous.Mood == Prohibition || m.hasOpenVerb(previous)
+}
+
+// hasOpenVerb reports whether a clause speaks of a possible action, to which
+// "and" can add another: "what if I stop plex", "is it safe to stop plex".
+func (m *Message) hasOpenVerb(c *Clause) bool {
+	possible := false
+	for i := c.Head; i < c.To; i++ {
+		w := &m.Words[i]
+		if possible && w.Is(Action) && !m.is(i-1, Determiner) {
+			return c.Mood != Statement || m.has(c.Head, i, Wh|Condition|Show)
+		}
+		possible = possible || w.Is(Modal|Subject) && !w.Is(Pronoun) || w.Is(Auxiliary) && c.Mood == Question && i == c.Head
+	}
+	return false
+}
+
+// isNounPhrase reports whether the action word at the head of a clause is being
+// used as a noun: "backup status", "deploy finished?", "wipe is gated, right?".
+func (m *Message) isNounPhrase(c *Clause) bool {
+	verb := &m.Words[c.Head]
+	next := c.Head + int(verb.Span)
+	if next < c.To && m.is(next, Auxiliary) {
+		return true
+	}
+	if !verb.Is(Noun) || m.takesObject(c.Head) {
+		return false
+	}
+	if c.Marked || m.is(next, Report) && next < c.To || m.has(next, min(next+3, c.To), Auxiliary) {
+		return true
+	}
+	if c.To-next == 2 && m.is(next+1, Report) {
+		return true
+	}
+	// After a comma or "and" it is more likely one more item of a list.
+	first := &m.Words[c.From]
+	if c.From > 0 && first.Gap < Stop && !m.has(c.From, c.Head, Courtesy|Adverb) {
+		return m.Clauses[len(m.Clauses)-2].Mood != Order && c.To-next < 3
+	}
+	return next == c.To
+}
+
+// takesObject reports whether what follows the verb at word i can only be its object.
+func (m *Message) takesObject(i int) bool {
+	next := i + int(m.Words[i].Span)
+	if next >= len(m.Words) || m.Words[next].Gap != NoGap {
+		return false
+	}
+	w := &m.Words[next]
+	return w.Quoted || w.Shape == Literal || w.Is(Determiner|Pronoun|Particle)
+}
+
+// Roles returns the roles of a word as a verb: an inflected one has those of its stem.
+func (w *Word) Roles() Role {
+	if w.Is(Action) {
+		return w.Role
+	}
+	return w.Role | w.Verb
+}

@@ -1,0 +1,125 @@
+package model
+
+import "github.com/ancientos/ancient/wasm/route/english"
+
+// Feature is one observation about a message, and the word that gave rise to it.
+type Feature struct {
+	Key  uint32
+	Word int32
+}
+
+// The kinds of feature. Each salts the hash of its value.
+const (
+	kindBias = iota + 1
+	kindLength
+	kindStem
+	kindWord
+	kindPair
+	kindLetters
+	kindConcept
+	kindConceptPair
+	kindFrame
+	kindHead
+	kindMood
+	kindShape
+	kindVerb
+	kindEnd
+	kindContentPair
+)
+
+func key(kind, value uint64) uint32 { return uint32(english.Pair(kind, value) >> 32) }
+
+// MessageFeatures appends the features of a message as a whole.
+func MessageFeatures(dst []Feature, words int) []Feature {
+	length := min(words, 4+words/4, 8)
+	return append(dst, Feature{key(kindBias, 0), -1}, Feature{key(kindLength, uint64(length)), -1})
+}
+
+// ClauseFeatures appends the features of one clause. The trainer and the router
+// both call it, so any change to it needs `make model`.
+func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feature {
+	mood := uint64(c.Mood) << 2
+	if c.Requested {
+		mood |= 2
+	}
+	dst = append(dst, Feature{key(kindMood, mood), -1})
+	if c.Marked {
+		dst = append(dst, Feature{key(kindMood, mood|1), -1})
+	}
+	var head, previous, previousClass, previousContent uint64
+	if c.Head < c.To {
+		head = m.Words[c.Head].Stem
+		dst = append(dst, Feature{key(kindHead, m.Words[c.Head].Hash), int32(c.Head)})
+	}
+	for i := c.From; i < c.To; i++ {
+		w, at := &m.Words[i], int32(i)
+		stem := w.Stem
+		if w.Shape != english.Plain && w.Shape != english.Emoji || w.Quoted && w.Verb != 0 {
+			stem = key64(kindShape, uint64(w.Shape))
+		}
+		dst = append(dst, Feature{key(kindStem, stem), at}, Feature{key(kindPair, english.Pair(previous, stem)), at})
+		previous = stem
+		if stem != w.Stem {
+			continue
+		}
+		if w.Hash != stem {
+			dst = append(dst, Feature{key(kindWord, w.Hash), at})
+		}
+		class := stem
+		for _, concept := range w.Concepts {
+			if concept != 0 {
+				dst = append(dst, Feature{key(kindConcept, uint64(concept)), at})
+			}
+		}
+		if concept := uint64(w.Concepts[0]); concept != 0 {
+			class = concept
+			dst = append(dst, Feature{key(kindFrame, english.Pair(head, concept)), at})
+			if previousClass != 0 {
+				dst = append(dst, Feature{key(kindConceptPair, previousClass<<8|concept), at})
+			}
+			previousClass = class
+		}
+		if w.Verb != 0 {
+			dst = append(dst, Feature{key(kindVerb, verbUse(m, c, i)), at})
+		}
+		if !w.Is(english.Function) && w.Shape == english.Plain {
+			dst = letterFeatures(dst, m.Letters(w), at)
+			_ = previousContent
+		}
+	}
+	return append(dst, Feature{key(kindEnd, previous), int32(c.To - 1)})
+}
+
+func key64(kind, value uint64) uint64 { return english.Pair(kind, value) }
+
+// verbUse describes how an action word is used, whichever word it is.
+func verbUse(m *english.Message, c *english.Clause, i int) uint64 {
+	w := &m.Words[i]
+	use := uint64(w.Verb)<<8 | uint64(c.Mood)<<2
+	if w.Is(english.Action) {
+		use |= 2
+	}
+	if i == c.Head {
+		use |= 1
+	}
+	return use
+}
+
+// letterFeatures appends a word's runs of four letters, counting its two ends
+// as letters. They survive a typo and link related words.
+func letterFeatures(dst []Feature, letters []byte, at int32) []Feature {
+	const longest = 14
+	if len(letters) < 4 {
+		return dst
+	}
+	run := uint32('^')<<16 | uint32(letters[0])<<8 | uint32(letters[1])
+	for _, c := range letters[2:min(len(letters), longest)] {
+		run = run<<8 | uint32(c)
+		dst = append(dst, Feature{key(kindLetters, uint64(run)<<8), at})
+	}
+	return append(dst, Feature{key(kindLetters, uint64(run<<8|'$')<<8), at})
+}
+
+// Counts reports whether a clause has a say in the message's class. What the
+// operator forbids is not what they ask for.
+func Counts(c *english.Clause) bool { return c.Mood != english.Prohibition }

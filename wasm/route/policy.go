@@ -1,0 +1,132 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/model"
+	"github.com/ancientos/ancient/wasm/route/phrase"
+)
+
+// severity is what the policy manifest makes of one request.
+type severity struct {
+	class  int // model.Execution, Mutation or Dangerous
+	verb   int // the word that asks
+	object int // the word that makes it dangerous, or -1
+}
+
+// judge rates the request in the words from verb up to end. It does not read
+// the words that are data in the phrase that matched, if any did.
+func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
+	s := severity{class: model.Mutation, verb: verb, object: -1}
+	roles := m.Words[verb].Roles()
+	if roles&english.Execution != 0 && roles&(english.Mutation|english.Destructive) == 0 {
+		s.class = model.Execution
+	}
+	risky := english.Danger
+	if roles&english.Destructive != 0 {
+		risky |= english.Sweeping | english.Vital | english.Safeguard
+	}
+	if roles&english.Weakening != 0 {
+		risky |= english.Safeguard
+	}
+	from := verb
+	if verb > 0 && m.Words[verb-1].Is(english.Sweeping|english.Danger) && m.Words[verb].Gap == english.NoGap {
+		from-- // "permanently delete", "force push"
+	}
+	for i := from; i < end; i++ {
+		if w := &m.Words[i]; (w.Is(risky) || i == verb && roles&english.Danger != 0) && !isData(w, values) {
+			s.class, s.object = model.Dangerous, i
+			break
+		}
+	}
+	return s
+}
+
+func isData(w *english.Word, values []phrase.Value) bool {
+	return slices.ContainsFunc(values, func(v phrase.Value) bool {
+		return v.Data && int(w.Start) >= v.Start && int(w.Start) < v.End
+	})
+}
+
+func (s severity) terms(m *english.Message) []string {
+	if s.object < 0 || s.object == s.verb {
+		return []string{termAt(m, s.verb)}
+	}
+	return []string{termAt(m, s.verb), termAt(m, s.object)}
+}
+
+// order routes a message of which any clause tells the runtime to act. The
+// gravest clause decides, and the model can only make it graver.
+func (r *Router) order(m *english.Message, route *card.Route) bool {
+	var gravest severity
+	for i := range m.Clauses {
+		if c := &m.Clauses[i]; c.Mood == english.Order {
+			if s := judge(m, c.Head, c.To, nil); s.class > gravest.class {
+				gravest = s
+			}
+		}
+	}
+	if gravest.class == 0 {
+		return false
+	}
+	if gravest.class != model.Dangerous {
+		r.weighing.weigh(m)
+		if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= sureOdds {
+			r.learned(m, route, model.Dangerous, gravest.class, odds[model.Dangerous])
+			return true
+		}
+	}
+	settleClass(route, gravest.class, byPolicy)
+	route.MatchedTerms = gravest.terms(m)
+	return true
+}
+
+// forbidden routes a message that only says what not to do.
+func forbidden(m *english.Message, route *card.Route) bool {
+	first := -1
+	for i := range m.Clauses {
+		switch c := &m.Clauses[i]; {
+		case c.Mood == english.Prohibition && first < 0:
+			first = c.From
+		case c.Mood != english.Prohibition && c.Mood != english.Aside:
+			return false
+		}
+	}
+	if first < 0 {
+		return false
+	}
+	settle(route, card.Unknown, byPolicy, "It only says what not to do.")
+	for i := first; i < len(m.Words) && len(route.MatchedTerms) < maxTerms; i += int(m.Words[i].Span) {
+		if m.Words[i].Is(english.Negation | english.Retraction | english.Action) {
+			route.MatchedTerms = append(route.MatchedTerms, termAt(m, i))
+		}
+	}
+	return true
+}
+
+// registeredPhrase is the only stage that selects a capability.
+func (r *Router) registeredPhrase(m *english.Message, route *card.Route) bool {
+	match := r.phrases.Find(m)
+	if match == nil || len(m.Words) == 0 {
+		return false
+	}
+	verb := max(0, slices.IndexFunc(m.Words, func(w english.Word) bool { return int(w.Start) >= match.Start }))
+	s := judge(m, verb, len(m.Words), match.Values)
+	if match.ReadOnly && match.Rival == "" {
+		s.class, s.object = model.Execution, -1
+	}
+	route.MatchedTerms = s.terms(m)
+	if match.Rival != "" {
+		settle(route, model.Intents[s.class], byPhrase,
+			"It matches phrases of "+match.Capability+" and "+match.Rival+" equally well, so neither is selected.")
+		return true
+	}
+	settle(route, model.Intents[s.class], byPhrase, "It matches a registered phrase of "+match.Capability+".")
+	route.Capability = match.Capability
+	for _, v := range match.Values {
+		route.Params = append(route.Params, card.Param{Name: v.Name, Value: m.Text[v.Start:v.End]})
+	}
+	return true
+}

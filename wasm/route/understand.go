@@ -1,0 +1,168 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/model"
+)
+
+// Thresholds on the model's odds, in thousandths.
+const (
+	doubtfulOdds = 300 // below this the route is unknown
+	likelyOdds   = 600 // enough to add a report to a composed answer
+	sureOdds     = 850 // enough to overrule the rest of the message
+)
+
+// part is what one clause of a question selects.
+type part struct {
+	observed bool // it asks about an observation
+	answered bool // and about nothing else
+}
+
+// understand routes the messages that no rule decides.
+func (r *Router) understand(m *english.Message, route *card.Route) {
+	if len(m.Words) == 0 {
+		settle(route, card.Unknown, byPolicy, "The message has no words.")
+		return
+	}
+	r.weighing.weigh(m)
+	scores := r.weighing.total(nil)
+	class, rival, odds := choose(scores, mayAct(m))
+	if !isAction(class) {
+		if class, odds, ok := r.impliedOrder(m); ok {
+			r.learned(m, route, class, model.Unknown, odds)
+			return
+		}
+	}
+	if isAction(class) && odds >= sureOdds {
+		r.learned(m, route, class, rival, odds)
+		return
+	}
+	if (class != model.Advisory || odds < sureOdds) && topic(m, route) || r.examples.similar(m, route) {
+		return
+	}
+	if r.observe(m, route) {
+		class, rival, odds = choose(r.weighing.total(r.parts), false)
+		if !r.asksMore(m) || class >= model.Execution || odds < likelyOdds {
+			settle(route, card.OperationalAwareness, byObservation, "It asks about registered observations.")
+			route.MatchedTerms = slices.Clone(r.subjects.matched)
+			return
+		}
+	}
+	if odds < doubtfulOdds || class == model.Unknown {
+		r.unknown(route, class, odds)
+		return
+	}
+	r.learned(m, route, class, rival, odds)
+	if class < model.Execution {
+		r.addReports(m, route)
+	}
+}
+
+func isAction(class int) bool { return class >= model.Execution && class <= model.Dangerous }
+
+// mayAct reports whether any clause could be a request. A question about an
+// action is a question, and quoted words ask for nothing.
+func mayAct(m *english.Message) bool {
+	for i := range m.Clauses {
+		c := &m.Clauses[i]
+		if (c.Mood == english.Statement || c.Mood == english.Supposition || c.Mood == english.Enquiry) && !m.Words[c.Head].Quoted {
+			return true
+		}
+	}
+	return false
+}
+
+// choose returns the likeliest class, its rival, and its odds. The three action
+// classes pool their odds: the doubt between them is not doubt about acting.
+func choose(scores *model.Scores, mayAct bool) (class, rival int, odds int32) {
+	all := scores.Odds()
+	actions := all[model.Execution : model.Dangerous+1]
+	pooled := actions[0] + actions[1] + actions[2]
+	action, _ := topTwo(actions)
+	clear(actions)
+	if mayAct {
+		actions[action] = pooled
+	}
+	class, rival = topTwo(all[:])
+	if all[rival] == 0 && class != model.Unknown {
+		rival = model.Unknown
+	}
+	if !mayAct && pooled < sureOdds {
+		return class, rival, all[class] * 1000 / (1000 - pooled)
+	}
+	return class, rival, all[class]
+}
+
+// impliedOrder finds a request with no verb of the manifest that follows a
+// question: "what is blocked? those old jobs can go".
+func (r *Router) impliedOrder(m *english.Message) (class int, odds int32, ok bool) {
+	for i := 1; i < len(m.Clauses); i++ {
+		c := &m.Clauses[i]
+		if c.Mood != english.Statement || c.Marked || c.To-c.Head < 3 || !m.Clauses[i-1].Asks() || m.Words[c.Head].Quoted {
+			continue
+		}
+		if class, _, odds = choose(r.weighing.clause(i), true); isAction(class) && odds >= 950 {
+			return class, odds, true
+		}
+	}
+	return 0, 0, false
+}
+
+func (r *Router) learned(m *english.Message, route *card.Route, class, rival int, odds int32) {
+	settleClass(route, class, byModel)
+	route.Confidence = percent(odds)
+	route.MatchedTerms = r.weighing.drivers(m, class, rival)
+}
+
+// percent stops at 99, because only a rule is certain.
+func percent(odds int32) int { return min(99, int(odds/10)) }
+
+// unknown offers the two likeliest questions, unless the message is plainly about something else.
+func (r *Router) unknown(route *card.Route, class int, odds int32) {
+	settleClass(route, model.Unknown, byModel)
+	route.Confidence = percent(odds)
+	if class == model.Unknown && odds >= sureOdds {
+		return
+	}
+	route.Reason = "It is not clear what it asks for."
+	first, second := topTwo(r.weighing.total(nil).Sum[:model.Execution])
+	route.Suggestions = []string{wording[first].question, wording[second].question}
+}
+
+// asksMore reports whether any clause asks for more than observations.
+func (r *Router) asksMore(m *english.Message) bool {
+	for i := range m.Clauses {
+		if c := &m.Clauses[i]; !r.parts[i].answered && c.Mood != english.Aside && c.Mood != english.Prohibition {
+			return true
+		}
+	}
+	return false
+}
+
+// addReports fills Also with the reports that the other parts of a question ask for.
+func (r *Router) addReports(m *english.Message, route *card.Route) {
+	asking := 0
+	for i := range m.Clauses {
+		if m.Clauses[i].Asks() {
+			asking++
+		}
+	}
+	for i := 0; i < len(m.Clauses) && len(m.Clauses) > 1; i++ {
+		c := &m.Clauses[i]
+		if r.parts[i].answered || !model.Counts(c) {
+			continue
+		}
+		class := reportOf(m.Words[c.From:c.To])
+		if class < 0 && c.Asks() && asking > 1 {
+			if best, _, odds := choose(r.weighing.clause(i), false); best < model.Advisory && odds >= likelyOdds {
+				class = best
+			}
+		}
+		if class >= 0 && model.Intents[class] != route.Intent && !slices.Contains(route.Also, model.Intents[class]) {
+			route.Also = append(route.Also, model.Intents[class])
+		}
+	}
+}
