@@ -1,0 +1,162 @@
+// Package socket is Ancient's one use of a WebSocket library: whole messages in
+// and out, a limit on their size, and pings that notice a peer that has gone.
+package socket
+
+//lint:file-ignore SA1019 The library is continued, unchanged, under another import path.
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"nhooyr.io/websocket" //nolint:staticcheck // see above
+)
+
+const (
+	// pingEvery is under the minute after which common proxies drop a quiet connection.
+	pingEvery = 25 * time.Second
+	pongWait  = time.Minute
+	// closeWait is how long a peer has to answer a closing frame.
+	closeWait = 2 * time.Second
+	// maxSkipped is how many times its limit a message may be, and still be skipped.
+	maxSkipped = 8
+	// maxPooled keeps the buffer of a rare large message out of the pools.
+	maxPooled = 256 << 10
+)
+
+// Read gives these with the beginning of a message that is over its limit.
+var (
+	// ErrTooLarge: the rest was skipped, and the connection is still good.
+	ErrTooLarge = errors.New("the message is too large")
+	// ErrEndless: nothing more can be read.
+	ErrEndless = errors.New("the message is too large to skip")
+)
+
+// Conn is a WebSocket connection. Only Read is limited to one caller at a time.
+type Conn struct {
+	ws *websocket.Conn
+	// link is set on the server's side only.
+	link *link
+	done chan struct{}
+	once sync.Once
+
+	mu     sync.Mutex
+	pinger *time.Timer
+}
+
+func newConn(ws *websocket.Conn, link *link) *Conn {
+	ws.SetReadLimit(-1) // Read has its own, which leaves the connection open
+	c := &Conn{ws: ws, link: link, done: make(chan struct{})}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pinger = time.AfterFunc(pingEvery, c.ping)
+	return c
+}
+
+// StatusError is an HTTP answer in the place of a handshake.
+type StatusError struct {
+	Status int
+	Body   string
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s: %q", e.Status, http.StatusText(e.Status), e.Body)
+}
+
+// Dial connects to an http, https, ws or wss address. A nil client is the default one.
+func Dial(ctx context.Context, url string, client *http.Client, subprotocol string) (*Conn, error) {
+	options := &websocket.DialOptions{HTTPClient: client, Subprotocols: []string{subprotocol}}
+	ws, response, err := websocket.Dial(ctx, url, options)
+	if err == nil {
+		return newConn(ws, nil), nil
+	}
+	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
+		body, _ := io.ReadAll(response.Body) // already in memory
+		return nil, &StatusError{response.StatusCode, strings.TrimSpace(string(body))}
+	}
+	return nil, err
+}
+
+// Subprotocol returns the one agreed on, which is empty if the client offered none.
+func (c *Conn) Subprotocol() string { return c.ws.Subprotocol() }
+
+var readBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Read waits for a message of up to limit bytes, and answers pings meanwhile.
+func (c *Conn) Read(limit int64) (message string, binary bool, err error) {
+	kind, body, err := c.ws.Reader(context.Background())
+	if err != nil {
+		return "", false, err
+	}
+	buffer := readBuffers.Get().(*bytes.Buffer)
+	buffer.Reset()
+	size, err := buffer.ReadFrom(io.LimitReader(body, limit+1))
+	if size > limit {
+		err = ErrTooLarge
+		if _, end := io.CopyN(io.Discard, body, maxSkipped*limit); end != io.EOF {
+			err = ErrEndless
+		}
+	}
+	message = buffer.String()
+	if buffer.Cap() <= maxPooled {
+		readBuffers.Put(buffer)
+	}
+	return message, kind == websocket.MessageBinary, err
+}
+
+// Send writes one message, and returns once it is on its way.
+func (c *Conn) Send(message []byte, binary bool) error {
+	if c.link != nil {
+		batch := NewBatch(binary)
+		batch.Add(message)
+		return c.SendBatch(batch)
+	}
+	kind := websocket.MessageText
+	if binary {
+		kind = websocket.MessageBinary
+	}
+	return c.ws.Write(context.Background(), kind, message)
+}
+
+func (c *Conn) ping() {
+	ctx, cancel := context.WithTimeout(context.Background(), pongWait)
+	defer cancel()
+	if c.ws.Ping(ctx) != nil {
+		c.Abort()
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pinger.Reset(pingEvery)
+}
+
+// Done is closed once the connection has been closed at this end.
+func (c *Conn) Done() <-chan struct{} { return c.done }
+
+// Close says goodbye, with a short reason, and waits briefly for the peer's.
+func (c *Conn) Close(reason string) {
+	impatience := time.AfterFunc(closeWait, c.Abort)
+	defer impatience.Stop()
+	_ = c.ws.Close(websocket.StatusNormalClosure, reason) // the peer may be gone already
+	c.Abort()
+}
+
+// Abort drops the connection at once. Reads and writes in progress fail.
+func (c *Conn) Abort() {
+	c.once.Do(func() {
+		close(c.done)
+		c.mu.Lock()
+		c.pinger.Stop()
+		c.mu.Unlock()
+		if c.link != nil {
+			_ = c.link.Close()
+		}
+		_ = c.ws.CloseNow()
+	})
+}
