@@ -1,0 +1,128 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// handler calls one tool, in one version of its definition.
+type handler struct {
+	server *server
+	tool   tool
+}
+
+func (h *handler) Ready() error {
+	_, err := h.server.connection()
+	return err
+}
+
+func (h *handler) Plan(context.Context, adapter.Request) ([]adapter.Step, error) {
+	if err := h.Ready(); err != nil {
+		return nil, err
+	}
+	return []adapter.Step{{
+		Summary: fmt.Sprintf("Call %s on the MCP server %s", h.tool.Name, h.server.name),
+		// The call's own timeout comes first, and explains itself.
+		Deadline: 2*h.server.timeout() + 2*listTimeout,
+	}}, nil
+}
+
+func (h *handler) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
+	s := h.server
+	l, err := s.connection()
+	if err == nil && !s.isAutomatic(h.tool.Name) {
+		// A review can wait for a day, and not every server announces changes.
+		l, err = s.confirm(ctx)
+	}
+	if err != nil {
+		return adapter.Result{}, err
+	}
+	if s.listed().byName[h.tool.Name].pin != h.tool.pin {
+		return adapter.Result{}, adapter.ErrDrift
+	}
+	result, err := s.call(ctx, l, h.tool.Name, call.Params)
+	if err != nil {
+		return adapter.Result{}, err
+	}
+	text := encodeResult(result)
+	if result.IsError {
+		return adapter.Result{Text: text}, s.toolError(result)
+	}
+	return adapter.Result{Text: text}, nil
+}
+
+func (s *server) isAutomatic(tool string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.automatic, tool)
+}
+
+func (s *server) toolError(result *sdk.CallToolResult) error {
+	return errors.New("the tool reported an error: " + card.Clip(s.redact(plainText(result)), 2000))
+}
+
+// call sends one tools/call, once.
+func (s *server) call(ctx context.Context, l *link, name string, params json.RawMessage) (*sdk.CallToolResult, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, s.unavailable(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.timeout())
+	defer cancel()
+	defer context.AfterFunc(s.manager.ctx, cancel)()
+	// A server that has stopped reading would block the write past any deadline.
+	returned := make(chan struct{})
+	defer close(returned)
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-returned:
+		case <-time.After(5 * time.Second):
+			l.drop(errors.New("it stopped reading requests"))
+		}
+	})()
+
+	request := &sdk.CallToolParams{Name: name}
+	if len(params) > 0 {
+		request.Arguments = params
+	}
+	result, err := l.session.CallTool(ctx, request)
+	switch {
+	case err == nil && result.NeedsInput():
+		return nil, errors.New("the tool asked for further input, which an approved call cannot give")
+	case err == nil:
+		return result, nil
+	case neverArrived(err):
+		l.drop(err)
+		return nil, s.unavailable(err)
+	case refused(err):
+		return nil, errors.New("the server answered with an error: " + s.explain(err))
+	}
+	l.doubt()
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("it did not answer in time ([mcp.%s] timeout is %s)", s.name, s.timeout())
+	}
+	return nil, fmt.Errorf("%w: the call was sent to the MCP server %q, but %s", adapter.ErrUnknown, s.name, s.explain(err))
+}
+
+func neverArrived(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && network.Op == "dial" || errors.Is(err, sdk.ErrSessionMissing)
+}
+
+// refused reports whether the error is the server's own answer. The SDK words
+// failures of the transport as JSON-RPC errors too, with these codes.
+func refused(err error) bool {
+	const clientClosing, serverClosing, rejectedByTransport = -32003, -32004, -32005
+	answer, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && answer.Code != clientClosing && answer.Code != serverClosing && answer.Code != rejectedByTransport
+}
