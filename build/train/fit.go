@@ -48,7 +48,8 @@ type trainer struct {
 	random   *rand.Rand
 	reader   *english.Reader
 	rows     map[uint32]*row
-	closed   bool // no new rows
+	closed   bool     // no new rows
+	everyday []string // the subjects of unrelated talk
 	features []model.Feature
 	active   []*row
 }
@@ -61,6 +62,7 @@ func train(sentences []corpus.Sentence) ([]byte, error) {
 		return nil, err
 	}
 	t := &trainer{random: rand.New(rand.NewPCG(uint64(env("SEED", 1)), 2)), reader: english.NewReader(), rows: map[uint32]*row{}}
+	t.everyday = everydayWords(labelled, t.reader)
 	t.fit(labelled, epochs/4)
 	kept := t.prune()
 	t.fit(labelled, epochs)
@@ -96,6 +98,11 @@ func (t *trainer) fit(samples []sample, epochs int) {
 		t.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
 			t.step(vary(s, t.random), s.class)
+			if s.class < model.Execution && t.random.Float64() < env("OFF", 0.15) {
+				if text, ok := t.changeSubject(s.text); ok {
+					t.step(text, model.Unknown)
+				}
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
@@ -57,4 +58,36 @@ func misspell(text string, random *rand.Rand) string {
 		return text[:i+1] + text[i:]
 	}
 	return text
+}
+
+// everydayWords returns every use of a subject word in the unrelated sentences.
+func everydayWords(samples []sample, reader *english.Reader) []string {
+	var words []string
+	for _, s := range samples {
+		if s.class != model.Unknown {
+			continue
+		}
+		m := reader.Read(s.text)
+		for i, w := range m.Words {
+			if w.Role == 0 && w.Verb == 0 && w.Shape == english.Plain && w.Concepts[0] <= english.Everyday && w.End-w.Start > 3 {
+				words = append(words, m.Term(i, 1))
+			}
+		}
+	}
+	return words
+}
+
+// changeSubject turns a question about the system into one of the same form
+// about something else, so that the form alone does not select a report.
+func (t *trainer) changeSubject(text string) (string, bool) {
+	var changed strings.Builder
+	done := int32(0)
+	for _, w := range t.reader.Read(text).Words {
+		if w.Is(english.Function|english.Show) || w.Concepts[0] == 0 && (w.Role != 0 || w.End-w.Start < 5) {
+			continue
+		}
+		changed.WriteString(text[done:w.Start] + t.everyday[t.random.IntN(len(t.everyday))])
+		done = w.End
+	}
+	return changed.String() + text[done:], done > 0
 }

@@ -51,7 +51,7 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 			return
 		}
 	}
-	if odds < doubtfulOdds || class == model.Unknown {
+	if odds < doubtfulOdds || class == model.Unknown || class != model.Assent && odds < sureOdds && onlyAgrees(m) {
 		r.unknown(route, class, odds)
 		return
 	}
@@ -63,16 +63,25 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 
 func isAction(class int) bool { return class >= model.Execution && class <= model.Dangerous }
 
-// mayAct reports whether any clause could be a request. A question about an
-// action is a question, and quoted words ask for nothing.
+// mayAct reports whether the message as a whole could be a request. A question
+// about an action is a question, and quoted words ask for nothing.
 func mayAct(m *english.Message) bool {
+	stated := false
 	for i := range m.Clauses {
-		c := &m.Clauses[i]
-		if (c.Mood == english.Statement || c.Mood == english.Supposition || c.Mood == english.Enquiry) && !m.Words[c.Head].Quoted {
-			return true
+		switch c := &m.Clauses[i]; c.Mood {
+		case english.Question:
+			return false
+		case english.Enquiry:
+			// "Get me the new episode" may be one; "list the episodes" is not.
+			if head := &m.Words[c.Head]; head.Span == 1 || c.Roles&english.Wh != 0 {
+				return false
+			}
+			stated = true
+		case english.Statement, english.Supposition:
+			stated = stated || !m.Words[c.Head].Quoted
 		}
 	}
-	return false
+	return stated
 }
 
 // choose returns the likeliest class, its rival, and its odds. The three action
@@ -96,19 +105,28 @@ func choose(scores *model.Scores, mayAct bool) (class, rival int, odds int32) {
 	return class, rival, all[class]
 }
 
-// impliedOrder finds a request with no verb of the manifest that follows a
-// question: "what is blocked? those old jobs can go".
+// impliedOrder finds a request with no verb of the manifest after a question:
+// "what is blocked? those old jobs can go".
 func (r *Router) impliedOrder(m *english.Message) (class int, odds int32, ok bool) {
-	for i := 1; i < len(m.Clauses); i++ {
+	asked := false
+	for i := range m.Clauses {
 		c := &m.Clauses[i]
-		if c.Mood != english.Statement || c.Marked || c.To-c.Head < 3 || !m.Clauses[i-1].Asks() || m.Words[c.Head].Quoted {
-			continue
+		first := &m.Words[c.From]
+		apart := first.Gap >= english.Stop || first.Is(english.Joiner) && (first.Gap != english.NoGap || c.Head < c.To && m.Words[c.Head].Verb != 0)
+		if asked && apart && c.Mood == english.Statement && !c.Marked && c.To-c.Head > 1 && !m.Words[c.Head].Quoted {
+			if class, _, odds = choose(r.weighing.clause(i), true); isAction(class) && odds >= sureOdds {
+				return class, odds, true
+			}
 		}
-		if class, _, odds = choose(r.weighing.clause(i), true); isAction(class) && odds >= 950 {
-			return class, odds, true
-		}
+		asked = asked || c.Asks()
 	}
 	return 0, 0, false
+}
+
+// onlyAgrees reports whether a message starts with a yes and asks nothing.
+func onlyAgrees(m *english.Message) bool {
+	return m.Words[0].Is(english.Assent) && len(m.Words) <= 8 &&
+		!slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() })
 }
 
 func (r *Router) learned(m *english.Message, route *card.Route, class, rival int, odds int32) {

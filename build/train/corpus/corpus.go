@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/model"
 )
 
 // Dir is where the sentences are, from the root of the repository.
@@ -56,10 +57,21 @@ func Evaluation(path string) ([]Sentence, error) {
 		}
 		s.Text = strings.ReplaceAll(text, `\n`, "\n")
 		for intent := range strings.SplitSeq(intents, ",") {
-			s.Want = append(s.Want, card.Intent(intent))
+			s.Want = append(s.Want, expand(intent)...)
 		}
 		return s, nil
 	})
+}
+
+// expand reads an intent, or the name of a group of them.
+func expand(name string) []card.Intent {
+	switch name {
+	case "action":
+		return []card.Intent{card.MutationRequest, card.ExecutionRequest, card.DangerousMutationRequest}
+	case "not_change":
+		return append([]card.Intent{card.Unknown, card.ExecutionRequest, card.LichSyntaxHelp}, model.Intents[:model.Execution]...)
+	}
+	return []card.Intent{card.Intent(name)}
 }
 
 func read(path string, parse func(line string) (Sentence, error)) ([]Sentence, error) {

@@ -28,6 +28,8 @@ type Clause struct {
 	Requested bool
 	// Marked is set if the clause ends in a question mark.
 	Marked bool
+	// Roles are those of its unquoted terms from Head on.
+	Roles Role
 }
 
 // Asks reports whether the clause is put as a question or asks to be told something.
@@ -92,11 +94,14 @@ func (m *Message) leadsIn(i int) bool {
 	return w.Is(LeadIn)
 }
 
-// isInflectedOrder recognises "mind restarting plex" and "Deletes the logs".
+// isInflectedOrder recognises "mind restarting plex", "Deletes the logs" and "delte the logs".
 func (m *Message) isInflectedOrder(c *Clause) bool {
 	w := &m.Words[c.Head]
 	if m.endsIn(w, "ing") {
 		return c.Requested
+	}
+	if w.Misspelt && !m.endsIn(w, "ed") {
+		return c.Requested || m.takesObject(c.Head)
 	}
 	return c.From == 0 && m.endsIn(w, "s") && m.takesObject(c.Head)
 }
@@ -113,7 +118,9 @@ func (m *Message) findEnd(c *Clause) {
 		if i > c.Head && !(w.Quoted && m.Words[i-1].Quoted) && (w.Gap != NoGap || !w.Quoted && m.startsClause(c, i)) {
 			return
 		}
-		c.To += int(w.Span)
+		if c.To += int(w.Span); !w.Quoted {
+			c.Roles |= w.Role
+		}
 		if w.Is(Negation) && !w.Quoted && c.Mood != Question && c.Mood != Enquiry && c.Mood != Order && m.forbids(c, i) {
 			c.Mood = Prohibition
 		}
@@ -122,24 +129,16 @@ func (m *Message) findEnd(c *Clause) {
 
 // forbids reports whether the negation at word i governs an action verb.
 func (m *Message) forbids(c *Clause, i int) bool {
-	const between = LeadIn | Subject | Modal | Pronoun
+	const between = LeadIn | Subject | Modal | Pronoun | Want
 	next := i + int(m.Words[i].Span)
 	for j := next; j < min(next+5, len(m.Words)) && m.Words[j].Gap < Stop; j++ {
 		w := &m.Words[j]
 		if w.Is(Action) || w.Verb&Action != 0 && m.endsIn(w, "ing") && i == c.Head {
 			return true
 		}
-		if !w.Is(between) && !m.isWanting(w) {
+		if !w.Is(between) {
 			break
 		}
-	}
-	return false
-}
-
-func (m *Message) isWanting(w *Word) bool {
-	switch string(m.Letters(w)) {
-	case "want", "wanna", "need", "asking", "telling", "ask", "ever", "even", "dare", "bother", "going", "ahead", "trying":
-		return true
 	}
 	return false
 }
@@ -153,15 +152,29 @@ func (m *Message) startsClause(c *Clause, i int) bool {
 	case c.Mood == Prohibition:
 		return w.Is(Show|Wh) && !w.Is(Pronoun|Determiner) && !m.is(i-1, Determiner) || w.Is(Courtesy|Adverb) && m.is(i+1, Show|Wh)
 	case w.Is(Request):
-		return c.Mood != Question && !m.is(i-1, Wh) && !(c.Mood == Enquiry && m.has(c.Head, i, Wh))
+		return c.Mood != Question && !m.is(i-1, Wh) && !(c.Mood == Enquiry && c.Roles&Wh != 0)
 	case w.Is(Courtesy) && w.Is(Closing):
 		return m.is(i+1, Action) && !m.is(i+1, Noun) || m.is(i+1, Action) && m.takesObject(i+1)
-	case c.Mood != Statement && c.Mood != Supposition:
-		return false
 	case w.Is(Wish):
-		return c.Mood == Statement && m.is(i+int(w.Span), Action) && !m.has(c.Head, i, Wh|Condition|Show|Subject)
+		return c.Mood == Statement && m.is(i+int(w.Span), Action) && c.Roles&(Wh|Condition|Show|Subject) == 0
+	case w.Is(Action):
+		return m.runsOn(c, i)
 	}
 	return false
+}
+
+// runsOn finds an order typed straight after a complete clause, whose own verb
+// leaves no place for another: "plex is down restart it".
+func (m *Message) runsOn(c *Clause, i int) bool {
+	const governs = Modal | Do | Negation | Wish | Request
+	if c.Mood == Order || c.Roles&Be == 0 || c.Roles&governs != 0 || c.Mood != Supposition && c.Roles&Condition != 0 {
+		return false
+	}
+	if m.is(i-1, Subject|Determiner|Auxiliary|Be|Wh|Filler) || !m.takesObject(i) {
+		return false
+	}
+	next := i + int(m.Words[i].Span)
+	return !m.is(i, Noun) || m.is(next, Pronoun) && !m.is(next, Determiner) || c.Mood != Question && m.is(next, Determiner) && !m.is(next, Pronoun)
 }
 
 // is reports whether word i exists, is not quoted, and has any of the roles.

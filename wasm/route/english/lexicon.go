@@ -109,6 +109,16 @@ func byStem(w *Word) uint64  { return w.Stem }
 type lexicon struct {
 	terms table // roles, by exact words
 	stems table // concepts and action roles, by stems
+	speller
+}
+
+// insertStems returns the entry of a term's stems, and learns to spell a new word.
+func (lex *lexicon) insertStems(m *Message, spell bool) *entry {
+	e := lex.stems.insertTerm(m.Words, byStem)
+	if spell && len(m.Words) == 1 && e.role == 0 && e.concepts[0] == 0 {
+		lex.add(m.Letters(&m.Words[0]))
+	}
+	return e
 }
 
 var builtIn = sync.OnceValue(func() *lexicon {
@@ -119,7 +129,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 		role := Role(1) << slices.Index(roleNames[:], section)
 		lex.terms.insertTerm(m.Words, exactly).role |= role
 		if role&Action != 0 && len(m.Words) == 1 {
-			lex.stems.insert(m.Words[0].Stem).role |= role
+			lex.insertStems(&m, true).role |= role
 		}
 	}
 	var concept Concept
@@ -129,7 +139,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 			concept, last = concept+1, section
 		}
 		m.scan(term)
-		if e := lex.stems.insertTerm(m.Words, byStem); e.concepts[0] == 0 {
+		if e := lex.insertStems(&m, concept != Everyday); e.concepts[0] == 0 {
 			e.concepts[0] = concept
 		} else if e.concepts[0] != concept {
 			e.concepts[1] = concept
@@ -180,9 +190,14 @@ func (r *Reader) tag(words []Word) {
 			w.Span = max(w.Span, span)
 		}
 	}
-	key := w.Stem
-	e := r.lex.stems.find(key)
+	e := r.lex.stems.find(w.Stem)
+	if e.key == 0 && w.Role == 0 && w.Shape == Plain && w.to-w.from >= minRepaired {
+		if stem := r.lex.repair(r.message.Letters(w)); stem != 0 {
+			w.Stem, w.Misspelt, e = stem, true, r.lex.stems.find(stem)
+		}
+	}
 	w.Verb, w.Concepts = e.role, e.concepts
+	key := w.Stem
 	for i := 1; e.more && i < len(words); i++ {
 		key = Pair(key, words[i].Stem)
 		if e = r.lex.stems.find(key); e.concepts[0] != 0 {

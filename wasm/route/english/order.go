@@ -8,6 +8,7 @@ func (m *Message) settle(c *Clause) {
 		return
 	}
 	if c.Mood != Order {
+		m.contrast(c)
 		return
 	}
 	if mood, ok := m.sharedMood(c); ok {
@@ -23,6 +24,16 @@ func (m *Message) retract(c *Clause) {
 		m.Clauses[n-2].Mood, c.Mood = Prohibition, Prohibition
 	} else if c.Mood == Order {
 		c.Mood = Statement
+	}
+}
+
+// contrast sets aside the first half of "I don't want a summary, show me the map".
+func (m *Message) contrast(c *Clause) {
+	if n := len(m.Clauses); n > 1 && (c.Asks() || c.Roles&Want != 0 && c.Roles&Negation == 0) {
+		previous := &m.Clauses[n-2]
+		if previous.Mood == Statement && previous.Roles&(Negation|Want) == Negation|Want && previous.Roles&Wh == 0 {
+			previous.Mood = Prohibition
+		}
 	}
 }
 
@@ -56,7 +67,7 @@ func (m *Message) hasOpenVerb(c *Clause) bool {
 	for i := c.Head; i < c.To; i++ {
 		w := &m.Words[i]
 		if possible && w.Is(Action) && !m.is(i-1, Determiner) {
-			return c.Mood != Statement || m.has(c.Head, i, Wh|Condition|Show)
+			return c.Mood != Statement || c.Roles&(Wh|Condition|Show) != 0
 		}
 		possible = possible || w.Is(Modal|Subject) && !w.Is(Pronoun) || w.Is(Auxiliary) && c.Mood == Question && i == c.Head
 	}
@@ -74,7 +85,7 @@ func (m *Message) isNounPhrase(c *Clause) bool {
 	if !verb.Is(Noun) || m.takesObject(c.Head) {
 		return false
 	}
-	if c.Marked || m.is(next, Report) && next < c.To || m.has(next, min(next+3, c.To), Auxiliary) {
+	if c.Marked || verb.Is(Assent) || m.is(next, Report) && next < c.To || m.has(next, min(next+3, c.To), Auxiliary) {
 		return true
 	}
 	if c.To-next == 2 && m.is(next+1, Report) {

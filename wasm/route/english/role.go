@@ -28,6 +28,9 @@ const (
 	Joiner
 	Wh
 	Auxiliary
+	Be
+	Do
+	Want
 	Modal
 	Show
 	Determiner
@@ -61,7 +64,7 @@ const (
 var roleNames = [...]string{
 	"execution", "mutation", "destructive", "danger", "sweeping", "vital", "weakening", "safeguard",
 	"negation", "retraction", "condition", "courtesy", "request", "wish", "adverb", "closing", "joiner",
-	"wh", "auxiliary", "modal", "show", "determiner", "pronoun", "subject", "particle", "noun", "report",
+	"wh", "auxiliary", "be", "do", "want", "modal", "show", "determiner", "pronoun", "subject", "particle", "noun", "report",
 	"idiom", "assent", "filler", "measure", "keeper", "keeper_state", "keeper_records", "ontology",
 	"posture", "focus",
 }

@@ -11,6 +11,8 @@ type scanner struct {
 	*Message
 	gap   Gap
 	quote byte // what will close the open quotation, or 0
+	// paired is set if the text has a second backquote to close the first.
+	paired bool
 }
 
 func (m *Message) scan(text string) {
@@ -139,7 +141,8 @@ func (s *scanner) emit(start, end, from int, shape Shape) {
 func (s *scanner) punctuation(c byte, i, size int) {
 	before, _ := s.peek(i - 1)
 	after, _ := s.peek(i + size)
-	if c == s.quote && (c != '~' || before == '~') {
+	// Old Unix texts close a backquote with an apostrophe.
+	if c == s.quote && (c != '~' || before == '~') || c == '\'' && s.quote == '`' && !s.paired {
 		s.quote = 0
 		if c == '\n' {
 			s.gap = max(s.gap, Stop)
@@ -173,6 +176,8 @@ func (s *scanner) punctuation(c byte, i, size int) {
 		// Code that begins a message is the message; elsewhere it is cited.
 		if len(s.Words) > 0 && after != '`' && (before == ' ' || before == '`' || before == '\n') {
 			s.open(c)
+			next := strings.IndexByte(s.Text[i+1:], '`')
+			s.paired = next >= 0 && s.Text[i+next] != ' '
 		}
 	case '~':
 		if before == '~' { // struck through

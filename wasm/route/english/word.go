@@ -38,6 +38,7 @@ type Word struct {
 	Shape      Shape
 	Gap        Gap // before the word
 	Quoted     bool
+	Misspelt   bool // Stem, Verb and Concepts are those of the word that was meant
 }
 
 // Is reports whether the word has any of the roles.
@@ -84,15 +85,15 @@ func Pair(a, b uint64) uint64 { return ((a>>29 | a<<35) ^ b) * hashMultiplier }
 // hashes returns the hash of a word and of its stem.
 func hashes(letters []byte) (word, stem uint64) {
 	cut := stemLength(letters)
-	word = hashSeed
-	for _, c := range letters[:cut] {
-		word = (word>>7 ^ word ^ uint64(c)) * hashMultiplier
+	stem = hashOn(hashSeed, letters[:cut])
+	return hashOn(stem, letters[cut:]), stem
+}
+
+func hashOn(hash uint64, letters []byte) uint64 {
+	for _, c := range letters {
+		hash = (hash>>7 ^ hash ^ uint64(c)) * hashMultiplier
 	}
-	stem = word
-	for _, c := range letters[cut:] {
-		word = (word>>7 ^ word ^ uint64(c)) * hashMultiplier
-	}
-	return word, stem
+	return hash
 }
 
 // stemLength is how much of a word its inflections share: "polic" of policy

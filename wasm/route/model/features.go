@@ -24,7 +24,6 @@ const (
 	kindShape
 	kindVerb
 	kindEnd
-	kindContentPair
 )
 
 func key(kind, value uint64) uint32 { return uint32(english.Pair(kind, value) >> 32) }
@@ -46,51 +45,45 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 	if c.Marked {
 		dst = append(dst, Feature{key(kindMood, mood|1), -1})
 	}
-	var head, previous, previousClass, previousContent uint64
+	var head, previous, previousConcept uint64
 	if c.Head < c.To {
 		head = m.Words[c.Head].Stem
 		dst = append(dst, Feature{key(kindHead, m.Words[c.Head].Hash), int32(c.Head)})
 	}
 	for i := c.From; i < c.To; i++ {
 		w, at := &m.Words[i], int32(i)
+		// Only the shape of a name, a number or a cited verb matters.
+		opaque := w.Shape != english.Plain && w.Shape != english.Emoji || w.Quoted && w.Verb != 0
 		stem := w.Stem
-		if w.Shape != english.Plain && w.Shape != english.Emoji || w.Quoted && w.Verb != 0 {
-			stem = key64(kindShape, uint64(w.Shape))
+		if opaque {
+			stem = english.Pair(kindShape, uint64(w.Shape))
 		}
 		dst = append(dst, Feature{key(kindStem, stem), at}, Feature{key(kindPair, english.Pair(previous, stem)), at})
-		previous = stem
-		if stem != w.Stem {
+		if previous = stem; opaque {
 			continue
 		}
 		if w.Hash != stem {
 			dst = append(dst, Feature{key(kindWord, w.Hash), at})
 		}
-		class := stem
-		for _, concept := range w.Concepts {
-			if concept != 0 {
-				dst = append(dst, Feature{key(kindConcept, uint64(concept)), at})
-			}
-		}
-		if concept := uint64(w.Concepts[0]); concept != 0 {
-			class = concept
-			dst = append(dst, Feature{key(kindFrame, english.Pair(head, concept)), at})
-			if previousClass != 0 {
-				dst = append(dst, Feature{key(kindConceptPair, previousClass<<8|concept), at})
-			}
-			previousClass = class
-		}
 		if w.Verb != 0 {
 			dst = append(dst, Feature{key(kindVerb, verbUse(m, c, i)), at})
 		}
-		if !w.Is(english.Function) && w.Shape == english.Plain {
+		concept, content := uint64(w.Concepts[0]), !w.Is(english.Function) && w.Shape == english.Plain
+		if concept != 0 || content && w.Role == 0 {
+			dst = append(dst, Feature{key(kindConcept, concept), at},
+				Feature{key(kindFrame, english.Pair(head, concept)), at},
+				Feature{key(kindConceptPair, previousConcept<<8|concept), at})
+			previousConcept = concept
+		}
+		if second := w.Concepts[1]; second != 0 {
+			dst = append(dst, Feature{key(kindConcept, uint64(second)), at})
+		}
+		if content {
 			dst = letterFeatures(dst, m.Letters(w), at)
-			_ = previousContent
 		}
 	}
 	return append(dst, Feature{key(kindEnd, previous), int32(c.To - 1)})
 }
-
-func key64(kind, value uint64) uint64 { return english.Pair(kind, value) }
 
 // verbUse describes how an action word is used, whichever word it is.
 func verbUse(m *english.Message, c *english.Clause, i int) uint64 {

@@ -39,7 +39,7 @@ const (
 	Ways    = 4
 	Zero    = 128
 	// Unit is the weight that multiplies the odds by e, in a message of one feature.
-	Unit = 2
+	Unit = 4
 
 	rowsOffset = Buckets * Ways * 2
 	fileSize   = rowsOffset + Buckets*Ways*Classes
