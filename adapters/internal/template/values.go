@@ -1,0 +1,66 @@
+package template
+
+import (
+	"encoding/json"
+
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// Values are a request's parameters. Numbers keep their exact spelling.
+type Values map[string]json.RawMessage
+
+// Decode reads a JSON object of parameters.
+func Decode(params json.RawMessage) (Values, error) {
+	var values Values
+	if len(params) == 0 {
+		return values, nil
+	}
+	if err := json.Unmarshal(params, &values); err != nil {
+		return nil, adapter.Lacks(card.NeedsParameter, "the parameters are not a JSON object: %v", err).
+			Remedy("Send them as an object.")
+	}
+	return values, nil
+}
+
+// Value is one parameter or secret.
+type Value struct {
+	Name string
+	// Text is a string's content, and the JSON of any other type.
+	Text string
+	raw  json.RawMessage
+}
+
+// Get returns a parameter, or says that the request lacks it.
+func (v Values) Get(name string) (Value, error) {
+	raw, ok := v[name]
+	if !ok {
+		return Value{}, adapter.Lacks(card.NeedsParameter, "the parameter %q has no value", name).
+			Remedy("Give it in the request, or give it a default in ancient.toml.")
+	}
+	value := Value{Name: name, Text: string(raw), raw: raw}
+	if raw[0] != '"' {
+		return value, nil
+	}
+	err := json.Unmarshal(raw, &value.Text)
+	return value, err
+}
+
+// JSON returns the value with its type.
+func (v Value) JSON() string {
+	if v.raw == nil {
+		return Quote(v.Text)
+	}
+	return string(v.raw)
+}
+
+// Refuse says why the value cannot stand in its place.
+func (v Value) Refuse(why, remedy string) error {
+	return adapter.Lacks(card.NeedsParameter, "the value of %q %s", v.Name, why).Remedy("%s", remedy)
+}
+
+// Quote returns text as a JSON string.
+func Quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}
