@@ -1,0 +1,72 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"hash/maphash"
+	"strings"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/zeus"
+)
+
+// Audit checks the whole store: that the log is intact and extends each of the
+// known trees, and that every action and review row is as the log left it. It
+// returns the log's tree, or a *zeus.Break.
+func Audit(ctx context.Context, db *sql.DB, known ...tlog.Tree) (tree tlog.Tree, err error) {
+	err = store.Snapshot(db, func(from store.Reader) error {
+		audited, err := zeus.Audit(ctx, from, known...)
+		if err != nil {
+			return err
+		}
+		tree = audited.Tree
+		return auditRows(ctx, from, audited)
+	})
+	return tree, err
+}
+
+func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) error {
+	// The two lists of reviews are compared by a sum of keyed hashes, which
+	// takes no memory however long they are.
+	seed := maphash.MakeSeed()
+	var reviews uint64
+	var actions int64
+
+	var row Row
+	var seal []byte
+	err := store.Each(from, func(found *sql.Rows) error {
+		if err := row.scan(found, &seal); err != nil {
+			return err
+		}
+		if !bytes.Equal(seal, row.seal()) || !audited.Latest(row.Record) {
+			return disagrees(row.ID)
+		}
+		actions++
+		for review := range strings.FieldsSeq(row.Reviews) {
+			reviews += maphash.Comparable(seed, [2]string{review, row.ID})
+		}
+		return ctx.Err()
+	}, "SELECT "+rowColumns+", log.seal FROM actions LEFT JOIN log ON log.n = actions.record")
+	if err != nil {
+		return err
+	}
+	if actions+audited.Settings != audited.Subjects {
+		return zeus.Breakf("the log is about %d actions and settings, but the store has %d",
+			audited.Subjects, actions+audited.Settings)
+	}
+	err = store.Each(from, func(found *sql.Rows) error {
+		var pair [2]string
+		err := found.Scan(&pair[0], &pair[1])
+		reviews -= maphash.Comparable(seed, pair)
+		return store.Unavailable(err)
+	}, "SELECT id, action FROM reviews")
+	if err == nil && reviews != 0 {
+		return zeus.Breakf("the stored reviews disagree with the log")
+	}
+	return err
+}
+
+func disagrees(id string) error { return zeus.Breakf("the stored action %s disagrees with the log", id) }

@@ -1,0 +1,136 @@
+package lich
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/command"
+)
+
+// Card renders a review from its plan alone, in full. With bind set, a pending
+// one gets its two bindings.
+func (b *Bindings) Card(a *action.Action, r *action.Review, bind bool) *card.Review {
+	plan := a.Plan
+	c := &card.Review{
+		ID: r.ID, Action: a.ID, ReviewKind: r.Kind, State: r.State, Capability: plan.Capability,
+		Requester: plan.Requester, Channel: plan.Channel, Objective: card.Visible(plan.Objective),
+		PlanHash: r.PlanHash, CreatedAt: r.Created.String(), ExpiresAt: r.Expires.String(),
+		ApproveCommand: command.ApproveText(r.ID), DeclineCommand: command.DeclineText(r.ID),
+	}
+	c.OnApprove, c.Effect = effect(a, r)
+	if r.PlanHash == a.PlanHash { // a superseded review's plan is in the evidence
+		c.Note, c.StepsDone = card.Visible(plan.Note), plan.Done
+		for _, change := range plan.Changes {
+			c.Changes = append(c.Changes, card.Change{
+				Subject: card.VisibleLine(change.Subject), Was: card.Visible(change.Was), Now: card.Visible(change.Now),
+			})
+		}
+		for _, step := range plan.Steps[plan.Done:] {
+			c.Steps = append(c.Steps, plannedStep(step))
+		}
+	}
+	if bind && r.State == card.ReviewPending {
+		c.ApproveBinding, c.DeclineBinding = b.For(a, r, Approve), b.For(a, r, Decline)
+	}
+	title := "Review: "
+	if r.Kind == card.PlanReview {
+		title = "Plan review: "
+	}
+	c.Header = card.NewHeader(card.KindReview, title+card.Clip(card.VisibleLine(a.Summary()), 200), reviewText(c))
+	return c
+}
+
+func effect(a *action.Action, r *action.Review) (onApprove, words string) {
+	switch {
+	case r.Kind == card.PlanReview:
+		return card.OnApproveRecord, "Approving authorizes nothing: it opens the implementation authorization for this plan."
+	case a.Plan.Release:
+		return card.OnApproveRelease, "Approve releases exactly this plan: it starts at once, and is rechecked before each step."
+	}
+	return card.OnApproveRecord, "Approving records the decision. Nothing runs until: " + command.RunText(a.ID)
+}
+
+func plannedStep(step action.Step) card.PlannedStep {
+	planned := card.PlannedStep{
+		Summary: card.VisibleLine(step.Summary), Capability: step.Capability, Params: params(step.Params),
+		Facts: facts(step.Facts), Via: facts(step.Identity), Diff: card.Visible(step.Diff), Undo: card.Visible(step.Undo),
+	}
+	for _, target := range step.Targets {
+		planned.Targets = append(planned.Targets, card.VisibleLine(target))
+	}
+	if planned.Undo == "" && !step.ReadOnly {
+		planned.Undo = "Ancient cannot undo this."
+	}
+	return planned
+}
+
+func facts(facts []adapter.Fact) (shown []card.Param) {
+	for _, fact := range facts {
+		shown = append(shown, card.Param{Name: card.VisibleLine(fact.Subject), Value: card.Visible(fact.Value)})
+	}
+	return shown
+}
+
+// params shows a string as itself, and anything else as JSON. So is a string
+// whose emptiness or outer spaces could not otherwise be seen.
+func params(encoded json.RawMessage) (shown []card.Param) {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(encoded, &values) // Rubick made it an object
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		var text string
+		if json.Unmarshal(values[name], &text) != nil || text == "" || strings.Trim(text, " \t") != text {
+			text = string(values[name])
+		}
+		shown = append(shown, card.Param{Name: card.VisibleLine(name), Value: card.Visible(text)})
+	}
+	return shown
+}
+
+func reviewText(c *card.Review) string {
+	var t action.Text
+	t.Line("Requested by ", c.Requester, " in ", c.Channel, ", as ", c.Action, ".")
+	t.Field("", "Objective", c.Objective)
+	t.Field("", "Note", c.Note)
+	for _, change := range c.Changes {
+		t.Line("Changed: ", change.Subject)
+		t.Field("   ", "was", change.Was)
+		t.Field("   ", "now", change.Now)
+	}
+	for i, step := range c.Steps {
+		t.Line()
+		t.Line(strconv.Itoa(c.StepsDone+i+1), ". ", step.Summary, " (", step.Capability, ")")
+		stepText(&t, step)
+	}
+	t.Line()
+	if c.State != card.ReviewPending {
+		t.Line("This review is ", string(c.State), ".")
+		return t.String()
+	}
+	t.Line(c.Effect)
+	t.Line("It expires at ", c.ExpiresAt[:len("2006-01-02T15:04")], " UTC. To decide, send exactly:")
+	t.Line("  ", c.ApproveCommand)
+	t.Line("  ", c.DeclineCommand)
+	return t.String()
+}
+
+func stepText(t *action.Text, step card.PlannedStep) {
+	const indent = "   "
+	for _, param := range step.Params {
+		t.Field(indent, param.Name, param.Value)
+	}
+	for _, fact := range step.Facts {
+		t.Field(indent, "Checked, "+fact.Name, fact.Value)
+	}
+	for _, via := range step.Via {
+		t.Field(indent, "Via "+via.Name, via.Value)
+	}
+	t.Field(indent, "Changes", strings.Join(step.Targets, ", "))
+	t.Field(indent, "Diff", step.Diff)
+	t.Field(indent, "Undo", step.Undo)
+}

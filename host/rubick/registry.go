@@ -1,0 +1,123 @@
+// Package rubick is the registry: which capabilities exist, under which gate,
+// and whether they are ready. Being listed here grants nothing.
+package rubick
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// Source is where registrations come from. An earlier source keeps a name or a
+// phrase that a later one also wants.
+type Source int
+
+// The sources beside the configuration, which comes first.
+const (
+	Transports Source = iota
+	MCP
+	Plugins
+	sources
+)
+
+// Config is what the operator has set.
+type Config struct {
+	// Set holds the built-in and the configured capabilities.
+	adapter.Set
+	Workflows []Workflow
+	// Overrides change capabilities by name, whichever source has them.
+	Overrides map[string]Override
+	// Vocabulary holds the operator's own terms and examples.
+	Vocabulary card.Vocabulary
+	Posture    Posture
+	Secrets    *adapter.Secrets
+}
+
+// Posture is how the operator wants a model to think and speak. Inspection
+// shows it; only the configuration changes it.
+type Posture struct {
+	Mode string
+	// Profile names the prompt profile, whose text is Prompt.
+	Profile, Prompt string
+}
+
+// Override is the operator's word on a capability. What is nil or empty stays.
+type Override struct {
+	Description                   string
+	Mode                          card.Mode
+	Release, PlanReview, ReadOnly *bool
+	Phrases, Verbatim             []string
+	ExpiresAfter                  time.Duration
+}
+
+// Apply returns c as the operator wants it.
+func (o Override) Apply(c adapter.Capability) adapter.Capability {
+	set(&c.Description, o.Description)
+	set(&c.Mode, o.Mode)
+	set(&c.ExpiresAfter, o.ExpiresAfter)
+	for field, value := range map[*bool]*bool{&c.Release: o.Release, &c.PlanReview: o.PlanReview, &c.ReadOnly: o.ReadOnly} {
+		if value != nil {
+			*field = *value
+		}
+	}
+	if o.Phrases != nil {
+		c.Phrases = o.Phrases
+	}
+	if o.Verbatim != nil {
+		c.Verbatim = o.Verbatim
+	}
+	return c
+}
+
+func set[T comparable](field *T, value T) {
+	var zero T
+	if value != zero {
+		*field = value
+	}
+}
+
+// Registry is safe for concurrent use. Readers take a Snapshot.
+type Registry struct {
+	onChange func(*Snapshot)
+	current  atomic.Pointer[Snapshot]
+
+	mu     sync.Mutex
+	config Config
+	sets   [sources]adapter.Set
+}
+
+// New returns an empty registry, which calls onChange with each snapshot just
+// before that becomes current.
+func New(onChange func(*Snapshot)) *Registry {
+	r := &Registry{onChange: onChange}
+	r.rebuild()
+	return r
+}
+
+// Snapshot returns the registry as it is now.
+func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
+
+// Configure replaces what the configuration registers.
+func (r *Registry) Configure(config Config) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.config = config
+	r.rebuild()
+}
+
+// Publish replaces what a source registers.
+func (r *Registry) Publish(source Source, set adapter.Set) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sets[source] = set
+	r.rebuild()
+}
+
+func (r *Registry) rebuild() {
+	snapshot := build(r.config, r.sets[:])
+	r.onChange(snapshot)
+	r.current.Store(snapshot)
+}

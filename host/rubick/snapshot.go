@@ -1,0 +1,187 @@
+package rubick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route"
+)
+
+// records are known to the registry, and nothing implements them. They do not
+// authorize a look at Keeper's own state.
+var records = []adapter.Capability{
+	{Name: "keeper_task_management", Description: "A record only: management of Keeper's tasks"},
+	{Name: "keeper_repository_preflight", Description: "A record only: Keeper's checks before work on a repository"},
+}
+
+// Snapshot is the registry at one moment. It does not change.
+type Snapshot struct {
+	// Entries are sorted by name.
+	Entries      []*Entry
+	Observations map[string]adapter.Observation
+	Plugins      []card.Plugin
+	Posture      Posture
+	Secrets      *adapter.Secrets
+	Vocabulary   card.Vocabulary
+	// Policy is the hash of the policy manifest and the vocabulary.
+	Policy string
+
+	byName    map[string]*Entry
+	phrases   map[string]string // the capability that has each phrase's key
+	conflicts []error
+	health    health
+}
+
+func build(config Config, sets []adapter.Set) *Snapshot {
+	s := &Snapshot{
+		Observations: map[string]adapter.Observation{}, Posture: config.Posture, Secrets: config.Secrets,
+		Vocabulary: config.Vocabulary, byName: map[string]*Entry{}, phrases: map[string]string{},
+	}
+	s.add(adapter.Set{Capabilities: records}, nil)
+	s.add(config.Set, config.Overrides)
+	for _, workflow := range config.Workflows {
+		s.register(workflow.Capability, workflow.Calls)
+	}
+	for _, set := range sets {
+		s.add(set, config.Overrides)
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
+		if s.byName[name] == nil {
+			s.register(config.Overrides[name].Apply(adapter.Capability{Name: name}), nil)
+		}
+	}
+	slices.SortFunc(s.Entries, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
+	for _, entry := range s.Entries {
+		s.gateWorkflow(entry)
+	}
+	if conflicts := errors.Join(s.conflicts...); conflicts != nil {
+		s.health.add(adapter.Provider{
+			Name: "registrations", Adapter: "capability_registry",
+			Probe: func(context.Context) error { return conflicts },
+		})
+	}
+	s.Policy = action.Hash(s.Vocabulary.AppendWire([]byte(route.Manifest())))
+	return s
+}
+
+func (s *Snapshot) add(set adapter.Set, overrides map[string]Override) {
+	for _, c := range set.Capabilities {
+		if override, ok := overrides[c.Name]; ok {
+			c = override.Apply(c)
+		}
+		s.register(c, nil)
+	}
+	for _, observation := range set.Observations {
+		if _, taken := s.Observations[observation.Name]; taken {
+			s.conflicts = append(s.conflicts, fmt.Errorf("the observation %s is registered twice", observation.Name))
+			continue
+		}
+		s.Observations[observation.Name] = observation
+		s.Vocabulary.Subjects = append(s.Vocabulary.Subjects, observation.Subject)
+	}
+	for _, provider := range set.Providers {
+		s.health.add(provider)
+	}
+	s.Plugins = append(s.Plugins, set.Plugins...)
+}
+
+func (s *Snapshot) register(c adapter.Capability, calls []Call) {
+	name := strings.ToLower(c.Name)
+	if err := CheckName(c.Name); err != nil {
+		s.conflicts = append(s.conflicts, err)
+		return
+	}
+	if owner := s.byName[name]; owner != nil {
+		s.conflicts = append(s.conflicts, fmt.Errorf("%s cannot register %s: that name is taken", origin(c), c.Name))
+		return
+	}
+	c.Phrases = slices.DeleteFunc(slices.Clone(c.Phrases), func(phrase string) bool {
+		key := route.PhraseKey(phrase)
+		if owner, taken := s.phrases[key]; taken {
+			s.conflicts = append(s.conflicts, fmt.Errorf("%s cannot have the phrase %q: %s has it", c.Name, phrase, owner))
+			return true
+		}
+		s.phrases[key] = c.Name
+		return false
+	})
+	entry := newEntry(c, calls)
+	s.byName[name], s.byName[c.Name] = entry, entry
+	s.Entries = append(s.Entries, entry)
+	for _, phrase := range c.Phrases {
+		s.Vocabulary.Phrases = append(s.Vocabulary.Phrases,
+			card.Phrase{Capability: c.Name, Pattern: phrase, ReadOnly: c.ReadOnly, Slots: entry.slots(phrase)})
+	}
+}
+
+func origin(c adapter.Capability) string {
+	if c.Provider != "" {
+		return c.Provider
+	}
+	return "the " + c.Adapter + " adapter"
+}
+
+// Check returns what is wrong with the operator's own registrations.
+func (config Config) Check() error {
+	s := build(config, nil)
+	for _, entry := range s.Entries {
+		if entry.invalid != nil {
+			s.conflicts = append(s.conflicts, errors.New(entry.invalid.Missing))
+		}
+	}
+	return errors.Join(s.conflicts...)
+}
+
+// Lookup returns a capability that is registered, implemented, wired, under one
+// authority mode and ready, or an *adapter.Unavailable that says which it is not.
+func (s *Snapshot) Lookup(name string) (*Entry, error) {
+	entry := s.byName[name]
+	if entry == nil {
+		entry = s.byName[strings.ToLower(strings.TrimSpace(name))]
+	}
+	if entry == nil {
+		return nil, s.unregistered(name)
+	}
+	if err := entry.ready(); err != nil {
+		return nil, err
+	}
+	for _, call := range entry.Calls {
+		if step := s.byName[call.Capability]; step != nil && step.Calls != nil {
+			return nil, adapter.Lacks(card.NeedsInvariant, "the workflow %s has the workflow %s as a step", name, step.Name).
+				Remedy("List that workflow's steps in its place.")
+		}
+		if _, err := s.Lookup(call.Capability); err != nil {
+			return nil, err
+		}
+	}
+	return entry, nil
+}
+
+func (s *Snapshot) unregistered(name string) error {
+	if server, _, ok := strings.Cut(name, "."); ok && s.health.named[server] != nil {
+		return adapter.Lacks(card.NeedsProvider, "%s is down, or has no tool %q", server, card.Clip(name, 200)).
+			Remedy(`Ask "Show operational topology" for its state, and check [mcp.%s] in ancient.toml.`, server)
+	}
+	return adapter.Lacks(card.NeedsCapability, "no capability named %q is registered", card.Clip(name, 200)).
+		Remedy("`ancient capabilities` lists those that are. Add one under [capability.NAME] in ancient.toml, or install a plugin.")
+}
+
+// Describe returns the record of an entry, with what it lacks now.
+func (s *Snapshot) Describe(e *Entry) card.Capability {
+	c := card.Capability{
+		Name: e.Name, Description: card.Visible(e.Description), Adapter: e.Adapter, Provider: e.Provider,
+		Mode: e.Mode, ReadOnly: e.ReadOnly, Release: e.Release, PlanReview: e.PlanReview,
+		Phrases: e.Phrases, Schema: e.schemaText,
+	}
+	if _, err := s.Lookup(e.Name); err != nil {
+		lacks := adapter.AsUnavailable(err)
+		c.Missing, c.Remediation = s.Secrets.Redact(lacks.Missing), s.Secrets.Redact(lacks.Remediation)
+	}
+	return c
+}

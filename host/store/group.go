@@ -1,0 +1,70 @@
+package store
+
+import (
+	"runtime"
+	"sync"
+)
+
+// maxBatch bounds how long one transaction keeps the others waiting.
+const maxBatch = 512
+
+// Group lets concurrent callers share a commit. The first to arrive commits for
+// all who are waiting, so a lone caller pays for no hand-over and no timer.
+type Group[T any] struct {
+	// Commit makes a batch durable. Calls never overlap.
+	Commit func(batch []T) error
+
+	mu      sync.Mutex
+	waiting []*waiter[T]
+	led     bool
+	crowded bool // the last batch had company
+}
+
+type waiter[T any] struct {
+	item T
+	err  error
+	// turn gets true when this waiter must lead, false when its item is settled.
+	turn chan bool
+}
+
+// Do returns once item has been committed, or has failed with its batch.
+func (g *Group[T]) Do(item T) error {
+	w := &waiter[T]{item: item, turn: make(chan bool, 1)}
+	g.mu.Lock()
+	g.waiting = append(g.waiting, w)
+	first := !g.led
+	g.led = true
+	g.mu.Unlock()
+	if first || <-w.turn {
+		g.lead()
+	}
+	return w.err
+}
+
+func (g *Group[T]) lead() {
+	if g.crowded {
+		runtime.Gosched() // lets callers that are nearly here join this sync
+	}
+	g.mu.Lock()
+	n := min(len(g.waiting), maxBatch)
+	batch := g.waiting[:n:n]
+	g.waiting = append([]*waiter[T](nil), g.waiting[n:]...)
+	g.mu.Unlock()
+
+	items := make([]T, n)
+	for i, w := range batch {
+		items[i] = w.item
+	}
+	err := g.Commit(items)
+	for _, w := range batch {
+		w.err = err
+		w.turn <- false
+	}
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.crowded = n > 1 || len(g.waiting) > 0
+	if g.led = len(g.waiting) > 0; g.led {
+		g.waiting[0].turn <- true
+	}
+}

@@ -1,0 +1,187 @@
+// Package store is the SQLite file: its schema, its one writer, and the checks
+// that it is still the file that was opened.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+// ErrUnavailable wraps every failure to read or write the store.
+var ErrUnavailable = errors.New("storage is unavailable")
+
+// Unavailable marks err, if there is one, as a failure of the store.
+func Unavailable(err error) error {
+	if err == nil || errors.Is(err, ErrUnavailable) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// Reader runs queries: the pool of a DB, or one snapshot of it.
+type Reader interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+// DB is the open store. Its embedded pool can only read.
+type DB struct {
+	*sql.DB
+	watch *watch
+
+	writing sync.Mutex
+	pool    *sql.DB // of the one writing connection
+	tx      Tx
+	version int64 // SQLite's data_version, which only other connections change
+	commits atomic.Int64
+}
+
+// Create makes an empty store at path unless there is one.
+func Create(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return Unavailable(err)
+	}
+	return file.Close()
+}
+
+// OpenReadOnly opens an existing store for reading, beside a server or not.
+func OpenReadOnly(path string) (*sql.DB, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, Unavailable(err)
+	}
+	db, err := open(path, "mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(4)
+	if _, err := schemaVersion(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Open opens an existing store and brings its schema up to date. One written
+// by a newer release is refused untouched.
+func Open(path string) (_ *DB, err error) {
+	db := new(DB)
+	if db.DB, err = OpenReadOnly(path); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(Unavailable(err), db.Close())
+		}
+	}()
+	// FULL, because a commit lost to a power cut could revive a spent approval.
+	db.pool, err = open(path, "mode=rw&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-8000)&_pragma=secure_delete(FAST)")
+	if err != nil {
+		return nil, err
+	}
+	if err = migrate(db.pool); err != nil {
+		return nil, err
+	}
+	if db.tx.conn, err = db.pool.Conn(context.Background()); err != nil {
+		return nil, err
+	}
+	db.tx.statements = map[string]*sql.Stmt{}
+	if db.version, err = db.tx.dataVersion(); err != nil {
+		return nil, err
+	}
+	db.watch, err = newWatch(path)
+	return db, err
+}
+
+func open(path, options string) (*sql.DB, error) {
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	db, err := sql.Open("sqlite", name.String()+"?_pragma=busy_timeout(5000)&"+options)
+	return db, Unavailable(err)
+}
+
+// Check says why the store cannot be trusted to be the one that was opened.
+// SQLite itself goes on committing to a file that has been deleted.
+func (db *DB) Check() error { return Unavailable(db.watch.check()) }
+
+// Commits counts the synced transactions since Open.
+func (db *DB) Commits() int64 { return db.commits.Load() }
+
+// Transact runs write in one transaction, which is durable on a nil return.
+// Calls take turns.
+func (db *DB) Transact(write func(*Tx) error) (err error) {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	if err := db.Check(); err != nil {
+		return err
+	}
+	db.watch.pause()
+	defer func() { err = Unavailable(errors.Join(err, db.watch.resume())) }()
+
+	if err := db.tx.Exec("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	version, err := db.tx.dataVersion()
+	if err == nil {
+		db.tx.Foreign = version != db.version
+		err = write(&db.tx)
+	}
+	if err == nil {
+		err = db.tx.Exec("COMMIT")
+	}
+	if err != nil {
+		_ = db.tx.Exec("ROLLBACK") // SQLite may have rolled back already
+		return err
+	}
+	db.version = version
+	db.commits.Add(1)
+	return nil
+}
+
+// Close closes the readers first, so that the writer can fold the WAL into the file.
+func (db *DB) Close() error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	err := db.DB.Close()
+	if db.tx.conn != nil {
+		err = errors.Join(err, db.tx.close())
+	}
+	if db.pool != nil {
+		err = errors.Join(err, db.pool.Close())
+	}
+	return err
+}
+
+// Snapshot runs read on one unchanging view of the store.
+func Snapshot(db *sql.DB, read func(Reader) error) error {
+	tx, err := db.Begin()
+	if err != nil {
+		return Unavailable(err)
+	}
+	defer func() { _ = tx.Rollback() }() // it wrote nothing
+	return read(tx)
+}
+
+// Each calls visit for every row of a query.
+func Each(r Reader, visit func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := r.Query(query, args...)
+	if err != nil {
+		return Unavailable(err)
+	}
+	defer func() { _ = rows.Close() }() // Err reports what matters
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return Unavailable(rows.Err())
+}

@@ -1,0 +1,217 @@
+package zeus
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/store"
+)
+
+// checkpointDelay is how long a record may go unsigned.
+const checkpointDelay = 500 * time.Millisecond
+
+// Entry is a record to append, with what must happen in its transaction.
+type Entry struct {
+	Record
+	// Write updates the index tables. Committed is called once the record is
+	// durable, in log order, and must not block. Either may be nil.
+	Write     func(tx *store.Tx, r *Record) error
+	Committed func(r *Record)
+}
+
+// Log appends to the evidence. Once broken it appends and signs nothing more,
+// so that a break can never be signed over.
+type Log struct {
+	Keys *Keys
+	// Reaudit, which is set before the first Append, checks the whole store
+	// against tree. It is called when another program has written to the store.
+	Reaudit func(tree tlog.Tree) error
+
+	home  home.Home
+	db    *store.DB
+	now   func() time.Time
+	group store.Group[*Entry]
+
+	frontier   atomic.Pointer[Frontier]
+	checkpoint atomic.Pointer[Checkpoint]
+	broken     atomic.Pointer[Break]
+	failure    atomic.Pointer[error] // of the last write
+
+	signing sync.Mutex
+	signDue atomic.Bool
+	closed  bool
+}
+
+// Open checks the log against the home's checkpoint, which takes a few reads
+// whatever its size. A log that fails the check opens broken.
+func Open(h home.Home, db *store.DB, now func() time.Time) (*Log, error) {
+	keys, err := LoadKeys(h)
+	if err != nil {
+		return nil, err
+	}
+	l := &Log{Keys: keys, home: h, db: db, now: now}
+	l.group.Commit = l.commit
+	l.checkpoint.Store(new(Checkpoint))
+	frontier, err := readFrontier(db)
+	l.frontier.Store(&frontier)
+	if err == nil {
+		err = l.resume(frontier.size)
+	}
+	if l.NoteBreak(err) {
+		return l, nil
+	}
+	return l, err
+}
+
+func (l *Log) resume(size int64) error {
+	if _, err := os.Stat(l.home.Checkpoint()); size == 0 && errors.Is(err, fs.ErrNotExist) {
+		return l.Sign()
+	}
+	checkpoint, err := ReadCheckpoint(l.home, l.Keys)
+	if err != nil {
+		return err
+	}
+	l.checkpoint.Store(&checkpoint)
+	return extends(l.db, size, checkpoint.Tree)
+}
+
+// Size returns the number of records.
+func (l *Log) Size() int64 { return l.frontier.Load().size }
+
+// Tree returns the log's current size and root.
+func (l *Log) Tree() tlog.Tree { return l.frontier.Load().Tree() }
+
+// Checkpoint returns the latest checkpoint.
+func (l *Log) Checkpoint() *Checkpoint { return l.checkpoint.Load() }
+
+// Broken returns the break that was found, or nil.
+func (l *Log) Broken() *Break { return l.broken.Load() }
+
+// NoteBreak stops the log if err is a *Break, and reports whether it was.
+func (l *Log) NoteBreak(err error) bool {
+	found, ok := errors.AsType[*Break](err)
+	if ok && l.broken.CompareAndSwap(nil, found) {
+		slog.Error("nothing will run until `ancient evidence accept`", "problem", found)
+	}
+	return ok
+}
+
+// Check says why what the store holds cannot be relied on now.
+func (l *Log) Check() error {
+	if broken := l.Broken(); broken != nil {
+		return broken
+	}
+	return l.db.Check()
+}
+
+// WriteFailure returns why the last write failed, if it did.
+func (l *Log) WriteFailure() error {
+	if failure := l.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// Append gives the entry its index, time and digest, and returns once it is durable.
+func (l *Log) Append(e *Entry) error {
+	e.Salt = make([]byte, saltSize)
+	_, _ = rand.Read(e.Salt) // it never fails
+	e.Digest = digest(e.Salt, e.Payload)
+	if e.Seal == nil {
+		e.Seal = []byte{}
+	}
+	return l.group.Do(e)
+}
+
+func (l *Log) commit(batch []*Entry) error {
+	if broken := l.Broken(); broken != nil {
+		return broken
+	}
+	frontier := *l.frontier.Load()
+	err := l.db.Transact(func(tx *store.Tx) error {
+		if tx.Foreign {
+			if err := l.Reaudit(frontier.Tree()); err != nil {
+				return err
+			}
+		}
+		return insert(tx, &frontier, batch, l.now().UnixMicro())
+	})
+	if l.NoteBreak(err) {
+		return l.Broken()
+	}
+	l.failure.Store(&err)
+	if err != nil {
+		return err
+	}
+	l.frontier.Store(&frontier)
+	for _, e := range batch {
+		if e.Committed != nil {
+			e.Committed(&e.Record)
+		}
+	}
+	if l.signDue.CompareAndSwap(false, true) {
+		time.AfterFunc(checkpointDelay, l.signLater)
+	}
+	return nil
+}
+
+func insert(tx *store.Tx, frontier *Frontier, batch []*Entry, at int64) error {
+	var leaf, hashes []byte
+	for _, e := range batch {
+		e.Index, e.At = frontier.size, at
+		leaf = e.Leaf(leaf[:0])
+		hashes = frontier.Add(leaf, hashes[:0])
+		err := tx.Exec("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			e.Index, e.At, string(e.Kind), e.Subject, e.Prev, e.Seal, e.Digest, hashes, e.Salt, e.Payload)
+		if err == nil && e.Write != nil {
+			err = e.Write(tx, &e.Record)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) signLater() {
+	l.signDue.Store(false)
+	if err := l.Sign(); err != nil {
+		slog.Error("the checkpoint could not be written", "error", err)
+	}
+}
+
+// Sign writes a checkpoint of everything appended so far.
+func (l *Log) Sign() error {
+	l.signing.Lock()
+	defer l.signing.Unlock()
+	tree := l.Tree()
+	if l.closed || l.Broken() != nil || tree == l.Checkpoint().Tree {
+		return nil
+	}
+	checkpoint, err := l.Keys.Sign(tree)
+	if err == nil {
+		err = home.WriteFile(l.home.Checkpoint(), []byte(checkpoint.Note))
+	}
+	if err == nil {
+		l.checkpoint.Store(&checkpoint)
+	}
+	return err
+}
+
+// Close writes the last checkpoint.
+func (l *Log) Close() error {
+	err := l.Sign()
+	l.signing.Lock()
+	defer l.signing.Unlock()
+	l.closed = true
+	return err
+}

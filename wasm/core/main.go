@@ -1,0 +1,103 @@
+//go:build wasip1
+
+// Core is the WASM module: the router and the Oracle behind five exports.
+//
+// A caller writes an argument to the memory that input returns, and calls one
+// of the others. A result is a pointer in the high 32 bits and a length in the
+// low 32, and lasts until the next call.
+package main
+
+import (
+	"unsafe"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/oracle"
+	"github.com/ancientos/ancient/wasm/route"
+	"github.com/ancientos/ancient/wasm/wire"
+)
+
+// The flags of route and help.
+const (
+	asJSON = 1 << iota
+	explain
+)
+
+var (
+	argument, result, resultJSON []byte
+	router                       *route.Router
+)
+
+func main() {}
+
+//go:wasmexport input
+func input(size uint32) uint32 {
+	if int(size) >= cap(argument) {
+		argument = make([]byte, max(size+1, 4096))
+	}
+	argument = argument[:size]
+	return address(argument)
+}
+
+// configure takes a card.Vocabulary.
+//
+//go:wasmexport configure
+func configure() {
+	var vocabulary card.Vocabulary
+	r := wire.NewReader(string(argument)) // a copy, since the router keeps it
+	vocabulary.ReadWire(&r)
+	router = route.New(vocabulary)
+}
+
+// routeText takes text and returns a card.Route.
+//
+//go:wasmexport route
+func routeText(flags uint32) uint64 {
+	found := classify(flags)
+	return output(found.AppendWire(result[:0]), flags)
+}
+
+// help takes text and returns the card.Reply that needs no state, or nothing.
+//
+//go:wasmexport help
+func help(flags uint32) uint64 {
+	found := classify(flags)
+	if found.Intent != card.LichSyntaxHelp && found.Intent != card.ConversationalAssent {
+		return 0
+	}
+	return output(oracle.Help(found, view(argument)).AppendWire(result[:0]), flags)
+}
+
+// report takes an oracle.Inquiry and returns an oracle.Answer.
+//
+//go:wasmexport report
+func report() uint64 {
+	var inquiry oracle.Inquiry
+	r := wire.NewReader(view(argument))
+	inquiry.ReadWire(&r)
+	answer := oracle.Report(&inquiry)
+	return output(answer.AppendWire(result[:0]), 0)
+}
+
+func classify(flags uint32) card.Route {
+	if router == nil {
+		router = route.New(card.Vocabulary{})
+	}
+	if flags&explain != 0 {
+		return router.Explain(view(argument))
+	}
+	return router.Route(view(argument))
+}
+
+func output(encoded []byte, flags uint32) uint64 {
+	result = encoded
+	if flags&asJSON != 0 {
+		resultJSON = wire.AppendJSON(resultJSON[:0], view(result))
+		encoded = resultJSON
+	}
+	return uint64(address(encoded))<<32 | uint64(len(encoded))
+}
+
+// view reads b as a string without copying it, for the length of one call.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func address(b []byte) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
