@@ -1,0 +1,45 @@
+// Shows a reply's cards.
+
+import { h } from "../dom.js";
+import { jobIds } from "../jobs.js";
+import { callout, facts } from "../parts.js";
+import { jobCard, jobRow } from "./job.js";
+import { reportCard } from "./report.js";
+
+/** @import { Card, Report } from "../../cards.js" */
+
+// A longer queue is shown as rows that lead to each review.
+const WHOLE_JOBS_LIMIT = 3;
+
+/** @param {Card[]} cards */
+export function cardViews(cards) {
+  const ids = jobIds(cards);
+  const jobs = ids.length > WHOLE_JOBS_LIMIT ? [h("div", "rows", ids.map(jobRow))] : ids.map(jobCard);
+  return [...plainCards(cards), ...jobs];
+}
+
+/** Every card but the actions and reviews, which have live views. @param {Card[]} cards */
+export function plainCards(cards) {
+  const others = cards.filter((card) => card.kind !== "action" && card.kind !== "review");
+  const warning = others.find((card) => card.warning)?.warning;
+  return [...(warning ? [callout("bad", warning)] : []), ...others.map(plainCard)];
+}
+
+/** @param {Card} card */
+function plainCard(card) {
+  switch (card.kind) {
+    case "refusal":
+      return callout("bad", card.title, h("p", "prose", card.text));
+    case "unavailable":
+      return lacking(card.title, card);
+    case "queue":
+      return callout(card.available ? "neutral" : "bad", card.title, h("p", "prose", card.text));
+    default:
+      return reportCard(/** @type {Report} */ (card));
+  }
+}
+
+/** @param {string} title @param {{ missing?: string, remediation?: string }} lack */
+export function lacking(title, { missing, remediation }) {
+  return callout("warning", title, facts([["Missing", missing], ["To fix it", remediation]]));
+}

@@ -1,0 +1,31 @@
+import { h } from "../dom.js";
+import { topology } from "./topology.js";
+
+/** @import { Report, Row, Section } from "../../cards.js" */
+
+/** Shows a report, or the title and text of a kind that this console does not know. @param {Report} report */
+export function reportCard(report) {
+  const structured = report.summary || report.sections?.length || report.nodes?.length;
+  return h(
+    "article",
+    { class: "card report", "data-kind": report.kind },
+    h("h2", "", report.title),
+    h("p", "prose", structured ? report.summary : report.text),
+    reportBody(report),
+  );
+}
+
+/** @param {Report} report */
+export function reportBody({ nodes, sections = [] }) {
+  return [nodes?.length ? topology(nodes) : undefined, ...sections.map(section)];
+}
+
+/** @param {Section} section */
+function section({ title, rows }) {
+  return h("div", "report-section", title && h("h3", "eyebrow", title), h("ul", "", rows.map(row)));
+}
+
+/** @param {Row} row */
+function row({ label, value, tone }) {
+  return h("li", "", label && h("span", "label", label), h("span", `prose ${tone ? `toned ${tone}` : ""}`, value));
+}

@@ -1,0 +1,81 @@
+// The latest known state of each action, with its reviews. Replies and events merge here in any
+// order, and every view of an action follows the same entry, so none can go stale or show twice.
+
+import { Signal } from "./signal.js";
+
+/** @import { Action, Card, Review } from "../cards.js" */
+
+/** @typedef {{ id: string, action?: Action, reviews: Review[] }} Job */
+
+const UNWATCHED_LIMIT = 300;
+const REVIEW_RANK = { pending: 0, approved: 1, declined: 2, expired: 2, superseded: 2, void: 2 };
+
+/** @type {Map<string, Signal<Job>>} */
+const jobs = new Map();
+
+/** @param {string} id */
+export function job(id) {
+  let entry = jobs.get(id);
+  if (!entry) {
+    entry = new Signal(/** @type {Job} */ ({ id, reviews: [] }));
+    jobs.set(id, entry);
+    if (jobs.size % UNWATCHED_LIMIT === 0) forgetOldest();
+  }
+  return entry;
+}
+
+function forgetOldest() {
+  const unwatched = [...jobs].filter(([, entry]) => !entry.watched);
+  for (const [id] of unwatched.slice(0, -UNWATCHED_LIMIT / 2)) jobs.delete(id);
+}
+
+/** The id of the action that a card is about, if any. @param {Card} card */
+export function jobId(card) {
+  if (card.kind === "action") return card.id;
+  return card.kind === "review" ? card.action : undefined;
+}
+
+/** @param {Card[]} cards */
+export function jobIds(cards) {
+  return [...new Set(cards.flatMap((card) => jobId(card) ?? []))];
+}
+
+/** @param {Card} card */
+export function absorb(card) {
+  if (card.kind === "action") {
+    const entry = job(card.id);
+    if (card.revision >= (entry.value.action?.revision ?? 0)) entry.set({ ...entry.value, action: card });
+  } else if (card.kind === "review") {
+    const entry = job(card.action);
+    const known = entry.value.reviews.find(({ id }) => id === card.id);
+    if (known && REVIEW_RANK[known.state] > REVIEW_RANK[card.state]) return;
+    entry.set({ ...entry.value, reviews: [...entry.value.reviews.filter((review) => review !== known), card] });
+  }
+}
+
+/** The review that the action now stands on. @param {Job} job */
+export function currentReview({ action, reviews }) {
+  if (action) return reviews.find(({ id }) => id === action.review);
+  return reviews.find(({ state }) => state === "pending");
+}
+
+/** @param {Job} job */
+export function stateOf(job) {
+  return job.action?.state ?? (currentReview(job) && "awaiting_lich");
+}
+
+/** @param {Job} job */
+export function isOpen(job) {
+  const state = stateOf(job);
+  return state === "awaiting_lich" || state === "approved" || state === "executing";
+}
+
+/** The actions that are shown somewhere and may yet change. */
+export function watchedOpenJobs() {
+  return [...jobs.values()].filter((entry) => entry.watched && isOpen(entry.value)).map((entry) => entry.value.id);
+}
+
+/** Drops everything that no view holds: after a gap in the events it may be out of date. */
+export function forgetUnwatched() {
+  for (const [id, entry] of jobs) if (!entry.watched) jobs.delete(id);
+}

@@ -1,0 +1,104 @@
+// The conversation. It lives only in this tab: neither the host nor the browser keeps a transcript.
+
+import { cardViews } from "../cards/card.js";
+import { jobRow } from "../cards/job.js";
+import { steadily } from "../cards/steady.js";
+import { router } from "../core.js";
+import { announce, fill, h } from "../dom.js";
+import { connection, request } from "../host.js";
+import { jobIds } from "../jobs.js";
+import { callout, failure, scroller } from "../parts.js";
+import { composer } from "./composer.js";
+import { routeExplanation } from "./preview.js";
+import { suggestions, welcome } from "./welcome.js";
+
+/** @import { Reply } from "../../cards.js" */
+/** @import { Page } from "../shell.js" */
+
+const TURN_LIMIT = 100;
+
+/** @returns {Page} */
+export function askPage() {
+  const { form, input, draft } = composer(send);
+  const intro = welcome(send, startRequest);
+  const turns = h("div", "turns");
+
+  /** Puts a phrase in the composer with its first blank selected. @param {string} phrase */
+  function startRequest(phrase) {
+    draft(phrase);
+    input.focus();
+    const blank = /\{\w+\}/.exec(phrase);
+    if (blank) input.setSelectionRange(blank.index, blank.index + blank[0].length);
+  }
+
+  /** A suggestion is sent at a tap only if it is a question. @param {string} text */
+  function follow(text) {
+    const route = router.value?.route(text);
+    if (route?.execution_authority === "none" && route.intent !== "lich_decision" && !text.includes("{")) send(text);
+    else startRequest(text);
+  }
+
+  /** @param {string} text @param {string} [cursor] */
+  function send(text, cursor) {
+    const answer = h("div", "answer stack");
+    const turn = h("div", "turn", h("p", "said prose", text), answer);
+    intro.remove();
+    turns.append(turn);
+    if (turns.childElementCount > TURN_LIMIT) turns.firstElementChild?.remove();
+
+    const offline = connection.value.state === "offline";
+    const local = offline ? router.value?.help(text) : undefined;
+    if (local) fill(answer, replyView(local, text));
+    else if (offline) fill(answer, callout("warning", "Not sent", h("p", "", "The host cannot be reached. Nothing is sent later by itself.")));
+    else void converse(text, cursor, answer);
+    turn.scrollIntoView({ block: "start" });
+    return !offline || Boolean(local);
+  }
+
+  /** @param {string} text @param {string | undefined} cursor @param {HTMLElement} answer */
+  async function converse(text, cursor, answer) {
+    const stream = h("p", "prose pending");
+    fill(answer, stream);
+    /** @param {string} delta */
+    const onDelta = (delta) => steadily(() => stream.append(h("span", "", delta)));
+    try {
+      const reply = await request((client) => client.ask(text, { cursor, onDelta }));
+      steadily(() => {
+        shrinkEarlier(jobIds(reply.cards));
+        fill(answer, replyView(reply, text));
+      });
+      announce(reply.narration);
+    } catch (error) {
+      steadily(() => fill(answer, failure(error)));
+      announce(answer.textContent);
+      if (!input.value) draft(text);
+    }
+    const turn = answer.parentElement;
+    if (turn === turns.lastElementChild && !stream.hasChildNodes()) turn?.scrollIntoView({ block: "start" });
+  }
+
+  /** An action has one whole card, in the latest turn that concerns it. @param {string[]} ids */
+  function shrinkEarlier(ids) {
+    for (const card of turns.querySelectorAll("article")) {
+      const id = card.dataset.action ?? "";
+      if (ids.includes(id)) card.parentElement?.replaceWith(h("div", "rows", jobRow(id)));
+    }
+  }
+
+  /** @param {Reply} reply @param {string} text */
+  function replyView({ narration, cards, route }, text) {
+    const cursor = cards.find((card) => card.kind === "queue")?.cursor;
+    const offered = cards.flatMap((card) => ("suggestions" in card && card.suggestions) || []);
+    const next = [...new Set([...offered, ...(route.suggestions ?? [])])].slice(0, 4);
+    return [
+      narration && h("p", "narration prose", narration),
+      ...cardViews(cards),
+      cursor && h("button", { class: "button", onclick: () => send(text, cursor) }, "Show the next page"),
+      routeExplanation(route),
+      next.length > 0 && suggestions(next, follow),
+    ];
+  }
+
+  const conversation = scroller("Conversation", h("h1", { class: "sr-only", tabindex: -1 }, "Ask"), intro, turns);
+  return { element: h("div", "page ask", conversation, form) };
+}

@@ -1,0 +1,72 @@
+// Gets this browser a token: from a pairing link, or from a code or token that is typed in.
+
+import { pair } from "../../ancient.js";
+import { fill, h } from "../dom.js";
+import { hostAddress } from "../host.js";
+import { callout, failure } from "../parts.js";
+import { saved } from "../saved.js";
+import { labelled } from "./form.js";
+
+const PAIRING_LINK = /#pair=([^&\s]+)/;
+const TOKEN_PREFIX = "anc_";
+const PLATFORMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
+
+/** Reads a pairing code from the address, and removes it from there and from the history. */
+export function takePairingCode() {
+  const code = PAIRING_LINK.exec(location.hash)?.[1];
+  if (code) history.replaceState(null, "", location.pathname);
+  return code;
+}
+
+/** @param {string} [code] @returns {Promise<string>} The token, which is also saved. */
+export async function signIn(code) {
+  const refusal = saved.get("refusal");
+  saved.set("refusal", undefined);
+  let notice = refusal ? callout("warning", "This device was signed out", h("p", "", refusal)) : undefined;
+  if (code) {
+    try {
+      return await redeem(code);
+    } catch (error) {
+      notice = failure(error);
+    }
+  }
+  return new Promise((resolve) => showForm(notice, resolve));
+}
+
+/** @param {string} secret A token, a pairing code or a whole pairing link. */
+async function redeem(secret) {
+  const platform = PLATFORMS.find((name) => navigator.userAgent.includes(name)) ?? "web";
+  const code = PAIRING_LINK.exec(secret)?.[1] ?? secret;
+  const token = secret.startsWith(TOKEN_PREFIX) ? secret : await pair(hostAddress, code, `${platform.toLowerCase()}-browser`);
+  saved.signOut();
+  saved.set("token", token);
+  return token;
+}
+
+/** @param {HTMLElement | undefined} notice @param {(token: string) => void} done */
+function showForm(notice, done) {
+  const input = h("input", { required: true, autocomplete: "off", autocapitalize: "none", spellcheck: "false" });
+  const submit = h("button", "button primary", "Sign in");
+  const answer = h("div", { class: "stack", role: "alert" }, notice);
+  const existing = saved.get("token");
+
+  /** @param {SubmitEvent} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    submit.disabled = true;
+    await redeem(input.value.trim()).then(done, (error) => fill(answer, failure(error)));
+    submit.disabled = false;
+  }
+
+  const steps = ["Run ", h("code", "", "ancient pair"), " on the host, then scan its QR code or enter its code here."];
+  const form = h(
+    "form",
+    { class: "card", onsubmit },
+    h("header", "", h("h1", "", "Pair this device"), h("p", "muted", steps)),
+    answer,
+    labelled("Pairing code or token", input),
+    submit,
+    existing && h("button", { type: "button", class: "button", onclick: () => done(existing) }, "Stay signed in as before"),
+  );
+  fill(document.body, h("main", "splash", h("img", { src: "icon.svg", alt: "" }), h("p", "wordmark", "Ancient"), form));
+}

@@ -1,0 +1,48 @@
+// What an empty conversation shows: things to ask, and things that this host can be asked to do.
+
+import { fill, h } from "../dom.js";
+import { catalog, connection } from "../host.js";
+import { icon } from "../icons.js";
+import { counted } from "../parts.js";
+import { waiting } from "./inbox.js";
+
+const QUESTIONS = [
+  "What is the current operational posture?",
+  "What capabilities are available?",
+  "What workflows are blocked?",
+  "What governance boundaries exist?",
+];
+
+/** @param {(text: string) => unknown} ask @param {(phrase: string) => void} startRequest */
+export function welcome(ask, startRequest) {
+  const inbox = h("a", { class: "row summons", href: "#/inbox" });
+  waiting.watch((count) => {
+    inbox.classList.toggle("warning", count > 0);
+    fill(inbox, icon(count > 0 ? "gate" : "inbox"), h("span", "row-title", count > 0 ? `${counted(count, "action")} open in your inbox` : "Inbox"), icon("next"));
+  });
+
+  const requests = h("div", "stack");
+  function listRequests() {
+    const capabilities = connection.value.viewer?.role === "observer" ? [] : (catalog.value?.capabilities ?? []);
+    // The operator's own capabilities say more about this host than the built-in ones.
+    const usable = capabilities.filter(({ missing }) => !missing).sort((a, b) => +(a.adapter === "files") - +(b.adapter === "files"));
+    const phrases = usable.flatMap(({ phrases }) => phrases?.[0] ?? []).slice(0, 5);
+    fill(requests, phrases.length > 0 && [h("h2", "eyebrow", "Or start a request"), suggestions(phrases, startRequest)]);
+  }
+  catalog.watch(listRequests);
+  connection.watch(listRequests);
+
+  return h(
+    "div",
+    "welcome",
+    h("header", "", h("p", "display", "Where do things stand?"), h("p", "muted", "Ask about your machines, or request something. You see the whole plan before anything that needs your approval runs.")),
+    h("div", "rows", inbox),
+    h("div", "stack", h("h2", "eyebrow", "Try asking"), suggestions(QUESTIONS, ask)),
+    requests,
+  );
+}
+
+/** @param {string[]} texts @param {(text: string) => unknown} choose */
+export function suggestions(texts, choose) {
+  return h("div", "suggestions", texts.map((text) => h("button", { class: "suggestion", onclick: () => choose(text) }, text)));
+}
