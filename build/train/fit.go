@@ -22,8 +22,8 @@ func env(name string, d float64) float64 {
 }
 
 var (
-	epochs      = int(env("EPOCHS", 20))
-	rate        = env("RATE", 0.7)
+	epochs      = int(env("EPOCHS", 32))
+	rate        = env("RATE", 1.2)
 	wordDropout = env("WDROP", 0.1)
 	dropout     = env("DROP", 0.3)
 	keptRows    = int(env("ROWS", 26000))
@@ -98,7 +98,10 @@ func (t *trainer) fit(samples []sample, epochs int) {
 		t.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
 			t.step(vary(s, t.random), s.class)
-			if s.class < model.Execution && t.random.Float64() < env("OFF", 0.15) {
+			if text, class, ok := t.askAbout(s); ok {
+				t.step(text, class)
+			}
+			if s.class < model.Execution && t.random.Float64() < env("OFF", 0.06) {
 				if text, ok := t.changeSubject(s.text); ok {
 					t.step(text, model.Unknown)
 				}
@@ -138,7 +141,7 @@ func (t *trainer) step(text string, class int) {
 func (t *trainer) activate(m *english.Message) float64 {
 	t.features, t.active = model.MessageFeatures(t.features[:0], len(m.Words)), t.active[:0]
 	for i := range m.Clauses {
-		if c := &m.Clauses[i]; model.Counts(c) {
+		if c := &m.Clauses[i]; !c.SetAside() {
 			t.features = model.ClauseFeatures(t.features, m, c)
 		}
 	}

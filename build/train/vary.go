@@ -2,8 +2,10 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 
+	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
@@ -90,4 +92,47 @@ func (t *trainer) changeSubject(text string) (string, bool) {
 		done = w.End
 	}
 	return changed.String() + text[done:], done > 0
+}
+
+// frames turn an order into a question about it.
+var frames = []struct {
+	before, after string
+	intent        card.Intent
+}{
+	{"should i ", "", card.AdvisorySynthesis},
+	{"do you think we should ", "", card.AdvisorySynthesis},
+	{"is it a good idea to ", "", card.AdvisorySynthesis},
+	{"is it safe to ", "", card.AdvisorySynthesis},
+	{"what happens if i ", "", card.AdvisorySynthesis},
+	{"what would it mean if we were to ", "", card.AdvisorySynthesis},
+	{"if i ", ", what would break", card.AdvisorySynthesis},
+	{"did you ", "", card.ReplayInspection},
+	{"did anyone ", "", card.ReplayInspection},
+	{"why did it ", "", card.ReplayInspection},
+	{"when did we last ", "", card.ReplayInspection},
+	{"who tried to ", "", card.ReplayInspection},
+	{"are you allowed to ", "", card.GovernanceInspection},
+	{"who can ", "", card.GovernanceInspection},
+	{"can an agent ", "", card.GovernanceInspection},
+	{"does it need my approval to ", "", card.GovernanceInspection},
+	{"would you ask me before you ", "", card.GovernanceInspection},
+	{"are you able to ", "", card.CapabilityInspection},
+	{"is there a tool to ", "", card.CapabilityInspection},
+	{"do you know how to ", "", card.CapabilityInspection},
+	{"did the job to ", " finish", card.WorkflowStateAnalysis},
+}
+
+// askAbout sometimes turns a short order into a question about it, so that the
+// model learns to follow the question and not the verb.
+func (t *trainer) askAbout(s sample) (text string, class int, ok bool) {
+	if s.class < model.Execution || s.class > model.Dangerous || t.random.IntN(3) != 0 {
+		return "", 0, false
+	}
+	m := t.reader.Read(s.text)
+	if len(m.Clauses) != 1 || m.Clauses[0].Mood != english.Order || len(m.Words) > 7 || s.text[0] < 'a' {
+		return "", 0, false
+	}
+	frame := frames[t.random.IntN(len(frames))]
+	order := s.text[m.Words[m.Clauses[0].Head].Start:m.Words[len(m.Words)-1].End]
+	return frame.before + order + frame.after, slices.Index(model.Intents[:], frame.intent), true
 }

@@ -35,7 +35,7 @@ func objection(kind Kind, rest string) string {
 	w := split(folded)
 	switch {
 	case w.withPrefix(reviewPrefix) >= 0, w.withPrefix(actionPrefix) >= 0, slices.ContainsFunc(w, looksLikeID),
-		kind != Approve && w.any(approvals), kind != Decline && w.any(refusals):
+		kind != Approve && w.any(approvals) && !(kind == Decline && w.pair(negations, approvals)), kind != Decline && w.any(refusals):
 		return whyTwo
 	case questions(folded):
 		return whyQuestion
@@ -112,7 +112,7 @@ func isDelayed(kind Kind, w words) bool {
 	if kind == Decline {
 		return (delays + " as ").has(w.skip(" but only ").at(0)) && (w.at(0) != "as" || w.at(1) == "long" || w.at(1) == "soon")
 	}
-	return w.any(delays+limits) || w.pair(" as ", " soon ") || w.at(0) == "pending"
+	return w.any(delays+limits) || w.pair(" as ", " soon ") || w.pair(" subject ", " to ") || w.at(0) == "pending"
 }
 
 // isSubject reports whether the sentence goes on to say something about the

@@ -88,7 +88,7 @@ const (
 		"maybe perhaps possibly probably hypothetically condition conditional conditionally contingent iff "
 	// delays and limits are conditions too, except in the reason for a refusal.
 	delays set = " when whenever once after until till before later tomorrow tonight "
-	limits set = " but only except though although however without long subject "
+	limits set = " but only except though although however without long "
 	// retractions take back what came before them.
 	retractions set = " kidding jk joke joking nevermind nvm scratch oops whoops sike psych disregard ignore " +
 		"undo retract unsure example "

@@ -104,5 +104,5 @@ func (e *examples) similar(m *english.Message, route *card.Route) bool {
 
 func (e *examples) settle(m *english.Message, route *card.Route, i, confidence int) {
 	settle(route, model.Intents[e.list[i].class], byExample, "It is worded like one of the operator's examples.")
-	route.Confidence, route.MatchedTerms = confidence, subjectTerms(m)
+	route.Confidence, route.MatchedTerms = confidence, subjectTerms(m, 0, len(m.Words))
 }

@@ -12,8 +12,8 @@ import (
 //go:embed reports.txt
 var reportList string
 
-// longestName is the most words in the name of a report.
-const longestName = 3
+// The most words in the name of a report, and in a question that only names one.
+const longestName, longestQuestion = 3, 12
 
 // reportNames maps the subject key of each name to its class.
 var reportNames = sync.OnceValue(func() map[uint64]int {
@@ -45,47 +45,55 @@ func subjectKey(words []english.Word) (key uint64, count int) {
 	return key, count
 }
 
-// reportOf returns the class of the report that the words name, or -1.
-func reportOf(words []english.Word) int {
-	if key, count := subjectKey(words); count > 0 && count <= longestName {
-		if class, ok := reportNames()[key]; ok {
-			return class
-		}
+// reportOf returns the class of the report that a clause names, or -1.
+func reportOf(m *english.Message, c *english.Clause) int {
+	if c.Mood != english.Statement && !c.Asks() || c.To-c.Head > longestQuestion {
+		return -1
 	}
-	return -1
+	key, count := subjectKey(m.Words[c.From:c.To])
+	if count == 0 || count > longestName {
+		return -1
+	}
+	class, ok := reportNames()[key]
+	if !ok || c.Roles&(english.Modal|english.Do) != 0 && c.Roles&english.Wh == 0 {
+		return -1
+	}
+	// These ask for more than the report.
+	switch string(m.Letters(&m.Words[c.Head])) {
+	case "who", "whos", "why", "when", "how", "review", "critique", "assess", "evaluate", "analyze", "analyse", "compare":
+		return -1
+	}
+	return class
 }
 
-// namedReport is the inspection grammar.
+// namedReport is the inspection grammar: one clause names a report, and any
+// others are courtesy or say what not to do.
 func namedReport(m *english.Message, route *card.Route) bool {
-	class := reportOf(m.Words)
-	if class < 0 || !isPlainlyAsked(m) {
+	var only *english.Clause
+	for i := range m.Clauses {
+		if c := &m.Clauses[i]; c.Mood != english.Aside && !c.SetAside() {
+			if only != nil {
+				return false
+			}
+			only = c
+		}
+	}
+	if only == nil {
+		return false
+	}
+	class := reportOf(m, only)
+	if class < 0 {
 		return false
 	}
 	settleClass(route, class, byInspection)
-	route.MatchedTerms = subjectTerms(m)
+	route.MatchedTerms = subjectTerms(m, only.From, only.To)
 	return true
 }
 
-// isPlainlyAsked excludes the frames that ask for more than the report: "why",
-// "who", "should", "review".
-func isPlainlyAsked(m *english.Message) bool {
-	for i := range m.Clauses {
-		c := &m.Clauses[i]
-		if c.Mood == english.Aside {
-			continue
-		}
-		switch string(m.Letters(&m.Words[c.Head])) {
-		case "who", "whos", "why", "when", "how", "should", "can", "could", "may", "does", "did", "do",
-			"review", "critique", "assess", "evaluate", "analyze", "analyse", "compare":
-			return false
-		}
-	}
-	return true
-}
-
-func subjectTerms(m *english.Message) []string {
+// subjectTerms spells the first few words from up to to that are not frame.
+func subjectTerms(m *english.Message, from, to int) []string {
 	terms := make([]string, 0, maxTerms)
-	for i := 0; i < len(m.Words) && len(terms) < maxTerms; i++ {
+	for i := from; i < to && len(terms) < maxTerms; i++ {
 		if w := &m.Words[i]; isFrame(w) {
 			i += int(w.Span) - 1
 		} else {
@@ -116,37 +124,3 @@ func bareAssent(m *english.Message, route *card.Route) bool {
 
 // termAt spells the term that starts at word i.
 func termAt(m *english.Message, i int) string { return m.Term(i, int(m.Words[i].Span)) }
-
-// topic recognises the questions that have a narrower answer than their intent's report.
-func topic(m *english.Message, route *card.Route) bool {
-	var roles english.Role
-	for i := range m.Words {
-		roles |= m.Words[i].Role
-	}
-	var named english.Role
-	switch keeper := roles&english.Keeper != 0; {
-	case keeper && roles&english.KeeperRecords != 0:
-		named, route.Topic = english.Keeper|english.KeeperRecords, card.TopicKeeperRecords
-		settle(route, card.CapabilityInspection, byInspection, "It asks which Keeper capabilities are registered.")
-	case keeper && roles&english.KeeperState != 0:
-		named, route.Topic = english.Keeper|english.KeeperState, card.TopicKeeperState
-		settle(route, card.CapabilityInspection, byInspection, "It asks about Keeper's own state.")
-	case roles&english.Ontology != 0:
-		named, route.Topic = english.Ontology, card.TopicOntology
-		settle(route, card.CapabilityInspection, byInspection, "It asks what kinds of things exist.")
-	case roles&english.Posture != 0:
-		named, route.Topic = english.Posture, card.TopicPosture
-		settle(route, card.OperationalAwareness, byInspection, "It asks about the cognitive mode or prompt profile.")
-	case roles&english.Focus != 0:
-		named, route.Topic = english.Focus, card.TopicFocus
-		settle(route, card.OperationalAwareness, byInspection, "It asks what was last being looked at.")
-	default:
-		return false
-	}
-	for i := 0; i < len(m.Words) && len(route.MatchedTerms) < maxTerms; i++ {
-		if m.Words[i].Is(named) {
-			route.MatchedTerms = append(route.MatchedTerms, termAt(m, i))
-		}
-	}
-	return true
-}

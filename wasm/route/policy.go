@@ -83,21 +83,21 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	return true
 }
 
-// forbidden routes a message that only says what not to do.
+// forbidden routes a message that only quotes or forbids.
 func forbidden(m *english.Message, route *card.Route) bool {
 	first := -1
 	for i := range m.Clauses {
 		switch c := &m.Clauses[i]; {
-		case c.Mood == english.Prohibition && first < 0:
+		case c.SetAside() && first < 0:
 			first = c.From
-		case c.Mood != english.Prohibition && c.Mood != english.Aside:
+		case !c.SetAside() && c.Mood != english.Aside:
 			return false
 		}
 	}
 	if first < 0 {
 		return false
 	}
-	settle(route, card.Unknown, byPolicy, "It only says what not to do.")
+	settle(route, card.Unknown, byPolicy, "It only quotes an action or says what not to do.")
 	for i := first; i < len(m.Words) && len(route.MatchedTerms) < maxTerms; i += int(m.Words[i].Span) {
 		if m.Words[i].Is(english.Negation | english.Retraction | english.Action) {
 			route.MatchedTerms = append(route.MatchedTerms, termAt(m, i))

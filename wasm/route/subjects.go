@@ -106,7 +106,7 @@ func (r *Router) observe(m *english.Message, route *card.Route) bool {
 	r.parts, r.subjects.matched = r.parts[:0], r.subjects.matched[:0]
 	for i := range m.Clauses {
 		var p part
-		if c := &m.Clauses[i]; len(r.subjects.names) > 0 && isAboutNow(m, c) && reportOf(m.Words[c.From:c.To]) < 0 {
+		if c := &m.Clauses[i]; len(r.subjects.names) > 0 && isAboutNow(m, c) && reportOf(m, c) < 0 {
 			p = r.subjects.choose(m, c, route)
 		}
 		r.parts = append(r.parts, p)

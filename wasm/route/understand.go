@@ -40,7 +40,8 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 		r.learned(m, route, class, rival, odds)
 		return
 	}
-	if (class != model.Advisory || odds < sureOdds) && topic(m, route) || r.examples.similar(m, route) {
+	if !isAction(class) && (class != model.Advisory || odds < sureOdds) && (topic(m, route) || citedID(m, route)) ||
+		r.examples.similar(m, route) {
 		return
 	}
 	if r.observe(m, route) {
@@ -51,7 +52,8 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 			return
 		}
 	}
-	if odds < doubtfulOdds || class == model.Unknown || class != model.Assent && odds < sureOdds && onlyAgrees(m) {
+	if odds < doubtfulOdds || class == model.Unknown || class < model.Execution && odds < sureOdds && onlyAgrees(m) ||
+		class == model.Assent && isNegated(m) {
 		r.unknown(route, class, odds)
 		return
 	}
@@ -111,9 +113,7 @@ func (r *Router) impliedOrder(m *english.Message) (class int, odds int32, ok boo
 	asked := false
 	for i := range m.Clauses {
 		c := &m.Clauses[i]
-		first := &m.Words[c.From]
-		apart := first.Gap >= english.Stop || first.Is(english.Joiner) && (first.Gap != english.NoGap || c.Head < c.To && m.Words[c.Head].Verb != 0)
-		if asked && apart && c.Mood == english.Statement && !c.Marked && c.To-c.Head > 1 && !m.Words[c.Head].Quoted {
+		if asked && c.Mood == english.Statement && !c.Marked && standsApart(m, c) {
 			if class, _, odds = choose(r.weighing.clause(i), true); isAction(class) && odds >= sureOdds {
 				return class, odds, true
 			}
@@ -123,9 +123,29 @@ func (r *Router) impliedOrder(m *english.Message) (class int, odds int32, ok boo
 	return 0, 0, false
 }
 
-// onlyAgrees reports whether a message starts with a yes and asks nothing.
+// standsApart reports whether a clause is more than the tail of the one before it.
+func standsApart(m *english.Message, c *english.Clause) bool {
+	first, head := &m.Words[c.From], &m.Words[c.Head]
+	if c.Listed || head.Quoted || c.To-c.Head < 2 {
+		return false
+	}
+	if first.Is(english.Joiner) {
+		return first.Gap != english.NoGap || head.Is(english.Action) || head.Role == 0 && m.Words[c.Head+1].Is(english.Pronoun)
+	}
+	return first.Gap == english.QuestionMark || first.Gap == english.Stop && m.Words[c.From-1].Shape != english.Literal
+}
+
+// isNegated reports whether any clause starts with a negation.
+func isNegated(m *english.Message) bool {
+	return slices.ContainsFunc(m.Clauses, func(c english.Clause) bool {
+		return c.Head < c.To && m.Words[c.Head].Is(english.Negation)
+	})
+}
+
+// onlyAgrees reports whether a message starts or ends with a yes and asks nothing.
 func onlyAgrees(m *english.Message) bool {
-	return m.Words[0].Is(english.Assent) && len(m.Words) <= 8 &&
+	last := &m.Words[len(m.Words)-1]
+	return (m.Words[0].Is(english.Assent) || last.Is(english.Assent) && !last.Is(english.Measure)) && len(m.Words) <= 8 &&
 		!slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() })
 }
 
@@ -153,7 +173,7 @@ func (r *Router) unknown(route *card.Route, class int, odds int32) {
 // asksMore reports whether any clause asks for more than observations.
 func (r *Router) asksMore(m *english.Message) bool {
 	for i := range m.Clauses {
-		if c := &m.Clauses[i]; !r.parts[i].answered && c.Mood != english.Aside && c.Mood != english.Prohibition {
+		if c := &m.Clauses[i]; !r.parts[i].answered && c.Mood != english.Aside && !c.SetAside() {
 			return true
 		}
 	}
@@ -170,10 +190,10 @@ func (r *Router) addReports(m *english.Message, route *card.Route) {
 	}
 	for i := 0; i < len(m.Clauses) && len(m.Clauses) > 1; i++ {
 		c := &m.Clauses[i]
-		if r.parts[i].answered || !model.Counts(c) {
+		if r.parts[i].answered || c.SetAside() {
 			continue
 		}
-		class := reportOf(m.Words[c.From:c.To])
+		class := reportOf(m, c)
 		if class < 0 && c.Asks() && asking > 1 {
 			if best, _, odds := choose(r.weighing.clause(i), false); best < model.Advisory && odds >= likelyOdds {
 				class = best

@@ -25,7 +25,7 @@ func (w *weighing) weigh(m *english.Message) {
 	w.whole.Weigh(w.features)
 	for i := range m.Clauses {
 		w.clauses = append(w.clauses, model.Scores{})
-		if c, from := &m.Clauses[i], len(w.features); model.Counts(c) {
+		if c, from := &m.Clauses[i], len(w.features); !c.SetAside() {
 			w.features = model.ClauseFeatures(w.features, m, c)
 			w.clauses[i].Weigh(w.features[from:])
 		}

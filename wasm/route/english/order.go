@@ -1,5 +1,7 @@
 package english
 
+import "strings"
+
 // settle decides whether a clause that starts with an action verb really is an
 // order, now that its end and the clause before it are known.
 func (m *Message) settle(c *Clause) {
@@ -7,12 +9,15 @@ func (m *Message) settle(c *Clause) {
 		m.retract(c)
 		return
 	}
+	if c.Mood == Citation && !m.Words[c.To-1].Quoted {
+		c.Mood = Statement
+	}
 	if c.Mood != Order {
 		m.contrast(c)
 		return
 	}
 	if mood, ok := m.sharedMood(c); ok {
-		c.Mood = mood
+		c.Mood, c.Listed = mood, true
 	} else if !c.Requested && m.isNounPhrase(c) {
 		c.Mood = Statement
 	}
@@ -85,23 +90,48 @@ func (m *Message) isNounPhrase(c *Clause) bool {
 	if !verb.Is(Noun) || m.takesObject(c.Head) {
 		return false
 	}
-	if c.Marked || verb.Is(Assent) || m.is(next, Report) && next < c.To || m.has(next, min(next+3, c.To), Auxiliary) {
+	if c.Marked || verb.Is(Assent) || m.has(next, min(next+3, c.To), Auxiliary) && !m.has(next, min(next+2, c.To), Subject) {
 		return true
 	}
-	if c.To-next == 2 && m.is(next+1, Report) {
+	// "Backup history" asks for a report, but "clear history" does not.
+	if next < c.To && !verb.Is(Destructive) && (m.is(next, Report) || c.To-next == 2 && m.is(next+1, Report)) {
 		return true
 	}
 	// After a comma or "and" it is more likely one more item of a list.
-	first := &m.Words[c.From]
-	if c.From > 0 && first.Gap < Stop && !m.has(c.From, c.Head, Courtesy|Adverb) {
-		return m.Clauses[len(m.Clauses)-2].Mood != Order && c.To-next < 3
+	if c.From > 0 && m.Words[c.From].Gap < Stop {
+		return m.Clauses[len(m.Clauses)-2].Mood != Order && !m.has(c.From, c.Head, Courtesy|Adverb) && c.To-next < 2
 	}
 	return next == c.To
+}
+
+// indirectVerb returns the verb of "how about stopping it" or "tell chen to
+// stop it" when that starts at word i, or 0.
+func (m *Message) indirectVerb(i int) int {
+	next := i + int(m.Words[i].Span)
+	if !m.is(i, Suggest|Delegate) || m.gapBefore(next) != NoGap || next == len(m.Words) {
+		return 0
+	}
+	if w := &m.Words[next]; m.is(i, Suggest) && w.Verb&Action != 0 && m.endsIn(w, "ing") && m.gapBefore(next+1) == NoGap && next+1 < len(m.Words) && !m.is(next+1, Report) {
+		return next
+	}
+	if !m.is(i, Delegate) || m.is(next, Pronoun|Wh) && !m.is(next, Subject) {
+		return 0
+	}
+	for j := next + 1; j < min(next+4, len(m.Words)) && m.Words[j].Gap == NoGap; j++ {
+		infinitive := string(m.Letters(&m.Words[j-1])) == "to"
+		if m.is(j, Action) && !m.is(j-2, Wh|Negation) && (infinitive || !m.is(j, Noun) && m.takesObject(j) && !m.is(next, Subject)) {
+			return j
+		}
+	}
+	return 0
 }
 
 // takesObject reports whether what follows the verb at word i can only be its object.
 func (m *Message) takesObject(i int) bool {
 	next := i + int(m.Words[i].Span)
+	if rest := m.Text[m.Words[next-1].End:]; len(rest) > 2 && rest[0] == ' ' && strings.IndexByte("\"'`*", rest[1]) >= 0 {
+		return true
+	}
 	if next >= len(m.Words) || m.Words[next].Gap != NoGap {
 		return false
 	}

@@ -31,6 +31,10 @@ const (
 	Be
 	Do
 	Want
+	Suggest
+	Delegate
+	Compose
+	Prose
 	Modal
 	Show
 	Determiner
@@ -64,7 +68,8 @@ const (
 var roleNames = [...]string{
 	"execution", "mutation", "destructive", "danger", "sweeping", "vital", "weakening", "safeguard",
 	"negation", "retraction", "condition", "courtesy", "request", "wish", "adverb", "closing", "joiner",
-	"wh", "auxiliary", "be", "do", "want", "modal", "show", "determiner", "pronoun", "subject", "particle", "noun", "report",
+	"wh", "auxiliary", "be", "do", "want",
+	"suggest", "delegate", "compose", "prose", "modal", "show", "determiner", "pronoun", "subject", "particle", "noun", "report",
 	"idiom", "assent", "filler", "measure", "keeper", "keeper_state", "keeper_records", "ontology",
 	"posture", "focus",
 }

@@ -62,16 +62,20 @@ func (s *scanner) startsWord(i int) bool {
 	return isLetter(c) || isDigit(c) || c == '!'
 }
 
-// startsPath recognises /etc, ~/notes, $HOME and .env, but not a leading /command.
+// startsPath recognises /etc, ../notes, $HOME and .env, but not a leading /command.
 func (s *scanner) startsPath(c byte, i, size int) bool {
-	if c != '/' && c != '$' && c != '.' || !s.startsWord(i+size) {
+	if c != '/' && c != '$' && c != '.' {
+		return false
+	}
+	rest := s.Text[i:]
+	if !s.startsWord(i+size) && !strings.HasPrefix(rest, "./") && !strings.HasPrefix(rest, "../") {
 		return false
 	}
 	if i == 0 {
-		first, _, _ := strings.Cut(s.Text[size:], " ")
+		first, _, _ := strings.Cut(rest[size:], " ")
 		return c != '/' || strings.Contains(first, "/")
 	}
-	return strings.IndexByte(" \n\t\"'`~*(", s.Text[i-1]) >= 0 || c == '/' && s.Text[i-1] == '.'
+	return strings.IndexByte(" \n\t\"'`~*(", s.Text[i-1]) >= 0
 }
 
 // word reads the token that starts at start and returns where it ends.
@@ -116,7 +120,9 @@ func (s *scanner) joins(c byte, shape Shape, next int) bool {
 	after, _ := s.peek(next)
 	goesOn := isLetter(after) || isDigit(after)
 	switch c {
-	case '\'', '.', '_', '=', '@':
+	case '.':
+		return goesOn || shape == Literal && after == '/'
+	case '\'', '_', '=', '@':
 		return goesOn
 	case ':':
 		return after == '/' || isDigit(after)

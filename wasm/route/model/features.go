@@ -112,7 +112,3 @@ func letterFeatures(dst []Feature, letters []byte, at int32) []Feature {
 	}
 	return append(dst, Feature{key(kindLetters, uint64(run<<8|'$')<<8), at})
 }
-
-// Counts reports whether a clause has a say in the message's class. What the
-// operator forbids is not what they ask for.
-func Counts(c *english.Clause) bool { return c.Mood != english.Prohibition }
