@@ -1,0 +1,49 @@
+package terminal
+
+import (
+	"fmt"
+
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// hints ends a reply with what to type next. A review has its own, beside its plan.
+func (p *page) hints(cards []card.Card) {
+	if p.Program == "" {
+		return
+	}
+	first := true
+	offer := func(label string, args ...string) {
+		if first {
+			p.gap()
+		}
+		first = false
+		p.hint(label, args...)
+	}
+	for _, c := range cards {
+		switch c := c.(type) {
+		case *card.Action:
+			if c.RunCommand != "" {
+				offer("Run it", "run", c.ID)
+			} else if c.State == card.Executing {
+				offer("Follow", "status", "--wait", c.ID)
+			}
+		case *card.Queue:
+			if c.Cursor != "" {
+				offer("See all", "approvals")
+			}
+		case *card.Report:
+			if len(c.Suggestions) > 0 {
+				offer("Next", "ask", c.Suggestions[0])
+			}
+		}
+	}
+}
+
+// hint is never wrapped, so that it can be copied.
+func (p *page) hint(label string, args ...string) {
+	command := p.Program
+	for _, arg := range args {
+		command += " " + ShellWord(arg)
+	}
+	p.lines = append(p.lines, fmt.Sprintf("%-9s%s", label+":", p.Paint(Cyan, command)))
+}
