@@ -67,7 +67,11 @@ func (p place) diff(state, content string) string {
 	if len(content) > maxText || strings.Contains(content, "\x00") {
 		return "The new content is not compared: it is binary or over 1 MiB.\n"
 	}
-	return udiff.Unified(oldName, newName, strings.ToValidUTF8(old, "\uFFFD"), content)
+	diff, err := udiff.ToUnified(oldName, newName, old, udiff.Lines(old, content), udiff.DefaultContextLines)
+	if err != nil {
+		return fmt.Sprintf("The content is not compared: %v.\n", err)
+	}
+	return strings.ToValidUTF8(diff, "\uFFFD")
 }
 
 func (w writer) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
