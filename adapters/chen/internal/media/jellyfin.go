@@ -1,0 +1,101 @@
+package media
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/ancientos/ancient/adapters/chen/internal/release"
+	"github.com/ancientos/ancient/adapters/chen/internal/service"
+)
+
+// Jellyfin is a Jellyfin server.
+type Jellyfin struct {
+	service.Service
+	Library service.Folder
+}
+
+type located struct{ Path string }
+
+type items struct {
+	Items []struct {
+		ID           string `json:"Id"`
+		Name, Path   string
+		MediaSources []located
+	}
+}
+
+// Probe implements Server.
+func (j Jellyfin) Probe(ctx context.Context) error {
+	var libraries []struct{ Locations []string }
+	if err := j.get(ctx, "/Library/VirtualFolders", nil, &libraries); err != nil {
+		return err
+	}
+	var watched []string
+	for _, library := range libraries {
+		for _, location := range library.Locations {
+			if _, inside := service.Folder(location).Within(string(j.Library)); inside {
+				return nil
+			}
+			watched = append(watched, location)
+		}
+	}
+	return unwatched(j.Service, j.Library, watched)
+}
+
+// Scan implements Server. Jellyfin begins a minute later.
+func (j Jellyfin) Scan(ctx context.Context, folder string) error {
+	body, err := json.Marshal(struct{ Updates []located }{[]located{{folder}}})
+	if err != nil {
+		return err
+	}
+	_, err = j.send(ctx, service.Request{
+		URL: j.Address("/Library/Media/Updated", nil), ContentType: "application/json", Body: string(body),
+	})
+	return err
+}
+
+// Files implements Server.
+func (j Jellyfin) Files(ctx context.Context, episode release.Episode, folder string) (files []string, err error) {
+	var shows items
+	query := url.Values{"includeItemTypes": {"Series"}, "recursive": {"true"}, "fields": {"Path"}, "enableImages": {"false"}}
+	if err := j.get(ctx, "/Items", query, &shows); err != nil {
+		return nil, err
+	}
+	for _, show := range shows.Items {
+		if _, inside := service.Folder(folder).Within(show.Path); !inside && !release.ParseShow(show.Name).Is(episode.Show) {
+			continue
+		}
+		var episodes items
+		query := url.Values{"season": {strconv.Itoa(episode.Season)}, "isMissing": {"false"}, "fields": {"Path,MediaSources"}}
+		if err := j.get(ctx, "/Shows/"+url.PathEscape(show.ID)+"/Episodes", query, &episodes); err != nil {
+			return nil, err
+		}
+		for _, item := range episodes.Items {
+			files = append(files, item.Path)
+			for _, source := range item.MediaSources {
+				files = append(files, source.Path)
+			}
+		}
+	}
+	return files, nil
+}
+
+func (j Jellyfin) get(ctx context.Context, path string, query url.Values, into any) error {
+	body, err := j.send(ctx, service.Request{URL: j.Address(path, query)})
+	if err == nil && json.Unmarshal(body, into) != nil {
+		return j.Unintelligible()
+	}
+	return err
+}
+
+func (j Jellyfin) send(ctx context.Context, request service.Request) ([]byte, error) {
+	request.Header = http.Header{"Authorization": {`MediaBrowser Token="` + j.Key + `"`}}
+	reply, err := j.Do(ctx, request)
+	if err == nil && !reply.OK() {
+		err = j.Refused(reply, "api_key")
+	}
+	return reply.Body, err
+}
