@@ -86,7 +86,7 @@ func (g *guest) call(ctx context.Context, call *Call) Result {
 	g.now = max(g.now, call.At)
 	var stack [1]uint64
 	err := function.CallWithStack(ctx, stack[:])
-	if code := api.DecodeI32(stack[0]); code != 0 && g.result.Error == "" {
+	if code := api.DecodeI32(stack[0]); err == nil && code != 0 && g.result.Error == "" {
 		g.result.Error = fmt.Sprintf("it returned the code %d", code)
 	}
 	return g.finish(err)
@@ -110,6 +110,8 @@ func (g *guest) finish(err error) Result {
 	case known:
 	case strings.Contains(trap, "stack overflow"):
 		cause = overLimit("limit on the depth of calls")
+	case result.Error != "": // a kit's last words before it aborts
+		cause = &crash{text: "crashed: " + result.Error}
 	default:
 		if _, message, found := strings.Cut(printed, "panic: "); found {
 			trap, _, _ = strings.Cut("panic: "+message, "\n")
