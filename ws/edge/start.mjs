@@ -20,7 +20,7 @@ function fail(message) {
 function readSettings() {
   try {
     const options = /** @type {const} */ ({
-      url: { type: "string", default: process.env.ANCIENT_URL ?? "http://127.0.0.1:7420" },
+      url: { type: "string", default: process.env.ANCIENT_URL ?? "http://127.0.0.1:8420" },
       listen: { type: "string", default: "127.0.0.1:8787" },
       hosts: { type: "string", default: "" },
       origins: { type: "string", default: "" },

@@ -230,7 +230,7 @@ export async function pair(url, code, device) {
  * `offline` is retried; `refused` and `closed` are final.
  *
  * @typedef {object} Options
- * @property {string | URL} url The host's address, such as `http://127.0.0.1:7420`.
+ * @property {string | URL} url The host's address, such as `http://127.0.0.1:8420`.
  * @property {string} token
  * @property {string} [channel] The conversation to join; `main` by default.
  * @property {string} [name] The name of this kind of client, for the topology.

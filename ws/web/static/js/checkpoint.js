@@ -11,8 +11,8 @@ export const disputed = new Signal(saved.get("disputed"));
 
 /** @param {string} text */
 export function parseCheckpoint(text) {
-  const [origin, size, root] = text.split("\n");
-  return { origin, size: Number(size), root };
+  const [, size, root] = text.split("\n");
+  return { size: Number(size), root };
 }
 
 /**
@@ -37,5 +37,5 @@ export function setDisputed(text) {
 /** @param {string} later @param {string} earlier */
 function contradicts(later, earlier) {
   const [now, was] = [parseCheckpoint(later), parseCheckpoint(earlier)];
-  return now.origin === was.origin && (now.size < was.size || (now.size === was.size && now.root !== was.root));
+  return now.size < was.size || (now.size === was.size && now.root !== was.root);
 }

@@ -1,6 +1,7 @@
 // Shows a reply's cards.
 
 import { h } from "../dom.js";
+import { icon } from "../icons.js";
 import { jobIds } from "../jobs.js";
 import { callout, facts } from "../parts.js";
 import { jobCard, jobRow } from "./job.js";
@@ -34,6 +35,8 @@ function plainCard(card) {
       return lacking(card.title, card);
     case "queue":
       return callout(card.available ? "neutral" : "bad", card.title, h("p", "prose", card.text));
+    case "authority":
+      return h("p", "assurance", icon("eye"), card.text);
     default:
       return reportCard(/** @type {Report} */ (card));
   }

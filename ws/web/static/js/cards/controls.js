@@ -19,7 +19,7 @@ export function choicesFor(job) {
   switch (stateOf(job)) {
     case "awaiting_lich":
       if (review?.state !== "pending") return [];
-      return review.approve_binding ? decisions(review) : [cancel];
+      return review.approve_binding && review.steps.length > 0 ? decisions(review) : [cancel];
     case "approved":
       return [cancel, { label: "Run", style: "primary", send: () => request((client) => client.execute(job.id)) }];
     case "executing":
@@ -43,6 +43,12 @@ function decisions({ action, review_kind, on_approve, approve_binding = "", decl
     return approved && !refused ? request((client) => client.execute(action)) : reply;
   }
   return [decline, { label: "Approve", style: "", send: approve }, { label: "Approve and run", style: "primary", send: approveAndRun }];
+}
+
+/** What the buttons under a review do. @param {Review} review */
+export function effectOf({ review_kind, on_approve, approve_binding, effect }) {
+  const twoWays = approve_binding && review_kind !== "plan_review" && on_approve === "record";
+  return twoWays ? "“Approve” records your decision and runs nothing. “Approve and run” also starts it now." : effect;
 }
 
 /** @param {Choice[]} choices @param {(outcome: Promise<Reply>) => Promise<void>} report */

@@ -1,4 +1,5 @@
 import { h } from "../dom.js";
+import { callout } from "../parts.js";
 
 /** @type {Record<string, string | undefined>} */
 const KINDS = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
@@ -11,6 +12,8 @@ const KINDS = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
 export function diffView(text) {
   const lines = text.replace(/\n$/, "").split("\n");
   const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  if (firstHunk < 0) return callout("neutral", text.trimEnd());
+
   /** @type {{ kind: string, lines: string[] }[]} */
   const runs = [];
   lines.forEach((line, index) => {

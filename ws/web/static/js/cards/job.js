@@ -6,7 +6,7 @@ import { currentReview, job, stateOf } from "../jobs.js";
 import { callout, chip, facts, failure, fold, literal } from "../parts.js";
 import { timeAgo, timeLeft } from "../time.js";
 import { plainCards } from "./card.js";
-import { choicesFor, controlsView } from "./controls.js";
+import { choicesFor, controlsView, effectOf } from "./controls.js";
 import { planView } from "./plan.js";
 import { progressView } from "./progress.js";
 import { deadlineOf, standing, titleOf } from "./standing.js";
@@ -52,11 +52,11 @@ export function jobCard(id) {
     progress.show([ahead, action?.steps, action?.result], () => !ahead && action && progressView(action, title));
     plan.show([ahead, review?.id], () => ahead && review && planView(review, title));
     decision.show([state, review?.id, choices.map(({ label }) => label)], () => [
-      state === "awaiting_lich" && review && h("p", "effect", icon("info"), review.effect),
+      state === "awaiting_lich" && review && h("p", "effect", icon("info"), effectOf(review)),
       choices.length > 0 && controlsView(choices, report),
     ]);
     record.show([ahead, review?.id], () => [
-      !ahead && review && fold("The plan as reviewed", planView(review, title)),
+      !ahead && review?.steps.length && fold("The plan as reviewed", planView(review, title)),
       identifiers(latest),
     ]);
     // Focus goes to the card and never to a new button, where a repeated key would press it.

@@ -41,9 +41,13 @@ function change({ subject, was, now }) {
 /** @param {PlannedStep} step */
 function stepBody(step) {
   const targets = step.targets?.length && step.targets.map((target) => h("div", "", literal(target)));
+  // The host's own diff of a write holds every line that changes, so the whole new file can be a tap away.
+  const compared = step.capability === "files_write" && step.diff?.includes("\n@@");
+  const content = compared ? step.params?.find(({ name }) => name === "content") : undefined;
   return [
     step.diff && diffView(step.diff),
-    facts([...exact(step.params), ["Affects", targets], ["Undo", step.undo]]),
+    facts([...exact(step.params?.filter((param) => param !== content)), ["Affects", targets], ["Undo", step.undo]]),
+    content && fold("The whole new content", h("p", "", literal(content.value))),
     fold(
       "How it runs and what is rechecked",
       facts([["Capability", literal(step.capability)], ...exact(step.via)]),

@@ -1,4 +1,5 @@
 import { h } from "../dom.js";
+import { fold } from "../parts.js";
 import { topology } from "./topology.js";
 
 /** @import { Report, Row, Section } from "../../cards.js" */
@@ -6,18 +7,14 @@ import { topology } from "./topology.js";
 /** Shows a report, or the title and text of a kind that this console does not know. @param {Report} report */
 export function reportCard(report) {
   const structured = report.summary || report.sections?.length || report.nodes?.length;
+  const sections = report.sections?.map(section);
   return h(
     "article",
     { class: "card report", "data-kind": report.kind },
     h("h2", "", report.title),
     h("p", "prose", structured ? report.summary : report.text),
-    reportBody(report),
+    report.nodes?.length ? [topology(report.nodes), fold("As a list", sections)] : sections,
   );
-}
-
-/** @param {Report} report */
-export function reportBody({ nodes, sections = [] }) {
-  return [nodes?.length ? topology(nodes) : undefined, ...sections.map(section)];
 }
 
 /** @param {Section} section */

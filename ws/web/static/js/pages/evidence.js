@@ -95,7 +95,7 @@ function disputeNotice() {
   const notice = h("div", "stack");
   disputed.watch((text) => {
     if (!text) return fill(notice);
-    const account = `It earlier saw ${counted(parseCheckpoint(text).size, "record")}. Unless you restored a backup, save that checkpoint and verify the log against it.`;
+    const account = `It earlier saw ${counted(parseCheckpoint(text).size, "record")}. Unless you restored a backup or began a new home, save that checkpoint and verify the log against it.`;
     const dismiss = h("button", { class: "button", onclick: () => setDisputed(undefined) }, "Dismiss");
     const buttons = h("div", "suggestions", saveButton("Save the earlier checkpoint", () => text), dismiss);
     return fill(notice, callout("bad", "The log no longer matches what this device saw", h("p", "", account), buttons));
