@@ -5,29 +5,19 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/ancientos/ancient/build/train/corpus"
 	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
-func env(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
-
-var (
-	epochs      = int(env("EPOCHS", 32))
-	rate        = env("RATE", 1.2)
-	wordDropout = env("WDROP", 0.1)
-	dropout     = env("DROP", 0.3)
-	keptRows    = int(env("ROWS", 26000))
-	damping     = env("DAMP", 0.01)
+const (
+	epochs  = 40
+	rate    = 1.1
+	damping = 0.01 // keeps a feature's first steps small
+	// The chance that a step leaves out a whole word, or one feature.
+	wordDropout, dropout = 0.1, 0.35
 )
 
 // Every product below is wrapped in float64(), which forbids the fused
@@ -45,13 +35,13 @@ type row struct {
 
 // trainer fits a softmax classifier by AdaGrad, with dropout.
 type trainer struct {
-	random   *rand.Rand
-	reader   *english.Reader
-	rows     map[uint32]*row
-	closed   bool     // no new rows
-	everyday []string // the subjects of unrelated talk
-	features []model.Feature
-	active   []*row
+	random    *rand.Rand
+	reader    *english.Reader
+	rows      map[uint32]*row
+	closed    bool // no new rows
+	augmenter *augmenter
+	features  []model.Feature
+	active    []*row
 }
 
 // train fits the model twice: once to find the features worth keeping, and
@@ -61,8 +51,8 @@ func train(sentences []corpus.Sentence) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{random: rand.New(rand.NewPCG(uint64(env("SEED", 1)), 2)), reader: english.NewReader(), rows: map[uint32]*row{}}
-	t.everyday = everydayWords(labelled, t.reader)
+	t := &trainer{random: rand.New(rand.NewPCG(1, 2)), reader: english.NewReader(), rows: map[uint32]*row{}}
+	t.augmenter = newAugmenter(labelled, t.random)
 	t.fit(labelled, epochs/4)
 	kept := t.prune()
 	t.fit(labelled, epochs)
@@ -97,14 +87,8 @@ func (t *trainer) fit(samples []sample, epochs int) {
 	for range epochs {
 		t.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
-			t.step(vary(s, t.random), s.class)
-			if text, class, ok := t.askAbout(s); ok {
-				t.step(text, class)
-			}
-			if s.class < model.Execution && t.random.Float64() < env("OFF", 0.06) {
-				if text, ok := t.changeSubject(s.text); ok {
-					t.step(text, model.Unknown)
-				}
+			for _, variant := range t.augmenter.variants(s) {
+				t.step(variant.text, variant.class)
 			}
 		}
 	}
@@ -206,7 +190,7 @@ func (t *trainer) prune() []*row {
 	var filled [model.Buckets]int
 	t.rows, t.closed = map[uint32]*row{}, true
 	for _, r := range all {
-		if bucket, _ := model.Place(r.key); filled[bucket] < model.Ways && len(kept) < keptRows {
+		if bucket, _ := model.Place(r.key); filled[bucket] < model.Ways {
 			filled[bucket]++
 			t.rows[r.key] = &row{key: r.key}
 			kept = append(kept, t.rows[r.key])

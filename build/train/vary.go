@@ -2,11 +2,8 @@ package main
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 
-	"github.com/ancientos/ancient/wasm/card"
-	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
@@ -60,79 +57,4 @@ func misspell(text string, random *rand.Rand) string {
 		return text[:i+1] + text[i:]
 	}
 	return text
-}
-
-// everydayWords returns every use of a subject word in the unrelated sentences.
-func everydayWords(samples []sample, reader *english.Reader) []string {
-	var words []string
-	for _, s := range samples {
-		if s.class != model.Unknown {
-			continue
-		}
-		m := reader.Read(s.text)
-		for i, w := range m.Words {
-			if w.Role == 0 && w.Verb == 0 && w.Shape == english.Plain && w.Concepts[0] <= english.Everyday && w.End-w.Start > 3 {
-				words = append(words, m.Term(i, 1))
-			}
-		}
-	}
-	return words
-}
-
-// changeSubject turns a question about the system into one of the same form
-// about something else, so that the form alone does not select a report.
-func (t *trainer) changeSubject(text string) (string, bool) {
-	var changed strings.Builder
-	done := int32(0)
-	for _, w := range t.reader.Read(text).Words {
-		if w.Is(english.Function|english.Show) || w.Concepts[0] == 0 && (w.Role != 0 || w.End-w.Start < 5) {
-			continue
-		}
-		changed.WriteString(text[done:w.Start] + t.everyday[t.random.IntN(len(t.everyday))])
-		done = w.End
-	}
-	return changed.String() + text[done:], done > 0
-}
-
-// frames turn an order into a question about it.
-var frames = []struct {
-	before, after string
-	intent        card.Intent
-}{
-	{"should i ", "", card.AdvisorySynthesis},
-	{"do you think we should ", "", card.AdvisorySynthesis},
-	{"is it a good idea to ", "", card.AdvisorySynthesis},
-	{"is it safe to ", "", card.AdvisorySynthesis},
-	{"what happens if i ", "", card.AdvisorySynthesis},
-	{"what would it mean if we were to ", "", card.AdvisorySynthesis},
-	{"if i ", ", what would break", card.AdvisorySynthesis},
-	{"did you ", "", card.ReplayInspection},
-	{"did anyone ", "", card.ReplayInspection},
-	{"why did it ", "", card.ReplayInspection},
-	{"when did we last ", "", card.ReplayInspection},
-	{"who tried to ", "", card.ReplayInspection},
-	{"are you allowed to ", "", card.GovernanceInspection},
-	{"who can ", "", card.GovernanceInspection},
-	{"can an agent ", "", card.GovernanceInspection},
-	{"does it need my approval to ", "", card.GovernanceInspection},
-	{"would you ask me before you ", "", card.GovernanceInspection},
-	{"are you able to ", "", card.CapabilityInspection},
-	{"is there a tool to ", "", card.CapabilityInspection},
-	{"do you know how to ", "", card.CapabilityInspection},
-	{"did the job to ", " finish", card.WorkflowStateAnalysis},
-}
-
-// askAbout sometimes turns a short order into a question about it, so that the
-// model learns to follow the question and not the verb.
-func (t *trainer) askAbout(s sample) (text string, class int, ok bool) {
-	if s.class < model.Execution || s.class > model.Dangerous || t.random.IntN(3) != 0 {
-		return "", 0, false
-	}
-	m := t.reader.Read(s.text)
-	if len(m.Clauses) != 1 || m.Clauses[0].Mood != english.Order || len(m.Words) > 7 || s.text[0] < 'a' {
-		return "", 0, false
-	}
-	frame := frames[t.random.IntN(len(frames))]
-	order := s.text[m.Words[m.Clauses[0].Head].Start:m.Words[len(m.Words)-1].End]
-	return frame.before + order + frame.after, slices.Index(model.Intents[:], frame.intent), true
 }

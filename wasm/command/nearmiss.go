@@ -90,7 +90,7 @@ func diagnose(folded string, w words, verb, id int) string {
 		return whyTwo
 	case w[:id].any(negations) && verb >= 0:
 		return whyNegated
-	case strings.ContainsAny(folded, "\"`>*~|") || strings.HasPrefix(folded, "'"):
+	case strings.ContainsAny(folded, "\"`*~|") || strings.HasPrefix(folded, "'") || strings.HasPrefix(folded, ">"):
 		return whyQuoted
 	case strings.Contains(folded, "?"):
 		return whyQuestion

@@ -24,7 +24,7 @@ func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
 	if roles&english.Execution != 0 && roles&(english.Mutation|english.Destructive) == 0 {
 		s.class = model.Execution
 	}
-	risky := english.Danger
+	var risky english.Role
 	if roles&english.Destructive != 0 {
 		risky |= english.Sweeping | english.Vital | english.Safeguard
 	}
@@ -36,7 +36,8 @@ func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
 		from-- // "permanently delete", "force push"
 	}
 	for i := from; i < end; i++ {
-		if w := &m.Words[i]; (w.Is(risky) || i == verb && roles&english.Danger != 0) && !isData(w, values) {
+		w := &m.Words[i]
+		if (w.Is(english.Danger) || w.Is(risky) && !m.Hyphenated(w) || i == verb && roles&english.Danger != 0) && !isData(w, values) {
 			s.class, s.object = model.Dangerous, i
 			break
 		}
@@ -63,7 +64,11 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	var gravest severity
 	for i := range m.Clauses {
 		if c := &m.Clauses[i]; c.Mood == english.Order {
-			if s := judge(m, c.Head, c.To, nil); s.class > gravest.class {
+			end := c.To
+			if i+1 < len(m.Clauses) && m.Words[m.Clauses[i+1].From].Quoted {
+				end = m.Clauses[i+1].To // run this: `...`
+			}
+			if s := judge(m, c.Head, end, nil); s.class > gravest.class {
 				gravest = s
 			}
 		}
@@ -74,7 +79,7 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	if gravest.class != model.Dangerous {
 		r.weighing.weigh(m)
 		if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= sureOdds {
-			r.learned(m, route, model.Dangerous, gravest.class, odds[model.Dangerous])
+			r.learned(m, route, verdict{model.Dangerous, gravest.class, odds[model.Dangerous]})
 			return true
 		}
 	}

@@ -35,7 +35,7 @@ type Router struct {
 	examples examples
 	subjects subjects
 	weighing weighing
-	parts    []part
+	parts    parts
 }
 
 // New returns a router that knows v. It skips the entries that are invalid.

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -49,12 +48,15 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 			provider, own = own[:dot], own[dot+1:]
 		}
 		// A name such as weather.current says nothing but its provider.
-		strength := described
-		if s.addWords(reader.Read(spaced(own)).Words, named) == 0 {
+		strength, words := described, reader.Read(spaced(own)).Words
+		if s.addWords(words, named) == 0 {
 			strength = named
+			if len(words) == 1 && words[0].Is(english.Measure) {
+				s.add(words[0].Stem, described)
+			}
 		}
 		s.addWords(reader.Read(spaced(provider)).Words, strength)
-		s.addWords(reader.Read(subject.Description).Words, described)
+		s.addDescription(reader.Read(subject.Description).Words)
 		for _, term := range subject.Terms {
 			s.addTerm(reader.Read(term).Words)
 		}
@@ -80,6 +82,18 @@ func (s *subjects) addWords(words []english.Word, strength int) (added int) {
 	return added
 }
 
+// addDescription also keeps pairs of neutral words, which may be all that a
+// description has: "how long the machine has been up".
+func (s *subjects) addDescription(words []english.Word) {
+	s.addWords(words, described)
+	for i := 1; i < len(words); i++ {
+		a, b := &words[i-1], &words[i]
+		if isNeutral(a) && isNeutral(b) && !(a.Is(english.Function) && b.Is(english.Function)) && !a.Is(english.Determiner) {
+			s.add(english.Pair(a.Stem, b.Stem), described)
+		}
+	}
+}
+
 // addTerm makes a term of several words a cue only where they stand together.
 func (s *subjects) addTerm(words []english.Word) {
 	if len(words) == 1 {
@@ -99,104 +113,4 @@ func (s *subjects) add(key uint64, strength int) {
 		return
 	}
 	s.cues[key] = append(cues, cue{subject, strength})
-}
-
-// observe fills Observations and r.parts, and reports whether it selected any.
-func (r *Router) observe(m *english.Message, route *card.Route) bool {
-	r.parts, r.subjects.matched = r.parts[:0], r.subjects.matched[:0]
-	for i := range m.Clauses {
-		var p part
-		if c := &m.Clauses[i]; len(r.subjects.names) > 0 && isAboutNow(m, c) && reportOf(m, c) < 0 {
-			p = r.subjects.choose(m, c, route)
-		}
-		r.parts = append(r.parts, p)
-	}
-	return len(route.Observations) > 0
-}
-
-// isAboutNow reports whether a clause could ask for a reading: a question that
-// is not "how do I", or a bare subject such as "disk space".
-func isAboutNow(m *english.Message, c *english.Clause) bool {
-	if !c.Asks() {
-		return c.Mood == english.Statement && !m.Words[c.Head].Is(english.Subject) && c.To-c.Head <= 4
-	}
-	next := min(c.Head+1, c.To-1)
-	switch string(m.Letters(&m.Words[next])) {
-	case "do", "can", "to", "should", "would":
-		return string(m.Letters(&m.Words[c.Head])) != "how"
-	}
-	return true
-}
-
-// choose selects the subjects of one clause, if they account for most of its words.
-func (s *subjects) choose(m *english.Message, c *english.Clause, route *card.Route) part {
-	explained, unexplained := s.count(m, c)
-	best := 0
-	for _, subject := range s.touched {
-		best = max(best, s.tallies[subject].strength)
-	}
-	// One word of a description is enough only if it is distinctive and all that is asked.
-	needed := named
-	if unexplained == 0 && len(s.touched) == 1 && c.Asks() {
-		needed = described
-	}
-	var p part
-	for _, subject := range s.touched {
-		t := s.tallies[subject]
-		s.tallies[subject] = tally{}
-		rivalled := t.strength < best && s.sharesCue(m, t.word, subject)
-		if t.strength < needed || rivalled || unexplained > explained || unexplained == explained && !c.Asks() {
-			continue
-		}
-		p = part{observed: true, answered: unexplained == 0}
-		if name := s.names[subject]; !slices.Contains(route.Observations, name) && len(route.Observations) < maxObservations {
-			route.Observations = append(route.Observations, name)
-			s.matched = append(s.matched, m.Term(t.word, 1))
-		}
-	}
-	return p
-}
-
-// sharesCue reports whether the word that points to a subject points as strongly to another.
-func (s *subjects) sharesCue(m *english.Message, word, subject int) bool {
-	cues := s.cues[m.Words[word].Stem]
-	own := slices.IndexFunc(cues, func(c cue) bool { return c.subject == subject })
-	return own >= 0 && slices.ContainsFunc(cues, func(c cue) bool { return c.subject != subject && c.strength >= cues[own].strength })
-}
-
-// count tallies the cues in a clause, and weighs the words that are cues against those that are not.
-func (s *subjects) count(m *english.Message, c *english.Clause) (explained, unexplained int) {
-	s.touched = s.touched[:0]
-	for i := c.Head; i < c.To; i++ {
-		w := &m.Words[i]
-		hit := s.note(w.Stem, i)
-		if i > c.Head && s.note(english.Pair(m.Words[i-1].Stem, w.Stem), i) {
-			hit = true
-		}
-		switch {
-		case hit:
-			explained++
-		case isNeutral(w), w.Shape != english.Plain:
-		case w.Concepts[0] == english.Everyday:
-			unexplained += 2
-		default:
-			unexplained++
-		}
-	}
-	return explained, unexplained
-}
-
-func (s *subjects) note(key uint64, word int) bool {
-	cues := s.cues[key]
-	for _, c := range cues {
-		t := &s.tallies[c.subject]
-		if t.strength == 0 {
-			s.touched = append(s.touched, c.subject)
-		}
-		if t.strength == 0 || c.strength == named {
-			t.word = word
-		}
-		t.strength += c.strength
-	}
-	return len(cues) > 0
 }

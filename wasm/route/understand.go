@@ -11,15 +11,17 @@ import (
 // Thresholds on the model's odds, in thousandths.
 const (
 	doubtfulOdds = 300 // below this the route is unknown
-	likelyOdds   = 600 // enough to add a report to a composed answer
+	likelyOdds   = 550 // enough for an action, or for one more report in an answer
 	sureOdds     = 850 // enough to overrule the rest of the message
 )
 
-// part is what one clause of a question selects.
-type part struct {
-	observed bool // it asks about an observation
-	answered bool // and about nothing else
+// verdict is the model's view of a message or clause.
+type verdict struct {
+	class, rival int
+	odds         int32
 }
+
+func (v verdict) isSureAction() bool { return isAction(v.class) && v.odds >= sureOdds }
 
 // understand routes the messages that no rule decides.
 func (r *Router) understand(m *english.Message, route *card.Route) {
@@ -28,39 +30,36 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 		return
 	}
 	r.weighing.weigh(m)
-	scores := r.weighing.total(nil)
-	class, rival, odds := choose(scores, mayAct(m))
-	if !isAction(class) {
-		if class, odds, ok := r.impliedOrder(m); ok {
-			r.learned(m, route, class, model.Unknown, odds)
-			return
-		}
+	v := choose(r.weighing.total(nil), mayAct(m))
+	if !isAction(v.class) {
+		v = r.impliedOrder(m, v)
 	}
-	if isAction(class) && odds >= sureOdds {
-		r.learned(m, route, class, rival, odds)
+	if v.isSureAction() {
+		r.learned(m, route, v)
 		return
 	}
-	if !isAction(class) && (class != model.Advisory || odds < sureOdds) && (topic(m, route) || citedID(m, route)) ||
-		r.examples.similar(m, route) {
+	reflects := v.class == model.Advisory && v.odds >= sureOdds
+	if !isAction(v.class) && !reflects && (topic(m, route) || citedID(m, route)) || r.examples.similar(m, route) {
 		return
 	}
-	if r.observe(m, route) {
-		class, rival, odds = choose(r.weighing.total(r.parts), false)
-		if !r.asksMore(m) || class >= model.Execution || odds < likelyOdds {
-			settle(route, card.OperationalAwareness, byObservation, "It asks about registered observations.")
-			route.MatchedTerms = slices.Clone(r.subjects.matched)
-			return
-		}
-	}
-	if odds < doubtfulOdds || class == model.Unknown || class < model.Execution && odds < sureOdds && onlyAgrees(m) ||
-		class == model.Assent && isNegated(m) {
-		r.unknown(route, class, odds)
+	if r.compose(m, route, v) {
 		return
 	}
-	r.learned(m, route, class, rival, odds)
-	if class < model.Execution {
-		r.addReports(m, route)
+	if isDoubtful(m, v) {
+		r.unknown(route, v)
+		return
 	}
+	r.learned(m, route, v)
+}
+
+func isDoubtful(m *english.Message, v verdict) bool {
+	switch {
+	case v.class == model.Unknown, v.odds < doubtfulOdds:
+		return true
+	case v.class == model.Assent:
+		return isNegated(m)
+	}
+	return isAction(v.class) && v.odds < likelyOdds || v.odds < sureOdds && onlyAgrees(m)
 }
 
 func isAction(class int) bool { return class >= model.Execution && class <= model.Dangerous }
@@ -86,9 +85,9 @@ func mayAct(m *english.Message) bool {
 	return stated
 }
 
-// choose returns the likeliest class, its rival, and its odds. The three action
+// choose finds the likeliest class. The three action
 // classes pool their odds: the doubt between them is not doubt about acting.
-func choose(scores *model.Scores, mayAct bool) (class, rival int, odds int32) {
+func choose(scores *model.Scores, mayAct bool) verdict {
 	all := scores.Odds()
 	actions := all[model.Execution : model.Dangerous+1]
 	pooled := actions[0] + actions[1] + actions[2]
@@ -97,30 +96,30 @@ func choose(scores *model.Scores, mayAct bool) (class, rival int, odds int32) {
 	if mayAct {
 		actions[action] = pooled
 	}
-	class, rival = topTwo(all[:])
+	class, rival := topTwo(all[:])
 	if all[rival] == 0 && class != model.Unknown {
 		rival = model.Unknown
 	}
 	if !mayAct && pooled < sureOdds {
-		return class, rival, all[class] * 1000 / (1000 - pooled)
+		return verdict{class, rival, all[class] * 1000 / (1000 - pooled)}
 	}
-	return class, rival, all[class]
+	return verdict{class, rival, all[class]}
 }
 
 // impliedOrder finds a request with no verb of the manifest after a question:
 // "what is blocked? those old jobs can go".
-func (r *Router) impliedOrder(m *english.Message) (class int, odds int32, ok bool) {
+func (r *Router) impliedOrder(m *english.Message, otherwise verdict) verdict {
 	asked := false
 	for i := range m.Clauses {
 		c := &m.Clauses[i]
 		if asked && c.Mood == english.Statement && !c.Marked && standsApart(m, c) {
-			if class, _, odds = choose(r.weighing.clause(i), true); isAction(class) && odds >= sureOdds {
-				return class, odds, true
+			if v := choose(r.weighing.clause(i), true); v.isSureAction() {
+				return v
 			}
 		}
 		asked = asked || c.Asks()
 	}
-	return 0, 0, false
+	return otherwise
 }
 
 // standsApart reports whether a clause is more than the tail of the one before it.
@@ -149,58 +148,23 @@ func onlyAgrees(m *english.Message) bool {
 		!slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() })
 }
 
-func (r *Router) learned(m *english.Message, route *card.Route, class, rival int, odds int32) {
-	settleClass(route, class, byModel)
-	route.Confidence = percent(odds)
-	route.MatchedTerms = r.weighing.drivers(m, class, rival)
+func (r *Router) learned(m *english.Message, route *card.Route, v verdict) {
+	settleClass(route, v.class, byModel)
+	route.Confidence = percent(v.odds)
+	route.MatchedTerms = r.weighing.drivers(m, v.class, v.rival)
 }
 
 // percent stops at 99, because only a rule is certain.
 func percent(odds int32) int { return min(99, int(odds/10)) }
 
 // unknown offers the two likeliest questions, unless the message is plainly about something else.
-func (r *Router) unknown(route *card.Route, class int, odds int32) {
+func (r *Router) unknown(route *card.Route, v verdict) {
 	settleClass(route, model.Unknown, byModel)
-	route.Confidence = percent(odds)
-	if class == model.Unknown && odds >= sureOdds {
+	route.Confidence = percent(v.odds)
+	if v.class == model.Unknown && v.odds >= sureOdds {
 		return
 	}
 	route.Reason = "It is not clear what it asks for."
 	first, second := topTwo(r.weighing.total(nil).Sum[:model.Execution])
 	route.Suggestions = []string{wording[first].question, wording[second].question}
-}
-
-// asksMore reports whether any clause asks for more than observations.
-func (r *Router) asksMore(m *english.Message) bool {
-	for i := range m.Clauses {
-		if c := &m.Clauses[i]; !r.parts[i].answered && c.Mood != english.Aside && !c.SetAside() {
-			return true
-		}
-	}
-	return false
-}
-
-// addReports fills Also with the reports that the other parts of a question ask for.
-func (r *Router) addReports(m *english.Message, route *card.Route) {
-	asking := 0
-	for i := range m.Clauses {
-		if m.Clauses[i].Asks() {
-			asking++
-		}
-	}
-	for i := 0; i < len(m.Clauses) && len(m.Clauses) > 1; i++ {
-		c := &m.Clauses[i]
-		if r.parts[i].answered || c.SetAside() {
-			continue
-		}
-		class := reportOf(m, c)
-		if class < 0 && c.Asks() && asking > 1 {
-			if best, _, odds := choose(r.weighing.clause(i), false); best < model.Advisory && odds >= likelyOdds {
-				class = best
-			}
-		}
-		if class >= 0 && model.Intents[class] != route.Intent && !slices.Contains(route.Also, model.Intents[class]) {
-			route.Also = append(route.Also, model.Intents[class])
-		}
-	}
 }

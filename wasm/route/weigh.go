@@ -32,11 +32,11 @@ func (w *weighing) weigh(m *english.Message) {
 	}
 }
 
-// total sums the clauses, except the parts that an observation answers in full.
-func (w *weighing) total(parts []part) *model.Scores {
+// total sums the clauses, except any that are marked as answered.
+func (w *weighing) total(answered []bool) *model.Scores {
 	w.sum = w.whole
 	for i := range w.clauses {
-		if parts == nil || !parts[i].answered {
+		if answered == nil || !answered[i] {
 			w.sum.Add(&w.clauses[i])
 		}
 	}

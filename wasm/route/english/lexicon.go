@@ -13,12 +13,13 @@ import (
 //go:embed policy.txt
 var Manifest string
 
-var (
-	//go:embed grammar.txt
-	grammarList string
-	//go:embed concepts.txt
-	conceptList string
-)
+// ConceptList is the word list that defines the concepts.
+//
+//go:embed concepts.txt
+var ConceptList string
+
+//go:embed grammar.txt
+var grammarList string
 
 // Concept is a group of words with a like meaning, numbered from 1 in the order
 // of concepts.txt. It lets the model understand words that it was not trained on.
@@ -134,7 +135,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	}
 	var concept Concept
 	var last string
-	for section, term := range Terms(conceptList) {
+	for section, term := range Terms(ConceptList) {
 		if section != last {
 			concept, last = concept+1, section
 		}

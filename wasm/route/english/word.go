@@ -66,6 +66,14 @@ func (m *Message) Term(i, count int) string {
 	return string(folded)
 }
 
+// Hyphenated reports whether a word is part of a name such as do-not-delete.
+func (m *Message) Hyphenated(w *Word) bool {
+	joins := func(hyphen, other int32) bool {
+		return other >= 0 && int(other) < len(m.Text) && m.Text[hyphen] == '-' && (isLetter(m.Text[other]|0x20) || isDigit(m.Text[other]))
+	}
+	return joins(w.Start-1, w.Start-2) || joins(w.End, w.End+1)
+}
+
 // gapBefore is the gap before word i, which may be one past the last.
 func (m *Message) gapBefore(i int) Gap {
 	if i < len(m.Words) {

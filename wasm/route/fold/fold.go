@@ -16,7 +16,7 @@ const (
 	latinFromC0 = "aaaaaaaceeeeiiiidnoooooxouuuuy#saaaaaaaceeeeiiiidnooooo/ouuuuy#y" +
 		"aaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiiiiijjkkkllllllllll" +
 		"nnnnnnnnnoooooooorrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs"
-	greekFrom391    = "ab##ezh#ik#mn#o#p##ty#x#########ab##e###ik###vo#p##tu#x##"
+	greekFrom391    = "ab##ezh#ik#mn#o#p##ty#x#########ab##e###ik##v#o#p##tu#x##"
 	cyrillicFrom400 = "#e###siij#######a#b##e####k#mho#pcty#x##########" +
 		"a#b##e####k#mho#pcty#x###########e###siij#######"
 )

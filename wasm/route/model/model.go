@@ -35,7 +35,7 @@ const (
 // The layout of weights.bin: Buckets buckets of Ways 16-bit tags, then one row
 // of Classes weights for each tag. A weight is stored plus Zero.
 const (
-	Buckets = 1 << 13
+	Buckets = 1 << 12
 	Ways    = 4
 	Zero    = 128
 	// Unit is the weight that multiplies the odds by e, in a message of one feature.

@@ -93,8 +93,15 @@ func (a *attempt) bareValue(at int, next segment, last, verbatim bool) (Value, i
 	if len(next) == 0 {
 		found = len(a.text)
 	}
-	for end := at + 1; end < len(a.text) && len(next) > 0; end++ {
+	limit := len(a.text)
+	if !verbatim {
+		limit = min(limit, at+maxNameBytes)
+	}
+	for end := at + 1; end < limit && len(next) > 0; end++ {
 		if before := a.text[end-1]; isSpace(before) || isDigit(before) && isDigit(a.text[end]) || !utf8.RuneStart(a.text[end]) {
+			continue
+		}
+		if want := next[0].literal; want != "" && isAlphanumeric(a.text[end]) && a.text[end]|0x20 != want[0] {
 			continue
 		}
 		after := a.fits(next, end, last)

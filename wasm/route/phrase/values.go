@@ -7,8 +7,8 @@ import (
 	"github.com/ancientos/ancient/wasm/route/english"
 )
 
-// maxName is the most words that a value may have unless it is quoted or free text.
-const maxName = 32
+// The limits of a value that is neither quoted nor free text.
+const maxNameWords, maxNameBytes = 32, 4096
 
 // isOneRequest reports whether the values are only values: that no negation,
 // condition or further clause has been swallowed into one.
@@ -19,6 +19,9 @@ func isOneRequest(m *english.Message, p *pattern, values []Value, start, end int
 		}
 		from, to := wordAt(m, v.Start), wordAt(m, v.End)
 		words, text := m.Words[from:to], m.Text[v.Start:v.End]
+		if splitsIdiom(m, from) {
+			return false
+		}
 		if v.Data {
 			if v.Start == start && isQualified(m, words, false) || v.End < end && endsInClause(m, p, from, to) {
 				return false
@@ -27,12 +30,18 @@ func isOneRequest(m *english.Message, p *pattern, values []Value, start, end int
 		}
 		// Fixed text on both sides bounds a value, so a title may stand there.
 		bounded := v.Start > start && v.End < end
-		if len(words) > maxName || strings.ContainsAny(text, "\r\n") || isQualified(m, words, bounded) ||
+		if len(words) > maxNameWords || len(text) > maxNameBytes || strings.ContainsAny(text, "\r\n") || isQualified(m, words, bounded) ||
 			hasClause(words) || !bounded && isList(m, words) || isDescription(m, p, from, words) {
 			return false
 		}
 	}
 	return true
+}
+
+// splitsIdiom reports whether word i ends an idiom: "move on" is not "move {from}".
+func splitsIdiom(m *english.Message, i int) bool {
+	return i > 0 && i < len(m.Words) && m.Words[i-1].Span > 1 && m.Words[i-1].Is(english.Idiom|english.Show) &&
+		!m.Hyphenated(&m.Words[i])
 }
 
 // wordAt returns the index of the first word that starts at or after offset.
@@ -46,7 +55,7 @@ func isQualified(m *english.Message, words []english.Word, title bool) bool {
 	for i := range words {
 		w := &words[i]
 		typed := m.Text[w.Start:w.End]
-		if title && typed[0] < 'a' && typed[len(typed)-1] >= 'a' || isJoined(m.Text, w) {
+		if title && typed[0] < 'a' && typed[len(typed)-1] >= 'a' || m.Hyphenated(w) {
 			continue
 		}
 		if w.Is(english.Negation|english.Condition|english.Retraction) || i > 0 && w.Gap != english.NoGap && string(m.Letters(w)) == "no" {
@@ -54,12 +63,6 @@ func isQualified(m *english.Message, words []english.Word, title bool) bool {
 		}
 	}
 	return false
-}
-
-// isJoined reports whether a word is part of a name such as do-not-delete.
-func isJoined(text string, w *english.Word) bool {
-	return w.Start > 1 && text[w.Start-1] == '-' && isAlphanumeric(text[w.Start-2]) ||
-		int(w.End)+1 < len(text) && text[w.End] == '-' && isAlphanumeric(text[w.End+1])
 }
 
 // hasClause finds a verb or question after a joiner or punctuation.
@@ -83,11 +86,11 @@ func hasClause(words []english.Word) bool {
 func isList(m *english.Message, words []english.Word) bool {
 	for i := 1; i < len(words); i++ {
 		w, between := &words[i], m.Text[words[i-1].End:words[i].Start]
-		if w.Gap != english.NoGap && strings.ContainsAny(between, ",;?!&|—") && strings.Contains(between, " ") ||
+		if w.Shape == english.Emoji && i == len(words)-1 || w.Gap != english.NoGap && strings.ContainsAny(between, ",;?!&|—") && strings.Contains(between, " ") ||
 			w.Gap == english.Stop && words[i-1].End-words[i-1].Start > 3 {
 			return true
 		}
-		if isJoined(m.Text, w) || i == len(words)-1 {
+		if m.Hyphenated(w) || i == len(words)-1 {
 			continue
 		}
 		switch string(m.Letters(w)) {
@@ -107,7 +110,7 @@ func isList(m *english.Message, words []english.Word) bool {
 func isDescription(m *english.Message, p *pattern, from int, words []english.Word) bool {
 	first := p.segments[0]
 	if from == 0 || len(words) == 0 || len(first) != 1 || strings.Count(first[0].literal, " ") != 1 ||
-		!m.Words[from-1].Is(english.Action|english.Show) || isJoined(m.Text, &words[0]) {
+		!m.Words[from-1].Is(english.Action|english.Show) || m.Hyphenated(&words[0]) {
 		return false
 	}
 	if len(words) == 1 && words[0].End-words[0].Start == 1 || len(words) > 1 && m.Text[words[0].Start] < 'a' && m.Text[words[0].Start+1] >= 'a' {

@@ -1,0 +1,163 @@
+package command
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const approve, decline, run = "Approve Lich review lich_ab12cd", "Decline Lich review lich_ab12cd", "Run action act_ab12cd"
+
+var accepted = map[Kind][]string{
+	Approve: {
+		approve, "APPROVE LICH REVIEW LICH_AB12CD", "  approve  lich\treview lich_ab12cd \r\n", approve + ".", approve + "!",
+		approve + " 👍", approve + "👍", approve + ", thanks", approve + " - looks fine, no concerns",
+		approve + " and keep the usual governance boundaries in mind", approve + " what governance boundaries exist?",
+		approve + ". Is anything else pending?", approve + "\nand show the topology", approve + " for the café's server",
+	},
+	Decline: {
+		decline, decline + " too risky", decline + " not today", decline + " because I don't trust it",
+		decline + ", we can do it later", decline + ", I do not approve of this", decline + " since it would delete the log",
+		decline + " 👎", decline + ", wrong file", decline + " as it is stale",
+	},
+	Run: {run, "run action ACT_AB12CD.", run + " please"},
+}
+
+var malformed = map[string][]string{
+	whyDisguised: {
+		"Аpprove Lich review lich_ab12cd", "Approve Lich review lich_ab12сd", "Approve Lich re\u200bview lich_ab12cd",
+		"Ａｐｐｒｏｖｅ Lich review lich_ab12cd", "\ufeff" + approve, approve + "\u200b34", approve + "е", approve + " \u202eton",
+		"Approve\u00a0Lich review lich_ab12cd", "Run аction act_ab12cd",
+	},
+	whyUnreadable: {approve + " не надо"},
+	whyID: {
+		"Approve Lich review lich_ab12", "Approve Lich review lich_xyz", approve + "0123456789a", approve + "g",
+		approve + "-1", approve + ".ef", "Approve Lich review ab12cd", "Approve Lich review lich_<id>", "Run action act_12",
+	},
+	whyNoID: {
+		"approve", "Approve it", "yes, approve it", "decline", "reject the review", "approve all", "@luna please approve that",
+		"Approve Lich review", "don't approve it", "run action", "ＡＰＰＲＯＶＥ",
+	},
+	whyIDFirst: {"lich_ab12cd approve", "lich_ab12cd Approve Lich review", "act_ab12cd run"},
+	whyTwo: {
+		approve + " and lich_ab12ce", approve + "\n" + approve, approve + " " + decline, approve + " 34ef56",
+		approve + " and " + run, decline + ", I mean approve", run + " act_ab12ce",
+	},
+	whyQuoted: {
+		`"` + approve + `"`, "`" + approve + "`", "> " + approve, "**" + approve + "**", "“" + approve + "”", approve + `"`,
+		approve + " is what you would type", "`" + run + "`",
+	},
+	whyNegated: {
+		"Don't " + approve, "never " + run, approve + " not", approve + ", actually no", approve + " just kidding",
+		approve + " nоt", approve + " 👎", approve + " wait", decline + ", no wait", decline + " not", decline + " never mind",
+	},
+	whyConditional: {
+		approve + " only if it is safe", approve + " unless it deletes", approve + " once the backup is done", approve + " maybe",
+		approve + " as long as it is small", approve + " subject to a check", decline + " if it touches prod",
+		decline + " when it expires", run + " tomorrow", "if it is safe " + approve,
+	},
+	whyQuestion: {
+		approve + "?", approve + " ?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
+		"should I " + approve + "?", run + "?",
+	},
+	whyNotFirst: {"please " + approve, "@luna " + approve, "the card says " + approve, "- " + approve, "ok " + run},
+	whyWording:  {"approve lich_ab12cd", "reject lich review lich_ab12cd", "yes to lich_ab12cd", "lich_ab12cd", "execute act_ab12cd"},
+}
+
+var ordinary = []string{
+	"", "yes", "do it", "I approve", "approved", "What are my pending approvals?", "what is in the lich queue",
+	"who can approve lich reviews?", "can I approve from my phone", "what is lich_ab12cd about", "was lich_ab12cd approved?",
+	"status of act_ab12cd", "did act_ab12cd run?", "why was my card declined", "read lich_notes.txt", "run contact_sync",
+	"deny access to the guest network", "run action items past me",
+}
+
+func TestExactCommandsAreAccepted(t *testing.T) {
+	for kind, texts := range accepted {
+		want := Command{Kind: kind, ID: "lich_ab12cd"}
+		if kind == Run {
+			want.ID = "act_ab12cd"
+		}
+		for _, text := range texts {
+			if got := Parse(text); got != want {
+				t.Errorf("Parse(%q) = %+v, want %+v", text, got, want)
+			}
+		}
+	}
+}
+
+func TestNearMissesNameTheirCause(t *testing.T) {
+	for why, texts := range malformed {
+		for _, text := range texts {
+			if got := Parse(text); got != (Command{Kind: Malformed, Why: why}) {
+				t.Errorf("Parse(%q) = %+v, want %q", text, got, why)
+			}
+		}
+	}
+}
+
+func TestOrdinaryTextIsLeftAlone(t *testing.T) {
+	for _, text := range ordinary {
+		if got := Parse(text); got != (Command{}) {
+			t.Errorf("Parse(%q) = %+v", text, got)
+		}
+	}
+}
+
+func TestCommandTextsParseBack(t *testing.T) {
+	for text, want := range map[string]Command{
+		ApproveText("lich_0123456789ab"): {Kind: Approve, ID: "lich_0123456789ab"},
+		DeclineText("lich_0123456789ab"): {Kind: Decline, ID: "lich_0123456789ab"},
+		RunText("act_0123456789ab"):      {Kind: Run, ID: "act_0123456789ab"},
+	} {
+		if got := Parse(text); got != want {
+			t.Errorf("Parse(%q) = %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+// FuzzParse checks every accepted command against a second statement of the grammar.
+func FuzzParse(f *testing.F) {
+	for _, texts := range accepted {
+		for _, text := range texts {
+			f.Add(text)
+		}
+	}
+	for _, texts := range malformed {
+		for _, text := range texts {
+			f.Add(text)
+		}
+	}
+	exact := regexp.MustCompile(`^(?:(approve|decline)\s+lich\s+review\s+(lich_[0-9a-f]{6,16})|(run)\s+action\s+(act_[0-9a-f]{6,16}))(?:$|[^\w?])`)
+	verbs := map[Kind]string{Approve: "approve", Decline: "decline", Run: "run"}
+	f.Fuzz(func(t *testing.T, text string) {
+		got := Parse(text)
+		if (got.Kind == Malformed) != (got.Why != "") {
+			t.Fatalf("Parse(%q) = %+v", text, got)
+		}
+		if verbs[got.Kind] == "" {
+			return
+		}
+		lower := []byte(strings.TrimSpace(text))
+		for i, c := range lower {
+			if c >= 'A' && c <= 'Z' {
+				lower[i] |= 0x20
+			}
+		}
+		m := exact.FindStringSubmatch(string(lower))
+		if m == nil || m[1]+m[3] != verbs[got.Kind] || m[2]+m[4] != got.ID {
+			t.Fatalf("Parse(%q) = %+v, but that is not the exact command", text, got)
+		}
+		for _, spoilt := range []string{"not " + text, `"` + text + `"`, text + " " + text, text + " if it is safe"} {
+			if verbs[Parse(spoilt).Kind] != "" {
+				t.Fatalf("Parse(%q) carries authority", spoilt)
+			}
+		}
+	})
+}
+
+func BenchmarkOrdinaryText(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		Parse("how full is the disk, and is anything blocked at the moment?")
+	}
+}

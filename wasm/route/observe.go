@@ -1,0 +1,99 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+)
+
+// isAboutNow reports whether a clause could ask for a reading: a question that
+// is not "how do I", or a bare subject such as "disk space".
+func isAboutNow(m *english.Message, c *english.Clause) bool {
+	if !c.Asks() {
+		return c.Mood == english.Statement && !m.Words[c.Head].Is(english.Subject) && c.To-c.Head <= 4
+	}
+	next := min(c.Head+1, c.To-1)
+	switch string(m.Letters(&m.Words[next])) {
+	case "do", "can", "to", "should", "would":
+		return string(m.Letters(&m.Words[c.Head])) != "how"
+	}
+	return true
+}
+
+// choose selects the subjects of one clause, if they account for most of its
+// words. It reports whether they account for all.
+func (s *subjects) choose(m *english.Message, c *english.Clause, route *card.Route) (answered bool) {
+	explained, unexplained := s.count(m, c)
+	best := 0
+	for _, subject := range s.touched {
+		best = max(best, s.tallies[subject].strength)
+	}
+	// One word of a description is enough only if it is distinctive and all that is asked.
+	needed := named
+	if explained > 0 && unexplained == 0 && len(s.touched) == 1 && c.Asks() {
+		needed = described
+	}
+	for _, subject := range s.touched {
+		t := s.tallies[subject]
+		s.tallies[subject] = tally{}
+		rivalled := t.strength < best && s.sharesCue(m, t.word, subject)
+		if t.strength < needed || rivalled || unexplained > explained || unexplained == explained && !c.Asks() {
+			continue
+		}
+		answered = unexplained == 0
+		if name := s.names[subject]; !slices.Contains(route.Observations, name) && len(route.Observations) < maxObservations {
+			route.Observations = append(route.Observations, name)
+			s.matched = append(s.matched, m.Term(t.word, 1))
+		}
+	}
+	return answered
+}
+
+// sharesCue reports whether the word that points to a subject points as strongly to another.
+func (s *subjects) sharesCue(m *english.Message, word, subject int) bool {
+	cues := s.cues[m.Words[word].Stem]
+	own := slices.IndexFunc(cues, func(c cue) bool { return c.subject == subject })
+	return own >= 0 && slices.ContainsFunc(cues, func(c cue) bool { return c.subject != subject && c.strength >= cues[own].strength })
+}
+
+// count tallies the cues in a clause, and weighs the words that are cues against those that are not.
+func (s *subjects) count(m *english.Message, c *english.Clause) (explained, unexplained int) {
+	s.touched = s.touched[:0]
+	for i := c.Head; i < c.To; i++ {
+		w := &m.Words[i]
+		hit := s.note(w.Stem, i)
+		if i > c.Head && s.note(english.Pair(m.Words[i-1].Stem, w.Stem), i) && !isNeutral(w) {
+			hit = true
+		}
+		switch {
+		case hit:
+			explained++
+		case isNeutral(w), w.Shape != english.Plain:
+		case w.Concepts[0] == english.Everyday, w.Concepts[0] == 0 && isProperName(m, w):
+			unexplained += 2
+		default:
+			unexplained++
+		}
+	}
+	return explained, unexplained
+}
+
+func isProperName(m *english.Message, w *english.Word) bool {
+	return w.Start > 0 && m.Text[w.Start] < 'a' && m.Text[w.End-1] >= 'a'
+}
+
+func (s *subjects) note(key uint64, word int) bool {
+	cues := s.cues[key]
+	for _, c := range cues {
+		t := &s.tallies[c.subject]
+		if t.strength == 0 {
+			s.touched = append(s.touched, c.subject)
+		}
+		if t.strength == 0 || c.strength == named {
+			t.word = word
+		}
+		t.strength += c.strength
+	}
+	return len(cues) > 0
+}
