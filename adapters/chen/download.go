@@ -137,7 +137,8 @@ func (d download) admit(ctx context.Context) (string, error) {
 			return "qBittorrent has the torrent, tagged " + d.tag(), nil
 		}
 		if err != nil && !passing(ctx, err) {
-			return "", err
+			// Not wrapped: an Unavailable would say that nothing was dispatched.
+			return "", fmt.Errorf("the torrent was added, but %v", err)
 		}
 		select {
 		case <-time.After(delay):

@@ -12,10 +12,12 @@ import (
 const maxTitle = 1000
 
 var (
-	numbering = regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(?:` +
-		`s(\d{1,4})[ ._-]?e(\d{1,4})|` +
-		`(\d{1,2})x(\d{2,3})|` +
-		`season[ ._-]*(\d{1,4})[ ._,-]*episode[ ._-]*(\d{1,4}))`)
+	// numberings are in order of trust: a show's own name may look like the later ones.
+	numberings = []*regexp.Regexp{
+		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])s(\d{1,4})[ ._-]?e(\d{1,4})`),
+		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])season[ ._-]*(\d{1,4})[ ._,-]*episode[ ._-]*(\d{1,4})`),
+		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(\d{1,2})x(\d{2,3})`),
+	}
 	// further continues a numbering: E01E02, E01-E03, E01-02, 1x01-1x02, S01E01.S01E02.
 	further = regexp.MustCompile(`(?i)^(?:[ ._+&-]{0,3}(?:s\d{1,4}[ ._-]?)?e|x|[ ._+&-]{1,3}\d{1,2}x|[-+&])(\d{1,4})`)
 	// ending closes a numbering, so that the 720 of "E01-720p" is no episode.
@@ -44,33 +46,37 @@ type Title struct {
 
 // Parse reads a title. It fails for one that numbers no episode, such as a season pack.
 func Parse(text string) (title Title, ok bool) {
-	if len(text) > maxTitle {
+	at := locate(text)
+	if at == nil {
 		return Title{}, false
 	}
-	for _, at := range numbering.FindAllStringSubmatchIndex(text, -1) {
-		rest := text[at[1]:]
-		if !ending.MatchString(rest) {
-			continue
-		}
-		var numbers []int
-		for i := 2; i < len(at); i += 2 {
-			if at[i] >= 0 {
-				numbers = append(numbers, number(text[at[i]:at[i+1]]))
+	name := separators.Replace(sitePrefix.ReplaceAllString(text[:at[0]], ""))
+	first := number(text[at[4]:at[5]])
+	return Title{
+		Show:   ParseShow(strings.TrimRight(name, " -–,:([")),
+		Season: number(text[at[2]:at[3]]),
+		First:  first,
+		Last:   lastEpisode(first, text[at[1]:]),
+	}, true
+}
+
+// locate returns the offsets of the numbering, its season and its episode, or nil.
+func locate(text string) []int {
+	if len(text) > maxTitle {
+		return nil
+	}
+	for _, numbering := range numberings {
+		for _, at := range numbering.FindAllStringSubmatchIndex(text, -1) {
+			if ending.MatchString(text[at[1]:]) {
+				return at
 			}
 		}
-		name := separators.Replace(sitePrefix.ReplaceAllString(text[:at[0]], ""))
-		return Title{
-			Show:   ParseShow(strings.TrimRight(name, " -–,:([")),
-			Season: numbers[0],
-			First:  numbers[1],
-			Last:   lastEpisode(numbers[1], rest),
-		}, true
 	}
-	return Title{}, false
+	return nil
 }
 
 func lastEpisode(last int, rest string) int {
-	// A longer leap is something else: "-1080", "x264", a year.
+	// Without an E, a longer leap is something else: "-1080", "x264", a year.
 	const longestRun = 50
 	for {
 		match := further.FindStringSubmatch(rest)
@@ -79,7 +85,7 @@ func lastEpisode(last int, rest string) int {
 		}
 		rest = rest[len(match[0]):]
 		next := number(match[1])
-		if next <= last || next > last+longestRun || !ending.MatchString(rest) {
+		if next <= last || next > last+longestRun && !strings.ContainsAny(match[0], "Ee") || !ending.MatchString(rest) {
 			return last
 		}
 		last = next
@@ -102,7 +108,7 @@ func (t Title) Is(e Episode) bool { return t.First == t.Last && t.Holds(e) && t.
 // Mentions reports whether term stands in a title as whole words after the
 // show's name. Case and punctuation do not count: "WEB-DL" finds "web.dl" and "WEBDL".
 func Mentions(title, term string) bool {
-	if at := numbering.FindStringIndex(title); at != nil {
+	if at := locate(title); at != nil {
 		title = title[at[1]:]
 	}
 	wanted, all := key(term), words(title)
