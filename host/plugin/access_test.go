@@ -182,6 +182,7 @@ func TestCallsInFlight(t *testing.T) {
 	}
 	contains(t, during(func() { w.install("unruly", lamp("new")) }), "finished")
 	w.install("unruly", w.module)
+	contains(t, during(func() { w.must(w.grant("unruly", grant.Choices{Dev: true})) }), "finishedfinished")
 	contains(t, during(func() { w.must(w.Revoke("unruly")) }), "lost its grant", "unknown")
 }
 

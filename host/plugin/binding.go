@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
@@ -44,7 +45,12 @@ func (m *Manager) bind(p *plugin) *binding {
 
 func (b *binding) lacksGrant() bool { return b.allowed != b.latest && !b.manifest.None() }
 
-func (b *binding) revoked() bool { return b.allowed == b.latest && b.plugin.grant.Load() != b.latest }
+// revoked reports whether the operator has since allowed something else. The
+// same access, granted to a newer version, lets this one finish.
+func (b *binding) revoked() bool {
+	now := b.plugin.grant.Load()
+	return now != b.latest && !b.allowed.Access.None() && !slices.Equal(now.Lines(), b.allowed.Lines())
+}
 
 func (b *binding) grantCommand() string {
 	return grant.Command(b.plugin.name, b.manifest.Access, b.latest)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 )
@@ -27,4 +28,18 @@ func Build(ctx context.Context, dir, output string) error {
 		return fmt.Errorf("go build in %s: %w\n%s", dir, err, bytes.TrimSpace(printed))
 	}
 	return nil
+}
+
+// BuildModule is Build that leaves no file.
+func BuildModule(ctx context.Context, dir string) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "ancient-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	output := filepath.Join(scratch, "plugin.wasm")
+	if err := Build(ctx, dir, output); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(output)
 }

@@ -22,7 +22,7 @@ func TestAPluginFailsOnlyItsOwnCall(t *testing.T) {
 		{"unruly", "flood", "output limit of 1 MiB"},
 		{"unruly", "log", "log limit of 64 KiB"},
 		{"unruly", "print", "log limit of 64 KiB"},
-		{"unruly", "pester", "limit of 20000 requests"},
+		{"unruly", "pester", "limit of 50000 requests"},
 	} {
 		failures := make(chan string, 2)
 		go func() { failures <- w.output(c.capability, args{"do": c.do}) }()

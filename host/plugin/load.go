@@ -43,25 +43,28 @@ func (m *Manager) update(p *plugin) bool {
 		return true
 	}
 	file := files[p.name]
+	ctx, abandon := context.WithCancel(m.ctx)
+	defer abandon()
 	m.mu.Lock()
-	p.tried = file
+	p.tried, p.trying, p.abandon = file, file, abandon
 	serving := p.serving
 	m.mu.Unlock()
 
 	var v *version
 	if file != nil {
-		v, err = m.load(p.name, file, serving)
+		v, err = m.load(ctx, p.name, file, serving)
 	}
 	if v == nil {
 		select {
 		case <-time.After(quiet):
-		case <-m.ctx.Done():
+		case <-ctx.Done():
 		}
 	}
 	files, _ = m.files() // on an error the file seems changed, and the next try ends the work
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	current := m.ctx.Err() == nil && same(file, files[p.name])
+	p.abandon = nil
+	current := ctx.Err() == nil && same(file, files[p.name])
 	switch {
 	case !current:
 	case file == nil:
@@ -78,7 +81,7 @@ func (m *Manager) update(p *plugin) bool {
 }
 
 // load returns the version that a file holds, which may be the one serving.
-func (m *Manager) load(name string, file fs.FileInfo, serving *version) (*version, error) {
+func (m *Manager) load(ctx context.Context, name string, file fs.FileInfo, serving *version) (*version, error) {
 	switch {
 	case !pluginName.MatchString(name):
 		return nil, errors.New("the file's name may hold only letters, digits, dots, hyphens and underscores: rename it")
@@ -97,7 +100,7 @@ func (m *Manager) load(name string, file fs.FileInfo, serving *version) (*versio
 			return nil, err
 		}
 		v = &version{record: record{Hash: hash}, pool: m.newPool(hash, module)}
-		err = m.describe(v)
+		err = m.describe(ctx, v)
 	}
 	if err == nil {
 		_, err = m.options.Home.KeepModule(module)
@@ -111,11 +114,15 @@ func (m *Manager) load(name string, file fs.FileInfo, serving *version) (*versio
 	return v, nil
 }
 
-func (m *Manager) describe(v *version) error {
-	m.compiling <- struct{}{}
-	defer func() { <-m.compiling }()
+func (m *Manager) describe(ctx context.Context, v *version) error {
+	select {
+	case m.compiling <- struct{}{}:
+		defer func() { <-m.compiling }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	call := worker.Call{Export: "describe", At: time.Now().UnixNano(), Limit: worker.StartTime, Fresh: true}
-	result, err := v.pool.Call(m.ctx, call, func(_ context.Context, ask worker.Ask) worker.Answer {
+	result, err := v.pool.Call(ctx, call, func(_ context.Context, ask worker.Ask) worker.Answer {
 		return worker.Answer{Fault: fmt.Sprintf("called %s while describing itself, when it has no access", ask.Op)}
 	})
 	switch {

@@ -68,7 +68,7 @@ func TestBadFilesLeaveTheLastGoodVersion(t *testing.T) {
 		"runs plugins of version 1":     described(`{"ancient": 2, "novelty": true}`),
 		`unknown field "authority_mode`: described(`{"ancient": 1, "capabilities": [{"name": "lamp", "authority_mode": "auto_execute"}]}`),
 		"may not use $ref":              described(`{"ancient": 1, "capabilities": [{"name": "lamp", "params": {"$ref": "#"}}]}`),
-		"depth of calls while starting": plugintest.Tiny("", "", plugintest.Recurse),
+		"while starting":                plugintest.Tiny("", "", plugintest.Recurse),
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -41,6 +42,9 @@ type plugin struct {
 	blocked bool
 	// loading is set while the file is being tried, and closed afterwards.
 	loading chan struct{}
+	// trying is the file of that attempt, and abandon cuts the attempt short.
+	trying  fs.FileInfo
+	abandon context.CancelFunc
 }
 
 func newPlugin(name string) *plugin {

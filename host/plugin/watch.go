@@ -103,6 +103,9 @@ func (m *Manager) scan() (pending []chan struct{}) {
 		m.plugin(name)
 	}
 	for name, p := range m.plugins {
+		if p.abandon != nil && !same(p.trying, files[name]) {
+			p.abandon()
+		}
 		if p.loading == nil && p.differs(files[name]) {
 			p.loading = make(chan struct{})
 			m.work.Go(func() { m.follow(p) })

@@ -39,7 +39,7 @@ func init() {
 				Name: "notes_search", Description: "Find the lines of any note that have some text",
 				Phrases: []string{"search my notes for {query}"},
 				Params:  []guest.Param{queryParam},
-				Execute: searchAsText,
+				Plan:    planSearch, Execute: executeSearch,
 			},
 		},
 		Reads: []guest.Read{

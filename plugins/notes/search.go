@@ -9,34 +9,68 @@ import (
 )
 
 const (
+	maxNotes   = 50
 	maxRows    = 200
 	maxRowText = 300
 )
 
-func search(call guest.Call) (guest.Reading, error) {
-	query := folded(call.Text("query"))
-	if query == "" {
-		return guest.Reading{}, errors.New("there is no text to look for")
+// matches returns the note's lines that hold the call's query.
+func (n *note) matches(call guest.Call) (rows []guest.Row) {
+	query, lower := folded(call.Text("query")), strings.ToLower(n.content)
+	if query == "" || !strings.Contains(lower, query) {
+		return nil
 	}
-	var rows []guest.Row
-	unread := walk(".", func(n *note) {
-		number := 0
-		for line := range strings.Lines(n.content) {
-			if number++; strings.Contains(strings.ToLower(line), query) {
-				rows = append(rows, guest.Row{Label: n.path + ":" + strconv.Itoa(number), Value: strings.Clone(strings.TrimSpace(line))})
-			}
+	lines := strings.Split(n.content, "\n")
+	for i, line := range strings.Split(lower, "\n") {
+		if strings.Contains(line, query) {
+			rows = append(rows, guest.Row{Label: n.path + ":" + strconv.Itoa(i+1), Value: strings.Clone(strings.TrimSpace(lines[i]))})
 		}
-	})
+	}
+	return rows
+}
+
+func search(call guest.Call) (guest.Reading, error) {
+	var rows []guest.Row
+	unread := walk(".", func(n *note) { rows = append(rows, n.matches(call)...) })
 	return reading("Matching lines", rows, unread), nil
 }
 
-func searchAsText(call guest.Call) (string, error) {
-	found, err := search(call)
+// planSearch picks the notes, since all that an action reads is kept as evidence.
+func planSearch(call guest.Call) (guest.Step, error) {
+	var paths []string
+	unread := walk(".", func(n *note) {
+		if len(n.matches(call)) > 0 {
+			paths = append(paths, n.path)
+		}
+	})
+	step := guest.Step{Summary: "Show the matching lines of " + strconv.Itoa(len(paths)) + " notes"}
+	if len(paths) > maxNotes {
+		return step, errors.New("more than " + strconv.Itoa(maxNotes) + " notes have that text: add a word")
+	}
+	for i, path := range paths {
+		step.Facts = append(step.Facts, guest.Fact{Subject: "note " + strconv.Itoa(i+1), Value: path})
+	}
+	if len(unread) > 0 {
+		step.Summary += " (" + strconv.Itoa(len(unread)) + " could not be read)"
+	}
+	return step, nil
+}
+
+func executeSearch(call guest.Call) (string, error) {
+	var rows []guest.Row
+	for _, fact := range call.Facts {
+		content, err := folder.Read(fact.Value)
+		if err != nil {
+			return "", err
+		}
+		rows = append(rows, (&note{fact.Value, content}).matches(call)...)
+	}
+	found := reading("Matching lines", rows, nil)
 	lines := []string{found.Summary}
 	for _, row := range found.Rows {
 		lines = append(lines, row.Label+": "+row.Value)
 	}
-	return strings.Join(lines, "\n"), err
+	return strings.Join(lines, "\n"), nil
 }
 
 // reading counts rows, and says what it leaves out.

@@ -98,12 +98,16 @@ func (s *Session) permit(request *http.Request) (service manifest.Service, reads
 
 // plain reports whether every server will read the address as it is checked here.
 func plain(u *url.URL) bool {
-	return u.User == nil && u.Opaque == "" &&
-		!ambiguousPath.MatchString(u.Path) && !strings.Contains(strings.ToLower(u.EscapedPath()), "%2f") &&
-		!u.Query().Has("_method")
+	query, err := url.QueryUnescape(u.RawQuery)
+	return err == nil && u.User == nil && u.Opaque == "" && !ambiguousQuery.MatchString(query) &&
+		!strings.Contains(u.RawQuery, " ") &&
+		!ambiguousPath.MatchString(u.Path) && !strings.Contains(strings.ToLower(u.EscapedPath()), "%2f")
 }
 
-var ambiguousPath = regexp.MustCompile(`(^|/)[. ]+(/|$)|//|[\\;?#\x00-\x1f]|%[[:xdigit:]]{2}`)
+var (
+	ambiguousPath  = regexp.MustCompile(`(^|/)[. ]+(/|$)|//|[\\;?#\x00-\x1f]|%[[:xdigit:]]{2}`)
+	ambiguousQuery = regexp.MustCompile(`(?i)(^|[&;])_method=`)
+)
 
 // below returns the rest of u's path, if u has base's scheme, host, port and path.
 func below(base string, u *url.URL) (string, bool) {
@@ -146,7 +150,9 @@ func (s *Session) complete(request *http.Request, headers map[string]string, ser
 	}
 	request.Header.Del("Range")
 	request.Header.Del("Accept-Encoding")
-	request.URL.RawQuery = query.Encode()
+	if len(service.Query) > 0 {
+		request.URL.RawQuery = query.Encode()
+	}
 	return nil
 }
 

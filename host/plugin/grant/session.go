@@ -14,7 +14,7 @@ import (
 
 // Limits on the asks of one call.
 const (
-	MaxAsks  = 20_000
+	MaxAsks  = 50_000
 	MaxStore = 64 << 10
 	maxRead  = 256 << 20
 	// maxRecorded is lower, since all that an action reads is kept as evidence.

@@ -3,8 +3,6 @@ package plugintest
 
 import (
 	"encoding/binary"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -18,11 +16,7 @@ var built sync.Map
 func Build(t testing.TB, dir string) []byte {
 	t.Helper()
 	once, _ := built.LoadOrStore(dir, sync.OnceValues(func() ([]byte, error) {
-		output := filepath.Join(t.TempDir(), "plugin.wasm")
-		if err := plugin.Build(t.Context(), dir, output); err != nil {
-			return nil, err
-		}
-		return os.ReadFile(output)
+		return plugin.BuildModule(t.Context(), dir)
 	}))
 	module, err := once.(func() ([]byte, error))()
 	if err != nil {

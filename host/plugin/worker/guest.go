@@ -53,7 +53,7 @@ func overLimit(format string, args ...any) *crash {
 func (s *server) start(ctx context.Context, origin *Origin) (*guest, Result) {
 	g := &guest{server: s, functions: map[string]api.Function{}, born: origin.Born, now: origin.Born}
 	g.arena.reset()
-	s.running = g
+	s.running, g.memory.data, s.spare = g, s.spare, nil
 	var seed [32]byte
 	copy(seed[:], origin.Seed)
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
@@ -196,8 +196,10 @@ func (m *memory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.data)) {
 		m.data = append(make([]byte, 0, min(2*size, MaxMemory)), m.data...)
 	}
+	old := len(m.data)
 	m.data = m.data[:size]
+	clear(m.data[old:]) // an earlier instance may have used it
 	return m.data
 }
 
-func (m *memory) Free() { m.data = nil }
+func (m *memory) Free() {}

@@ -35,6 +35,8 @@ type server struct {
 	shared      *guest
 	sharedLimit int
 	fresh       *guest
+	// spare is a discarded guest's memory, which is faster to reuse than to map.
+	spare []byte
 }
 
 // RunIfAsked serves the host and exits, if this process was started as a worker.
@@ -84,11 +86,11 @@ func (s *server) handle(ctx context.Context, r request) (result Result) {
 			result.Crash = "is not a usable module: " + reason
 		}
 	case r.Prepare != nil:
-		discard(ctx, &s.fresh)
+		s.discard(ctx, &s.fresh)
 		s.fresh, result = s.start(ctx, r.Prepare)
 	case r.Call.Fresh:
 		result = s.fresh.call(ctx, r.Call)
-		discard(ctx, &s.fresh)
+		s.discard(ctx, &s.fresh)
 	default:
 		result = s.callShared(ctx, r.Call)
 	}
@@ -104,14 +106,17 @@ func (s *server) callShared(ctx context.Context, call *Call) (result Result) {
 	}
 	result = s.shared.call(ctx, call)
 	if result.Crash != "" || s.shared.memory.refused || len(s.shared.memory.data) > s.sharedLimit {
-		discard(ctx, &s.shared)
+		s.discard(ctx, &s.shared)
 	}
 	return result
 }
 
-func discard(ctx context.Context, g **guest) {
+func (s *server) discard(ctx context.Context, g **guest) {
 	if *g != nil {
 		_ = (*g).module.Close(ctx) // it has no files to fail on
+		if data := (*g).memory.data; cap(data) <= sharedGrowth {
+			s.spare = data[:0]
+		}
 		*g = nil
 	}
 }
