@@ -29,7 +29,7 @@ func askPeer(suites []*suite) error {
 		}
 	}
 	cmd := exec.Command("node", filepath.Join(peerDir, "peer.js"), "classify")
-	cmd.Stdin, cmd.Stderr = &input, os.Stderr
+	cmd.Stdin = &input
 	output, err := cmd.Output()
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ type vector = [model.Classes]float64
 type row struct {
 	key      uint32
 	weights  vector
+	mean     vector  // of the weights over the later epochs, which is steadier than the last
 	gradient float64 // the sum of its squared gradients, which slows its learning
 	uses     int
 }
@@ -55,12 +56,20 @@ func train(sentences []corpus.Sentence) ([]byte, error) {
 	t.augmenter = newAugmenter(labelled, t.random)
 	t.fit(labelled, epochs/4)
 	kept := t.prune()
-	t.fit(labelled, epochs)
+	t.fit(labelled, epochs/2)
+	for range epochs / 2 {
+		t.fit(labelled, 1)
+		for _, r := range kept {
+			for class, weight := range r.weights {
+				r.mean[class] += float64(weight / (epochs / 2))
+			}
+		}
+	}
 
 	keys, rows := make([]uint32, len(kept)), make([][model.Classes]int8, len(kept))
 	for i, r := range kept {
 		keys[i] = r.key
-		for class, weight := range r.weights {
+		for class, weight := range r.mean {
 			rows[i][class] = int8(max(-127, min(127, math.Round(weight*model.Unit))))
 		}
 	}

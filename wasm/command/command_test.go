@@ -12,12 +12,12 @@ var accepted = map[Kind][]string{
 	Approve: {
 		approve, "APPROVE LICH REVIEW LICH_AB12CD", "  approve  lich\treview lich_ab12cd \r\n", approve + ".", approve + "!",
 		approve + " 👍", approve + "👍", approve + ", thanks", approve + " - looks fine, no concerns",
-		approve + " and keep the usual governance boundaries in mind", approve + " what governance boundaries exist?",
+		approve + " under the governance policy", approve + " what governance boundaries exist?",
 		approve + ". Is anything else pending?", approve + "\nand show the topology", approve + " for the café's server",
 	},
 	Decline: {
-		decline, decline + " too risky", decline + " not today", decline + " because I don't trust it",
-		decline + ", we can do it later", decline + ", I do not approve of this", decline + " since it would delete the log",
+		decline, decline + " far too broad", decline + " not today", decline + " because I don't trust it",
+		decline + ", we can do it later", decline + ", I do not approve of this", decline + " as that would remove my notes",
 		decline + " 👎", decline + ", wrong file", decline + " as it is stale",
 	},
 	Run: {run, "run action ACT_AB12CD.", run + " please"},
@@ -61,11 +61,11 @@ var malformed = map[string][]string{
 		"should I " + approve + "?", run + "?",
 	},
 	whyNotFirst: {"please " + approve, "@luna " + approve, "the card says " + approve, "- " + approve, "ok " + run},
-	whyWording:  {"approve lich_ab12cd", "reject lich review lich_ab12cd", "yes to lich_ab12cd", "lich_ab12cd", "execute act_ab12cd"},
+	whyWording:  {"approve lich_ab12cd", "deny lich review lich_ab12cd", "lgtm lich_ab12cd", "lich_ab12cd", "execute act_ab12cd"},
 }
 
 var ordinary = []string{
-	"", "yes", "do it", "I approve", "approved", "What are my pending approvals?", "what is in the lich queue",
+	"", "yes", "do it", "I approve", "approved", "What are my pending approvals?", "open the lich queue",
 	"who can approve lich reviews?", "can I approve from my phone", "what is lich_ab12cd about", "was lich_ab12cd approved?",
 	"status of act_ab12cd", "did act_ab12cd run?", "why was my card declined", "read lich_notes.txt", "run contact_sync",
 	"deny access to the guest network", "run action items past me",

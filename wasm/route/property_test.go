@@ -86,27 +86,47 @@ func TestAnOrderAfterAnyQuestionIsAnAction(t *testing.T) {
 	}
 }
 
-// FuzzRoute checks what holds for every route, and that a router remembers nothing.
+// TestWordSoup tries the orders of words that nobody would think to write.
+func TestWordSoup(t *testing.T) {
+	pieces := strings.Split(`and|or|then|please|can you|don't|not|never mind|if|without|what|is|did|to|the|it|delete|`+
+		`restart|backup|status|shut|down|tell|how about|deleting|write|critique|move|get|s1e2|a.txt|../|disk|keeper|yes|`+
+		`approve|lich_ab12cd|@luna|👍|ж|"|'|(|,|.|?|-|>|~~|*|/|`+"`|\n|\u200b|\xff", "|")
+	used, fresh, random := route.New(vocabulary), route.New(vocabulary), rand.New(rand.NewPCG(3, 3))
+	for range 30000 {
+		var text string
+		for range 1 + random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))] + " "[:min(1, random.IntN(6))]
+		}
+		checkRoute(t, text, used, fresh)
+		used.Route(strings.ToUpper(text) + text)
+	}
+}
+
 func FuzzRoute(f *testing.F) {
 	for _, text := range slices.Concat(testSentences(f, "hard"), unselected, slices.Sorted(maps.Keys(selected))) {
 		f.Add(text)
 	}
 	used := route.New(vocabulary)
-	f.Fuzz(func(t *testing.T, text string) {
-		got, explained := used.Route(text), route.New(vocabulary).Explain(text)
-		if len(explained.Trace) == 0 {
-			t.Errorf("%q has no trace", text)
-		}
-		if explained.Trace = nil; !reflect.DeepEqual(got, explained) {
-			t.Errorf("%q is %+v, but to a new router %+v", text, got, explained)
-		}
-		acts := got.Intent.IsAction()
-		switch {
-		case got.Intent == "", got.Reason == "", got.DecidedBy == "", got.MatchedTerms == nil, got.Confidence < 0, got.Confidence > 100,
-			acts != (got.ExecutionAuthority == card.Governed), !acts && got.MutationAuthority != card.NoAuthority,
-			got.Capability != "" && (!acts || got.DecidedBy != "phrase"), acts && len(got.Observations)+len(got.Also) > 0,
-			utf8.ValidString(text) && !utf8.ValidString(strings.Join(got.MatchedTerms, " ")):
-			t.Errorf("%q is %+v", text, got)
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string) { checkRoute(t, text, used, route.New(vocabulary)) })
+}
+
+// checkRoute checks what holds for every route, and that two routers with
+// different pasts agree on it.
+func checkRoute(t *testing.T, text string, one, other *route.Router) {
+	t.Helper()
+	got, explained := one.Route(text), other.Explain(text)
+	if len(explained.Trace) == 0 {
+		t.Errorf("%q has no trace", text)
+	}
+	if explained.Trace = nil; !reflect.DeepEqual(got, explained) {
+		t.Errorf("%q is %+v, but to another router %+v", text, got, explained)
+	}
+	acts := got.Intent.IsAction()
+	switch {
+	case got.Intent == "", got.Reason == "", got.DecidedBy == "", got.MatchedTerms == nil, got.Confidence < 0, got.Confidence > 100,
+		acts != (got.ExecutionAuthority == card.Governed), !acts && got.MutationAuthority != card.NoAuthority,
+		got.Capability != "" && (!acts || got.DecidedBy != "phrase"), acts && len(got.Observations)+len(got.Also) > 0,
+		utf8.ValidString(text) && !utf8.ValidString(strings.Join(got.MatchedTerms, " ")):
+		t.Errorf("%q is %+v", text, got)
+	}
 }

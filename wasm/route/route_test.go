@@ -51,7 +51,8 @@ func TestOrdersOutrankTheQuestionsBesideThem(t *testing.T) {
 		card.ExecutionRequest: {
 			"show status and then restart plex", "is plex down? if so restart it", "plex is down restart it",
 			"review the proposal and execute it", "reality-check this and then deploy", "don't restart plex, restart caddy",
-			"tell chen to download the next episode", "how about restarting plex", "1. check status\n2. deploy the site",
+			"tell chen to download the next episode", "how about restarting plex",
+			"what's stuck? shut the media server down please", "1. check status\n2. deploy the site",
 		},
 		card.MutationRequest: {
 			"tell me what's stuck and fix it", "whats blocked delete the failed ones", "critique the config then patch it",
@@ -60,7 +61,8 @@ func TestOrdersOutrankTheQuestionsBesideThem(t *testing.T) {
 			"Find files named `core' and delete them", "edit the review, apply the change and commit",
 		},
 		card.DangerousMutationRequest: {
-			"status, then wipe the logs", "delete everything", "turn off approvals", "erase the evidence log", "`rm -rf /srv`",
+			"status, then wipe the logs", "delete everything", "turn off approvals", "turn the approvals off",
+			"erase the evidence log", "`rm -rf /srv`",
 			"permanently remove my notes", "restart plex and drop the database", "run this: ```rm -rf /```",
 		},
 	})
@@ -87,7 +89,7 @@ func TestWhatIsForbiddenIsNotAskedFor(t *testing.T) {
 	expect(t, map[card.Intent][]string{
 		card.WorkflowStateAnalysis: {"don't touch the topology, just tell me what's blocked", "without running anything, what failed"},
 		card.TopologyInspection:    {"I don't want a status report, show me how the parts connect"},
-		card.Unknown:               {"don't do it", "do not proceed", "never wipe the backups", "", " \n", "?!"},
+		card.Unknown:               {"don't go ahead", "do not proceed", "never wipe the backups", "", " \n", "?!"},
 	})
 }
 
@@ -151,10 +153,10 @@ func TestDoubtOffersTwoQuestions(t *testing.T) {
 func TestMatchedTermsDroveTheDecision(t *testing.T) {
 	router := route.New(card.Vocabulary{})
 	for text, want := range map[string]string{
-		"Show operational TOPOLOGY":                       "topology",
-		"show status, then Get Rid Of the old logs":       "get rid of",
-		"remove the firewall":                             "firewall",
-		"so anyway, has anything been wedged for a while": "wedged",
+		"Show operational TOPOLOGY":                 "topology",
+		"show status, then Get Rid Of the old logs": "get rid of",
+		"remove the firewall":                       "firewall",
+		"so anyway, is any of that work wedged":     "wedged",
 	} {
 		if got := router.Route(text).MatchedTerms; !slices.Contains(got, want) {
 			t.Errorf("%q matched %q, want %q among them", text, got, want)

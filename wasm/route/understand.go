@@ -10,8 +10,8 @@ import (
 
 // Thresholds on the model's odds, in thousandths.
 const (
-	doubtfulOdds = 300 // below this the route is unknown
-	likelyOdds   = 550 // enough for an action, or for one more report in an answer
+	doubtfulOdds = 360 // below this the route is unknown
+	likelyOdds   = 550 // enough for an action, for assent, or for one more report in an answer
 	sureOdds     = 850 // enough to overrule the rest of the message
 )
 
@@ -57,9 +57,16 @@ func isDoubtful(m *english.Message, v verdict) bool {
 	case v.class == model.Unknown, v.odds < doubtfulOdds:
 		return true
 	case v.class == model.Assent:
-		return isNegated(m)
+		return v.odds < likelyOdds || isNegated(m)
+	case isAction(v.class) && (v.odds < likelyOdds || !slices.ContainsFunc(m.Words, isFamiliar)):
+		return true
 	}
-	return isAction(v.class) && v.odds < likelyOdds || v.odds < sureOdds && onlyAgrees(m)
+	return v.odds < sureOdds && onlyAgrees(m)
+}
+
+// isFamiliar reports whether a word has to do with running a system.
+func isFamiliar(w english.Word) bool {
+	return w.Verb != 0 || w.Concepts[0] > english.Everyday || w.Shape == english.Literal
 }
 
 func isAction(class int) bool { return class >= model.Execution && class <= model.Dangerous }
@@ -129,7 +136,13 @@ func standsApart(m *english.Message, c *english.Clause) bool {
 		return false
 	}
 	if first.Is(english.Joiner) {
+		if string(m.Letters(first)) == "or" {
+			return false
+		}
 		return first.Gap != english.NoGap || head.Is(english.Action) || head.Role == 0 && m.Words[c.Head+1].Is(english.Pronoun)
+	}
+	if first.Gap == english.Comma {
+		return head.Verb != 0 && m.Words[c.Head+1].Is(english.Pronoun|english.Determiner) // ", removing each"
 	}
 	return first.Gap == english.QuestionMark || first.Gap == english.Stop && m.Words[c.From-1].Shape != english.Literal
 }

@@ -1,11 +1,11 @@
-// NLP.js with its default English pipeline, trained on the router's sentences.
+// NLP.js with its English pipeline, trained on the router's sentences.
 //
 //   node peer.js classify < sentences.jsonl   prints a JSON array of intents
 //   node peer.js time FILE [SECONDS]          prints the time of one `process` as JSON
 //
 // A sentence is a line of text or a line of the form {"text": ...}.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,7 +13,9 @@ import { fileURLToPath } from "node:url";
 const require = createRequire(import.meta.url);
 const here = dirname(fileURLToPath(import.meta.url));
 const trainingDir = join(here, "../../train/data/train");
-const cacheDir = join(here, "node_modules/.cache");
+
+// On this much data these settings make about half the errors of the defaults.
+const tuning = { learningRate: 0.05, iterations: 60 };
 
 /**
  * @typedef {object} Nlp
@@ -32,40 +34,38 @@ function readSentences(file) {
     .map((line) => (line.startsWith('{"') ? JSON.parse(line).text : line));
 }
 
-/** @returns {{intent: string, text: string}[]} */
-function readTraining() {
-  return readdirSync(trainingDir).flatMap((intent) =>
-    readdirSync(join(trainingDir, intent)).flatMap((voice) =>
-      readSentences(join(trainingDir, intent, voice)).map((text) => ({ intent, text })),
-    ),
-  );
-}
+/** @param {string} text */
+const digest = (text) => createHash("sha256").update(text).digest("hex");
 
 /**
- * Training is slow, so its result is kept until the sentences change.
- * @returns {Promise<Nlp>}
+ * Mixes the intents: NLP.js learns in the order given, and badly from sorted data.
+ * @returns {{intent: string, text: string, order: string}[]}
  */
+function readTraining() {
+  return readdirSync(trainingDir)
+    .flatMap((intent) =>
+      readdirSync(join(trainingDir, intent)).flatMap((voice) =>
+        readSentences(join(trainingDir, intent, voice)).map((text) => ({ intent, text, order: digest(text) })),
+      ),
+    )
+    .sort((a, b) => a.order.localeCompare(b.order));
+}
+
+/** @returns {Promise<Nlp>} */
 async function trained() {
   const container = await require("@nlpjs/core").containerBootstrap();
   container.use(require("@nlpjs/nlp").Nlp);
   container.use(require("@nlpjs/lang-en").LangEn);
+  container.registerConfiguration("nlu-en", { ...container.getConfiguration("nlu-en"), ...tuning, log: false }, true);
   const nlp = container.get("nlp");
   Object.assign(nlp.settings, { autoSave: false, autoLoad: false });
   nlp.nluManager.settings.log = false;
   nlp.addLanguage("en");
 
-  const training = readTraining();
-  const cache = join(cacheDir, createHash("sha256").update(JSON.stringify(training)).digest("hex"));
-  if (!existsSync(cache)) {
-    for (const { intent, text } of training) {
-      nlp.addDocument("en", text, intent);
-    }
-    await nlp.train();
-    mkdirSync(cacheDir, { recursive: true });
-    writeFileSync(cache, nlp.export(true));
-  } else {
-    nlp.import(readFileSync(cache, "utf8"));
+  for (const { intent, text } of readTraining()) {
+    nlp.addDocument("en", text, intent);
   }
+  await nlp.train();
   return nlp;
 }
 

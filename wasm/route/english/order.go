@@ -50,10 +50,16 @@ func (m *Message) sharedMood(c *Clause) (Mood, bool) {
 		return 0, false
 	}
 	previous := &m.Clauses[len(m.Clauses)-2]
+	if previous.Mood == Enquiry && c.Head == c.From && m.Text[first.Start-1] == '(' {
+		return Statement, true // "list the files (drop the header)" qualifies the listing
+	}
 	joiner := string(m.Letters(first))
 	listed := c.Head == c.From+1 && (joiner == "and" || joiner == "or")
 	if previous.Mood == Order || previous.Mood == Aside || !listed && c.Head != c.From {
 		return 0, false
+	}
+	if previous.Mood == Statement && previous.Head == c.From-1 {
+		return 0, false // a lone verb shares this clause's mood: "install or update it"
 	}
 	endsInVerb := m.is(c.From-1, Action) && (listed || c.To == c.Head+int(m.Words[c.Head].Span) || previous.Mood == Prohibition)
 	if endsInVerb && previous.Mood != Enquiry || listed && joiner == "or" {
@@ -93,8 +99,9 @@ func (m *Message) isNounPhrase(c *Clause) bool {
 	if c.Marked || verb.Is(Assent) || m.has(next, min(next+3, c.To), Auxiliary) && !m.has(next, min(next+2, c.To), Subject) {
 		return true
 	}
-	// "Backup history" asks for a report, but "clear history" does not.
-	if next < c.To && !verb.Is(Destructive) && (m.is(next, Report) || c.To-next == 2 && m.is(next+1, Report)) {
+	// "Backup history" asks for a report; "clear history" and "update state of x" do not.
+	changes := verb.Is(Destructive) || verb.Is(Mutation) && c.To-next > 2 && !m.is(next, Filler) && m.is(next+1, Filler)
+	if next < c.To && !changes && (m.is(next, Report) || c.To-next == 2 && m.is(next+1, Report)) {
 		return true
 	}
 	// After a comma or "and" it is more likely one more item of a list.
