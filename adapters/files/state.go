@@ -47,6 +47,12 @@ func isLink(state string) bool   { return strings.HasPrefix(state, linkPrefix) }
 // foresee returns the state of p once the earlier steps of a plan have run.
 // Where they say nothing of it, a file is hashed afresh.
 func (p place) foresee(ctx context.Context, expected adapter.Expected) (string, error) {
+	for above := p.parent(); above.path != "." && len(expected) > 0; above = above.parent() {
+		if _, changed := expected[above.subject()]; changed {
+			return "", adapter.Lacks(card.NeedsInvariant, "an earlier step changes %s itself, so what is in it cannot be foreseen", above).
+				Remedy("Request this step afterwards, as an action of its own.")
+		}
+	}
 	if state, ok := expected[p.subject()]; ok {
 		return state, nil
 	}

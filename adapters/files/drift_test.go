@@ -1,0 +1,147 @@
+package files_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ancientos/ancient/adapters/adaptertest"
+	"github.com/ancientos/ancient/host/adapter"
+)
+
+func TestAnEditThatKeepsSizeAndTimeIsDrift(t *testing.T) {
+	t.Parallel()
+	old, edited := strings.Repeat("a", 2<<20), strings.Repeat("b", 2<<20)
+	w := newWorld(t, tree{"workspace/delete": old, "workspace/write": old, "workspace/move": old, "workspace/kept": old})
+	time.Sleep(2100 * time.Millisecond) // a digest is remembered only for a file at rest
+	for verb, params := range map[string][]string{
+		"delete": {"path", "delete"}, "write": {"path", "write", "content", "x"}, "move": {"from", "move", "to", "moved"},
+	} {
+		call, name := w.plan(verb, params...), "workspace/"+verb
+		info, err := os.Stat(w.path(name))
+		w.must(err)
+		w.put(name, edited)
+		w.must(os.Chtimes(w.path(name), info.ModTime(), info.ModTime()))
+
+		if _, err := w.handler(verb).Run(t.Context(), call); !errors.Is(err, adapter.ErrDrift) {
+			t.Errorf("%s returned %v, want drift", verb, err)
+		}
+		if reflect.DeepEqual(w.plan(verb, params...).Step.Facts, call.Step.Facts) {
+			t.Errorf("the recheck of %s sees no change", verb)
+		}
+	}
+	call := w.plan("move", "from", "kept", "to", "renamed")
+	_, err := w.handler("move").Run(t.Context(), call)
+	if err != nil || w.observe("move", call) != adapter.Done {
+		t.Errorf("the move of an unchanged file was not observed: %v", err)
+	}
+	w.want(tree{"workspace/delete": edited, "workspace/write": edited, "workspace/move": edited, "workspace/renamed": old})
+}
+
+func TestOneOfManyRivalsWins(t *testing.T) {
+	w := newWorld(t, nil)
+	var rivals sync.WaitGroup
+	var winners atomic.Int32
+	start := make(chan struct{})
+	for i := range 16 {
+		w.put(fmt.Sprint("workspace/", i), fmt.Sprint(i))
+		call := w.plan("move", "from", fmt.Sprint(i), "to", "prize")
+		rivals.Go(func() {
+			<-start
+			if _, err := w.handler("move").Run(t.Context(), call); err == nil {
+				winners.Add(1)
+			} else if !errors.Is(err, adapter.ErrDrift) {
+				t.Error(err)
+			}
+		})
+	}
+	close(start)
+	rivals.Wait()
+	if winners.Load() != 1 || len(w.tree()) != 16 {
+		t.Errorf("%d moves won and %d files are left", winners.Load(), len(w.tree()))
+	}
+}
+
+func TestObserveTellsThreeCasesApart(t *testing.T) {
+	w := newWorld(t, nil)
+	w.put("workspace/a", "old")
+	call := w.plan("write", "path", "a", "content", "new")
+	for text, want := range map[string]adapter.Status{"old": adapter.Absent, "new": adapter.Done, "other": adapter.Unobservable} {
+		if w.put("workspace/a", text); w.observe("write", call) != want {
+			t.Errorf("with %q the status is not %d", text, want)
+		}
+	}
+}
+
+// A plan is made whole before any step runs. Each step must then find the
+// world exactly as it was foreseen, or its recheck would call that drift.
+func TestPlansForeseeTheirOwnChanges(t *testing.T) {
+	path := rapid.SampledFrom([]string{"a", "b", "box/a", "box/c", "new/a", "notes:a"})
+	rapid.Check(t, func(r *rapid.T) {
+		w := newWorld(t, tree{"workspace/a": "1", "workspace/box/a": "2"})
+		expected := adapter.Expected{}
+		var verbs []string
+		var calls []adapter.Call
+		for range 6 {
+			verb := rapid.SampledFrom([]string{"write", "move", "delete"}).Draw(r, "verb")
+			params := adaptertest.Params(
+				"path", rapid.OneOf(path, rapid.Just("box")).Draw(r, "path"), "content", rapid.StringN(0, 3, -1).Draw(r, "content"),
+				"from", path.Draw(r, "from"), "to", rapid.OneOf(path, rapid.Just("box")).Draw(r, "to"))
+			steps, err := w.handler(verb).Plan(t.Context(), adapter.Request{Params: json.RawMessage(params), Expected: expected})
+			if err != nil {
+				continue
+			}
+			for _, effect := range steps[0].Effects {
+				expected[effect.Subject] = effect.Value
+			}
+			verbs, calls = append(verbs, verb), append(calls, adapter.Call{Request: adapter.Request{Params: json.RawMessage(params)}, Step: steps[0]})
+		}
+		for i, call := range calls {
+			handler := w.handler(verbs[i])
+			now, err := handler.Plan(t.Context(), call.Request)
+			if err != nil {
+				r.Fatalf("rechecking %q: %v", call.Step.Summary, err)
+			}
+			if now[0].Diff = call.Step.Diff; !reflect.DeepEqual(now[0], call.Step) {
+				r.Fatalf("planned %+v, rechecked %+v", call.Step, now[0])
+			}
+			if _, err := handler.Run(t.Context(), call); err != nil || w.observe(verbs[i], call) != adapter.Done {
+				r.Fatalf("running %q: %v", call.Step.Summary, err)
+			}
+		}
+	})
+}
+
+func BenchmarkPlanDelete(b *testing.B) {
+	for _, size := range []int64{1 << 10, 1 << 30} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			w := newWorld(b, tree{"workspace/a": ""})
+			w.must(os.Truncate(w.path("workspace/a"), size))
+			b.SetBytes(size)
+			for b.Loop() {
+				w.plan("delete", "path", "a")
+			}
+		})
+	}
+}
+
+func BenchmarkDiffOfUnrelatedFiles(b *testing.B) {
+	var old, content strings.Builder
+	for i := 0; old.Len() < 1<<20-16; i++ {
+		fmt.Fprintln(&old, i*7919%1000)
+		fmt.Fprintln(&content, i*104729%997)
+	}
+	w := newWorld(b, tree{"workspace/a": old.String()})
+	for b.Loop() {
+		w.plan("write", "path", "a", "content", content.String())
+	}
+}
