@@ -202,7 +202,7 @@ func (j *job) drift(step int) adapter.Step {
 	return j.steps[step]
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -52,7 +52,6 @@ func (j job) fetch(ctx context.Context, c candidate) (offer, error) {
 	}
 	o := offer{
 		title: c.Title, indexer: c.indexer, hash: fetched.Hash, torrent: fetched,
-		size: listedSize(c.Size), files: unknownFiles, video: unknownVideo,
 		ratio: none, seedTime: none,
 	}
 	own := j.settings.Indexers[c.indexer]
@@ -62,10 +61,11 @@ func (j job) fetch(ctx context.Context, c candidate) (offer, error) {
 	if seedTime := max(c.MinimumSeedTime, own.MinimumSeedTime.Duration); seedTime > 0 {
 		o.seedTime = brief(seedTime)
 	}
-	if fetched.Files != nil {
-		o = j.holding(o, torrent.Examine(fetched.Files, j.episode))
+	if fetched.Magnet != "" {
+		o.size, o.files, o.video = listedSize(c.Size), unknownFiles, unknownVideo
+		return o, nil
 	}
-	return o, nil
+	return j.holding(o, torrent.Examine(fetched.Files, j.episode)), nil
 }
 
 // holding returns the offer as a file list shows it to be. A magnet whose list

@@ -3,6 +3,7 @@ package chen_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,6 +15,18 @@ func seeded(title string, seeders int) chentest.Release {
 	r := chentest.Episode(title, 1000)
 	r.Seeders = seeders
 	return r
+}
+
+func TestTheReviewShowsWhatTheTorrentItselfSays(t *testing.T) {
+	w := newWorld(t, chentest.Options{})
+	w.release.ListedSize = size + 5000
+	w.offer(w.release)
+	steps := w.job().plan().steps
+	same(t, "infohash", steps[download].Fact("infohash"), w.release.Hash())
+	same(t, "size", steps[download].Fact("size"), "300 kB (300,035 bytes)")
+	contains(t, steps[download].Fact("files"), title+".mkv (300,000 bytes)", "release.nfo (35 bytes)")
+	same(t, "destination", steps[promote].Fact("destination"), filepath.Join(w.Library, filed))
+	same(t, "listed as", steps[scan].Fact("listed as"), "/tv/"+filed)
 }
 
 func TestRanking(t *testing.T) {
@@ -184,5 +197,30 @@ func TestLoggingIn(t *testing.T) {
 		w.QBittorrent.ExpireSessions()
 		must(t, set.Providers[0].Probe(t.Context()))
 		same(t, "logins", w.QBittorrent.Requests("/login"), 2)
+	}
+}
+
+// BenchmarkPlan ranks 99 results for a library of many shows.
+func BenchmarkPlan(b *testing.B) {
+	for _, shows := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(shows), func(b *testing.B) {
+			w, err := chentest.New(b.TempDir(), chentest.Options{})
+			must(b, err)
+			defer w.Close()
+			for i := range shows {
+				must(b, os.Mkdir(filepath.Join(w.Library, fmt.Sprintf("Show Number %d (2001)", i)), 0o755))
+			}
+			releases := make([]chentest.Release, 99)
+			for i := range releases {
+				releases[i] = seeded(fmt.Sprint(title, i), i)
+			}
+			w.Indexer.Offer(releases...)
+			set, err := configure(w.TOML(), nil)
+			must(b, err)
+			for b.Loop() {
+				_, err := set.Capabilities[0].Handler.Plan(b.Context(), adapter.Request{Params: []byte(request)})
+				must(b, err)
+			}
+		})
 	}
 }

@@ -99,6 +99,16 @@ func TestMagnetIsHeldUntilItsFilesAreAsApproved(t *testing.T) {
 	}
 }
 
+func TestAFileListThatChangesDuringTheDownloadIsDrift(t *testing.T) {
+	w := newWorld(t, chentest.Options{})
+	w.QBittorrent.SetDuration(time.Hour)
+	j := w.job().plan()
+	j.start(download)
+	w.QBittorrent.Change(func(t *chentest.Transfer) { t.Release.Files = t.Release.Files[:1] })
+	same(t, "finding", j.observe(download, false), adapter.Drifted)
+	same(t, "size", j.drift(download).Fact("size"), "300 kB (300,000 bytes)")
+}
+
 func TestMagnetWithoutAVideoNeverStarts(t *testing.T) {
 	w := newWorld(t, chentest.Options{})
 	w.offer(chentest.Release{Title: title, Seeders: 10, Magnet: true, Files: []chentest.File{chentest.Video(title+".mkv.lnk", size)}})
