@@ -69,13 +69,18 @@ func programName(path string) string {
 }
 
 // isScript reports whether the argument after these is an interpreter's script.
+// After a script's file, as in "python backup.py -c", options are the script's own.
 func isScript(before []string) bool {
-	last := len(before) - 1
-	for last > 0 && strings.HasPrefix(before[last], "-") {
-		if scriptOption.MatchString(before[last]) {
-			return slices.ContainsFunc(before[:last], func(s string) bool { return scriptRunner.MatchString(programName(s)) })
+	optioned := false
+	for _, word := range slices.Backward(before) {
+		switch {
+		case scriptRunner.MatchString(programName(word)):
+			return optioned
+		case strings.HasPrefix(word, "-"):
+			optioned = optioned || scriptOption.MatchString(word)
+		case !optioned || strings.ContainsAny(word, "./"):
+			return false
 		}
-		last--
 	}
 	return false
 }

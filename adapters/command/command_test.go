@@ -79,6 +79,7 @@ func TestValuesThatWouldBeMoreThanValues(t *testing.T) {
 		{argv("echo", "{v}-n"), "", "option"},
 		{argv("echo", "{v}"), "a\x00b", "NUL"},
 		{argv("sh", "-c", "echo {v}"), "a; echo b", "read it as code"},
+		{argv("bash", "-o", "pipefail", "-c", "--", "echo {v}"), "$(id)", "read it as code"},
 		{argv("env", "bash", "-ec", "echo {v}"), "-n", "read it as code"},
 	} {
 		_, err := run(t, c.settings, c.value)
@@ -87,6 +88,7 @@ func TestValuesThatWouldBeMoreThanValues(t *testing.T) {
 	if got, err := run(t, argv("sh", "-c", "echo {v}"), "plain.word"); got != "plain.word\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
+	adaptertest.Plan(t, capability(t, argv("sh", "backup.sh", "-c", "{v}"), nil).Handler, `{"v": "an option's value"}`)
 }
 
 func TestBadSettings(t *testing.T) {

@@ -10,9 +10,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
 )
+
+// changeDeadline leaves time to hash a disk image, or to copy it to another disk.
+const changeDeadline = 6 * time.Hour
 
 // changer is what writing, moving and deleting share. Each step has one fact
 // and one effect for every place that it changes, in the same order.

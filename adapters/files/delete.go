@@ -19,11 +19,12 @@ func (d deleter) Plan(ctx context.Context, request adapter.Request) ([]adapter.S
 		return nil, err
 	}
 	step := adapter.Step{
-		Summary: "Delete " + p.String(),
-		Facts:   []adapter.Fact{p.fact(state)},
-		Effects: []adapter.Fact{p.fact(absent)},
-		Targets: []string{p.subject()},
-		Undo:    "This cannot be undone: no copy is kept.",
+		Summary:  "Delete " + p.String(),
+		Facts:    []adapter.Fact{p.fact(state)},
+		Effects:  []adapter.Fact{p.fact(absent)},
+		Targets:  []string{p.subject()},
+		Undo:     "This cannot be undone: no copy is kept.",
+		Deadline: changeDeadline,
 	}
 	switch {
 	case state == emptyFolder:

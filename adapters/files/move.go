@@ -12,9 +12,6 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// moveDeadline leaves time to copy a film to another disk.
-const moveDeadline = 6 * time.Hour
-
 type mover struct{ changer }
 
 func (m mover) Plan(ctx context.Context, request adapter.Request) ([]adapter.Step, error) {
@@ -36,7 +33,7 @@ func (m mover) Plan(ctx context.Context, request adapter.Request) ([]adapter.Ste
 		Effects:  []adapter.Fact{from.fact(absent), to.fact(state)},
 		Targets:  []string{from.subject(), to.subject()},
 		Undo:     fmt.Sprintf("Move %s back to %s.", to, from),
-		Deadline: moveDeadline,
+		Deadline: changeDeadline,
 	}}, nil
 }
 

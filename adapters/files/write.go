@@ -36,12 +36,13 @@ func (w writer) Plan(ctx context.Context, request adapter.Request) ([]adapter.St
 			Remedy("Write to the file that it points to, or delete the link first.")
 	}
 	step := adapter.Step{
-		Summary: "Create " + p.String(),
-		Facts:   []adapter.Fact{p.fact(state)},
-		Effects: []adapter.Fact{p.fact(contentState(given.Content))},
-		Targets: []string{p.subject()},
-		Diff:    p.diff(state, given.Content),
-		Undo:    "Delete the file.",
+		Summary:  "Create " + p.String(),
+		Facts:    []adapter.Fact{p.fact(state)},
+		Effects:  []adapter.Fact{p.fact(contentState(given.Content))},
+		Targets:  []string{p.subject()},
+		Diff:     p.diff(state, given.Content),
+		Undo:     "Delete the file.",
+		Deadline: changeDeadline,
 	}
 	if state != absent {
 		step.Summary, step.Undo = "Replace the content of "+p.String(), "No copy of the old content is kept."
