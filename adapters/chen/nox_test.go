@@ -120,7 +120,7 @@ func (n *nox) get(name string, into any) {
 
 type noxTransfer struct {
 	State, Tags string
-	Downloaded  int
+	SeedingTime int `json:"seeding_time"`
 }
 
 func (n *nox) transfers() (all []noxTransfer) {
