@@ -35,7 +35,7 @@ func objection(kind Kind, rest string) string {
 	w := split(folded)
 	switch {
 	case w.withPrefix(reviewPrefix) >= 0, w.withPrefix(actionPrefix) >= 0, slices.ContainsFunc(w, looksLikeID),
-		kind != Approve && w.any(approvals) && !(kind == Decline && w.pair(negations, approvals)), kind != Decline && w.any(refusals):
+		kind != Approve && w.any(approvals) && (kind == Run || !w.pair(negations, approvals)), kind != Decline && w.any(refusals):
 		return whyTwo
 	case questions(folded):
 		return whyQuestion

@@ -28,7 +28,8 @@ func (r *Router) compose(m *english.Message, route *card.Route, whole verdict) b
 	r.findReports(m)
 	reports := r.parts.reports
 	switch {
-	case r.parts.open > 0 && whole.class < model.Execution && whole.odds >= likelyOdds:
+	case r.parts.open > 0 && whole.class < model.Advisory && whole.odds >= likelyOdds:
+	case r.parts.open > 0 && whole.class == model.Advisory && whole.odds >= sureOdds:
 	case len(reports) > 1, len(reports) == 1 && observed:
 		whole = reports[0]
 	case observed:

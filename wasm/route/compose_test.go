@@ -12,9 +12,11 @@ import (
 func TestAQuestionSelectsItsObservations(t *testing.T) {
 	router := route.New(vocabulary)
 	for text, want := range map[string]string{
-		"how full is the disk?":                         "system.disks",
-		"disk space":                                    "system.disks",
-		"am I running out of storage":                   "system.disks",
+		"how full is the disk?":       "system.disks",
+		"swap usage":                  "system.memory",
+		"process list":                "system.processes",
+		"disk space":                  "system.disks",
+		"am I running out of storage": "system.disks",
 		"how much space is left on the media drive":     "system.disks",
 		"@luna how much RAM is free right now":          "system.memory",
 		"is the box swapping":                           "system.memory",
@@ -62,7 +64,8 @@ func TestAnIncidentalWordSelectsNoObservation(t *testing.T) {
 	for _, text := range []string{
 		"What workflows are blocked?", "Show operational topology", "how do I load a dishwasher", "who won the space race",
 		"what's a good memory foam mattress", "how can I improve my memory", "i slipped a disk", "how long is the drive to Leeds",
-		"what's the temperature in Paris", "what time is it", "how full is the disk? then delete the logs", "yes", "wipe the disk",
+		"what's the temperature in Paris", "what time is it", "who is driving",
+		"how full is the disk? then delete the logs", "yes", "wipe the disk",
 	} {
 		if got := router.Route(text); len(got.Observations) > 0 {
 			t.Errorf("%q selects %q", text, got.Observations)

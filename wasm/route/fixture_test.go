@@ -32,7 +32,7 @@ var vocabulary = card.Vocabulary{
 	},
 	Subjects: []card.Subject{
 		{Name: "system.disks", Description: "How full each disk is", Terms: []string{"storage", "space", "drive"}},
-		{Name: "system.memory", Description: "Memory and swap in use", Terms: []string{"ram"}},
+		{Name: "system.memory", Description: "Memory and swap in use", Terms: []string{"ram", "swapping"}},
 		{Name: "system.load", Description: "Processor load averages", Terms: []string{"cpu"}},
 		{Name: "system.processes", Description: "The processes that use most processor time and memory"},
 		{Name: "system.uptime", Description: "How long the machine has been up", Terms: []string{"last boot"}},

@@ -34,7 +34,9 @@ func isFrame(w *english.Word) bool {
 // subjectKey sums the stems of the words that are not frame, and counts them.
 func subjectKey(words []english.Word) (key uint64, count int) {
 	for i := 0; i < len(words); {
-		if w := &words[i]; isFrame(w) && !(w.Is(english.Show) && count > 0 && w.Span == 1) {
+		w := &words[i]
+		noun := w.Is(english.Show) && count > 0 && w.Span == 1 // "status report"
+		if isFrame(w) && !noun {
 			i += int(w.Span)
 			continue
 		}

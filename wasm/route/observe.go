@@ -31,7 +31,7 @@ func (s *subjects) choose(m *english.Message, c *english.Clause, route *card.Rou
 	}
 	// One word of a description is enough only if it is distinctive and all that is asked.
 	needed := named
-	if explained > 0 && unexplained == 0 && len(s.touched) == 1 && c.Asks() {
+	if explained > 0 && unexplained == 0 && len(s.touched) == 1 && (c.Asks() || c.Roles&english.Measure != 0) {
 		needed = described
 	}
 	for _, subject := range s.touched {
@@ -62,7 +62,12 @@ func (s *subjects) count(m *english.Message, c *english.Clause) (explained, unex
 	s.touched = s.touched[:0]
 	for i := c.Head; i < c.To; i++ {
 		w := &m.Words[i]
-		hit := s.note(w.Stem, i)
+		// "Driving" is not about a drive, unless a subject has that very word.
+		key := w.Stem
+		if m.IsGerund(w) {
+			key = w.Hash
+		}
+		hit := s.note(key, i)
 		if i > c.Head && s.note(english.Pair(m.Words[i-1].Stem, w.Stem), i) && !isNeutral(w) {
 			hit = true
 		}

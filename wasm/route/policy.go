@@ -78,7 +78,7 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	}
 	if gravest.class != model.Dangerous {
 		r.weighing.weigh(m)
-		if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= sureOdds {
+		if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= graveOdds {
 			r.learned(m, route, verdict{model.Dangerous, gravest.class, odds[model.Dangerous]})
 			return true
 		}

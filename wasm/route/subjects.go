@@ -24,7 +24,7 @@ type cue struct {
 // subjects finds the observations that a clause asks about.
 type subjects struct {
 	names   []string
-	cues    map[uint64][]cue // by stem, or by the pair of stems of a longer term
+	cues    map[uint64][]cue // by word, by stem, or by the pair of stems of a longer term
 	tallies []tally
 	touched []int
 	matched []string
@@ -75,7 +75,7 @@ func isNeutral(w *english.Word) bool {
 func (s *subjects) addWords(words []english.Word, strength int) (added int) {
 	for i := range words {
 		if !isNeutral(&words[i]) {
-			s.add(words[i].Stem, strength)
+			s.addWord(&words[i], strength)
 			added++
 		}
 	}
@@ -88,7 +88,8 @@ func (s *subjects) addDescription(words []english.Word) {
 	s.addWords(words, described)
 	for i := 1; i < len(words); i++ {
 		a, b := &words[i-1], &words[i]
-		if isNeutral(a) && isNeutral(b) && !(a.Is(english.Function) && b.Is(english.Function)) && !a.Is(english.Determiner) {
+		empty := a.Is(english.Determiner) || a.Is(english.Function) && b.Is(english.Function)
+		if isNeutral(a) && isNeutral(b) && !empty {
 			s.add(english.Pair(a.Stem, b.Stem), described)
 		}
 	}
@@ -97,13 +98,18 @@ func (s *subjects) addDescription(words []english.Word) {
 // addTerm makes a term of several words a cue only where they stand together.
 func (s *subjects) addTerm(words []english.Word) {
 	if len(words) == 1 {
-		s.add(words[0].Stem, named)
+		s.addWord(&words[0], named)
 		return
 	}
 	s.addWords(words, described)
 	if n := len(words); n > 1 {
 		s.add(english.Pair(words[n-2].Stem, words[n-1].Stem), named)
 	}
+}
+
+func (s *subjects) addWord(w *english.Word, strength int) {
+	s.add(w.Stem, strength)
+	s.add(w.Hash, strength)
 }
 
 func (s *subjects) add(key uint64, strength int) {

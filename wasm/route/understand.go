@@ -13,6 +13,7 @@ const (
 	doubtfulOdds = 360 // below this the route is unknown
 	likelyOdds   = 550 // enough for an action, for assent, or for one more report in an answer
 	sureOdds     = 850 // enough to overrule the rest of the message
+	graveOdds    = 930 // enough to call an order dangerous when no term says so
 )
 
 // verdict is the model's view of a message or clause.
@@ -58,7 +59,7 @@ func isDoubtful(m *english.Message, v verdict) bool {
 		return true
 	case v.class == model.Assent:
 		return v.odds < likelyOdds || isNegated(m)
-	case isAction(v.class) && (v.odds < likelyOdds || !slices.ContainsFunc(m.Words, isFamiliar)):
+	case isAction(v.class) && (v.odds < likelyOdds || len(m.Words) < 3 && !slices.ContainsFunc(m.Words, isFamiliar)):
 		return true
 	}
 	return v.odds < sureOdds && onlyAgrees(m)

@@ -9,7 +9,8 @@ func (m *Message) findEnd(c *Clause) {
 	for c.To < len(m.Words) {
 		i := c.To
 		w := &m.Words[i]
-		if i > c.Head && !(w.Quoted && m.Words[i-1].Quoted) && (w.Gap != NoGap || !w.Quoted && m.startsClause(c, i)) {
+		inQuote := i > 0 && w.Quoted && m.Words[i-1].Quoted
+		if i > c.Head && !inQuote && (w.Gap != NoGap || !w.Quoted && m.startsClause(c, i)) {
 			return
 		}
 		if c.To += int(w.Span); !w.Quoted {
@@ -27,7 +28,7 @@ func (m *Message) forbids(c *Clause, i int) bool {
 	next := i + int(m.Words[i].Span)
 	for j := next; j < min(next+5, len(m.Words)) && m.Words[j].Gap < Stop; j++ {
 		w := &m.Words[j]
-		if w.Is(Action) || w.Is(Assent) && i == c.Head && !w.Is(Courtesy) || w.Verb&Action != 0 && m.endsIn(w, "ing") && i == c.Head {
+		if w.Is(Action) || w.Is(Assent) && i == c.Head && !w.Is(Courtesy) || w.Verb&Action != 0 && m.IsGerund(w) && i == c.Head {
 			return true
 		}
 		if !w.Is(between) {
@@ -46,7 +47,7 @@ func (m *Message) startsClause(c *Clause, i int) bool {
 	case c.Mood == Prohibition:
 		return w.Is(Show|Wh) && !w.Is(Pronoun|Determiner) && !m.is(i-1, Determiner) || w.Is(Courtesy|Adverb) && m.is(i+1, Show|Wh)
 	case w.Is(Request):
-		return c.Mood != Question && !m.is(i-1, Wh) && !(c.Mood == Enquiry && c.Roles&Wh != 0)
+		return c.Mood != Question && !m.is(i-1, Wh) && (c.Mood != Enquiry || c.Roles&Wh == 0)
 	case w.Is(Courtesy) && w.Is(Closing):
 		return m.is(i+1, Action) && !m.is(i+1, Noun) || m.is(i+1, Action) && m.takesObject(i+1)
 	case w.Is(Wish):
@@ -61,7 +62,9 @@ func (m *Message) startsClause(c *Clause, i int) bool {
 // leaves no place for another: "plex is down restart it".
 func (m *Message) runsOn(c *Clause, i int) bool {
 	const governs = Modal | Do | Negation | Wish | Request
-	if c.Mood == Order || c.Roles&Be == 0 || c.Roles&governs != 0 || c.Mood != Supposition && c.Roles&Condition != 0 {
+	// Nor does an opening phrase such as "with root privileges".
+	phrase := c.Mood == Statement && m.is(c.Head, Filler) && c.Roles&(Subject|Wh|Auxiliary) == 0
+	if c.Mood == Order || c.Roles&Be == 0 && !phrase || c.Roles&governs != 0 || c.Mood != Supposition && c.Roles&Condition != 0 {
 		return false
 	}
 	if m.is(i-1, Subject|Determiner|Auxiliary|Be|Wh|Filler) || !m.takesObject(i) {

@@ -85,14 +85,12 @@ func (m *Message) findHead(c *Clause) {
 		c.Mood = Enquiry
 	case w.Is(Action):
 		c.Mood = Order
-	case w.Is(Wh|Auxiliary) && !(w.Is(Condition) && m.is(i+1, Subject|Determiner)), w.Is(Modal) && m.is(i+1, Subject|Determiner):
+	case w.Is(Condition) && (!w.Is(Wh) || m.is(i+1, Subject|Determiner)): // "when it ends", not "when did it end"
+		c.Mood = Supposition
+	case w.Is(Wh | Auxiliary), w.Is(Modal) && (!w.Is(Negation) || m.is(i+1, Subject|Determiner)):
 		c.Mood = Question
 	case w.Is(Show):
 		c.Mood = Enquiry
-	case w.Is(Condition):
-		c.Mood = Supposition
-	case w.Is(Modal) && m.gapBefore(i+1) == NoGap && !w.Is(Negation):
-		c.Mood = Question
 	case w.Verb&Action != 0 && m.isInflectedOrder(c):
 		c.Mood = Order
 	}
@@ -112,13 +110,15 @@ func (m *Message) leadsIn(i int) bool {
 // isInflectedOrder recognises "mind restarting plex", "Deletes the logs" and "delte the logs".
 func (m *Message) isInflectedOrder(c *Clause) bool {
 	w := &m.Words[c.Head]
-	if m.endsIn(w, "ing") {
+	if m.IsGerund(w) {
 		return c.Requested
 	}
 	if w.Misspelt && !m.endsIn(w, "ed") {
 		return c.Requested || m.takesObject(c.Head)
 	}
-	return c.From == 0 && m.endsIn(w, "s") && m.takesObject(c.Head)
+	// Only a message that starts in the third person goes on in it.
+	first := &m.Words[m.Clauses[0].Head]
+	return m.endsIn(w, "s") && m.endsIn(first, "s") && first.Roles()&(Action|Show) != 0 && m.takesObject(c.Head)
 }
 
 // is reports whether word i exists, is not quoted, and has any of the roles.
@@ -140,3 +140,6 @@ func (m *Message) endsIn(w *Word, suffix string) bool {
 	letters := m.Letters(w)
 	return len(letters) > len(suffix)+2 && string(letters[len(letters)-len(suffix):]) == suffix
 }
+
+// IsGerund reports whether a word ends in -ing.
+func (m *Message) IsGerund(w *Word) bool { return m.endsIn(w, "ing") }

@@ -118,7 +118,7 @@ func (m *Message) indirectVerb(i int) int {
 	if !m.is(i, Suggest|Delegate) || m.gapBefore(next) != NoGap || next == len(m.Words) {
 		return 0
 	}
-	if w := &m.Words[next]; m.is(i, Suggest) && w.Verb&Action != 0 && m.endsIn(w, "ing") && m.gapBefore(next+1) == NoGap && next+1 < len(m.Words) && !m.is(next+1, Report) {
+	if w := &m.Words[next]; m.is(i, Suggest) && w.Verb&Action != 0 && m.IsGerund(w) && m.gapBefore(next+1) == NoGap && next+1 < len(m.Words) && !m.is(next+1, Report) {
 		return next
 	}
 	if !m.is(i, Delegate) || m.is(next, Pronoun|Wh) && !m.is(next, Subject) {
