@@ -69,4 +69,6 @@ func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) er
 	return err
 }
 
-func disagrees(id string) error { return zeus.Breakf("the stored action %s disagrees with the log", id) }
+func disagrees(id string) error {
+	return zeus.Breakf("the stored action %s disagrees with the log", id)
+}

@@ -84,7 +84,7 @@ type Registry struct {
 	onChange func(*Snapshot)
 	current  atomic.Pointer[Snapshot]
 
-	mu     sync.Mutex
+	mu     sync.RWMutex
 	config Config
 	sets   [sources]adapter.Set
 }
@@ -99,6 +99,13 @@ func New(onChange func(*Snapshot)) *Registry {
 
 // Snapshot returns the registry as it is now.
 func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
+
+// Hold calls use with the current snapshot, and lets no change begin until it returns.
+func (r *Registry) Hold(use func(*Snapshot)) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	use(r.Snapshot())
+}
 
 // Configure replaces what the configuration registers.
 func (r *Registry) Configure(config Config) {

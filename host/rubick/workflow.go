@@ -17,6 +17,21 @@ type Call struct {
 	Params     json.RawMessage `json:"params,omitempty"`
 }
 
+// Canonical encodes calls so that the order of keys and the spacing do not matter.
+func Canonical(calls []Call) ([]byte, error) {
+	var list []any
+	for _, call := range calls {
+		params := map[string]any{}
+		if len(call.Params) > 0 && string(call.Params) != "null" {
+			if err := decode(call.Params, &params); err != nil {
+				return nil, err
+			}
+		}
+		list = append(list, call.Capability, params)
+	}
+	return json.Marshal(list)
+}
+
 // Workflow is a named list of calls, whose string parameters may hold
 // placeholders for the workflow's own.
 type Workflow struct {

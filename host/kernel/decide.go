@@ -1,0 +1,151 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// Decide records the decision that a review card's binding stands for.
+func (s *Session) Decide(ctx context.Context, binding string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		a, err := s.k.lich.DecideBound(s.caller, strings.TrimSpace(binding))
+		return s.decided(ctx, structured(card.LichDecision, "decide"), a, err)
+	})
+}
+
+func (s *Session) decideTyped(ctx context.Context, r card.Route, review string, decision lich.Decision) (*card.Reply, error) {
+	a, err := s.k.lich.Decide(s.caller, review, decision)
+	return s.decided(ctx, r, a, err)
+}
+
+func (s *Session) decided(ctx context.Context, r card.Route, a *action.Action, err error) (*card.Reply, error) {
+	if err == nil {
+		s.k.decisions.Add(1)
+		if a.State == card.Approved && a.Plan.Release {
+			return s.run(ctx, r, a, nil)
+		}
+	}
+	return s.outcome(r, a, err)
+}
+
+// Execute runs an approved action. The reply comes when that has ended, or after a second.
+func (s *Session) Execute(ctx context.Context, id string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		return s.execute(ctx, structured(card.ExecutionRequest, "execute"), id)
+	})
+}
+
+func (s *Session) execute(ctx context.Context, r card.Route, id string) (*card.Reply, error) {
+	a, err := s.controlled(id)
+	if err != nil {
+		return s.outcome(r, a, err)
+	}
+	return s.run(ctx, r, a, nil)
+}
+
+// Cancel ends an action that has not begun, and halts one that has.
+func (s *Session) Cancel(ctx context.Context, id string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		r := structured(card.ExecutionRequest, "cancel")
+		a, err := s.controlled(id)
+		if err != nil {
+			return s.outcome(r, a, err)
+		}
+		a, job, err := s.k.meepo.Cancel(s.k.settle(a), s.caller.ID)
+		if err == nil && job != nil && a.State == card.Executing {
+			a = job.Wait(ctx, replyWithin).Action
+		}
+		return s.outcome(r, a, err)
+	})
+}
+
+// Status shows an action, with its review while that is pending or in force.
+func (s *Session) Status(_ context.Context, id string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) { return s.status(id) })
+}
+
+func (s *Session) status(id string) (*card.Reply, error) {
+	r := structured(card.WorkflowStateAnalysis, "status")
+	a, err := s.find(id)
+	if err == nil && !s.sees(a) {
+		a, err = nil, unknownAction(a.ID)
+	}
+	if refusal, ok := errors.AsType[*action.Refusal](err); ok { // only a look, so not evidence
+		return &card.Reply{Route: r, Narration: refusal.Reason, Cards: []card.Card{refusal.Card()}}, nil
+	}
+	a = s.k.settle(a)
+	reply, failure := s.outcome(r, a, err)
+	if err == nil {
+		reply.Cards = s.cards(a, true)
+	}
+	return reply, failure
+}
+
+// Await is Status once until holds for the action, or it has ended, or ctx or the session has.
+func (s *Session) Await(ctx context.Context, id string, until func(*card.Action) bool) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		changed, stop := s.k.hub.await(normalID(id))
+		defer stop()
+		for {
+			reply, err := s.status(id)
+			if err != nil {
+				return nil, err
+			}
+			if a := card.Find[*card.Action](reply.Cards); a == nil || !a.State.Open() || until(a) || ctx.Err() != nil {
+				return reply, nil
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			case <-s.ctx.Done():
+				return nil, context.Cause(s.ctx)
+			}
+		}
+	})
+}
+
+func normalID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+
+func unknownAction(id string) error {
+	return action.Refuse(action.Unknown, "There is no action %s.", id)
+}
+
+func (s *Session) find(id string) (*action.Action, error) {
+	id = normalID(id)
+	if !action.ValidID(action.Prefix, id) {
+		return nil, action.Refuse(action.Malformed, "%q is not an action's id, which is act_ and hex digits.", card.Clip(id, 80))
+	}
+	// An action is still shown while the log is broken, under the warning.
+	if err := s.k.db.Check(); err != nil {
+		return nil, err
+	}
+	a, err := s.k.ledger.Get(id)
+	if errors.Is(err, ledger.ErrNotFound) {
+		if err = s.k.ledger.Check(); err == nil {
+			err = unknownAction(id)
+		}
+	}
+	return a, err
+}
+
+// controlled finds an action that the session may run or cancel.
+func (s *Session) controlled(id string) (*action.Action, error) {
+	a, err := s.find(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.caller.Role == card.Operator:
+		return a, lich.MayDecide(s.caller, a)
+	case s.caller.Role == card.Observer || !lich.MayUse(s.caller.Token, a.Plan):
+		return a, action.Refuse(action.Unauthorized, "This token cannot run or cancel that action.")
+	case !s.sees(a):
+		return a, action.Refuse(action.WrongActor, "An agent runs and cancels only its own actions.")
+	}
+	return a, nil
+}

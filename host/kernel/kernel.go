@@ -1,0 +1,98 @@
+// Package kernel takes one request from start to end. Transports hold a Kernel
+// and its Sessions; they render what comes back and decide nothing.
+package kernel
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/inquiry"
+	"github.com/ancientos/ancient/host/internal/keyed"
+	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/meepo"
+	"github.com/ancientos/ancient/host/rubick"
+	"github.com/ancientos/ancient/host/sandbox"
+	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/zeus"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// Kernel is safe for concurrent use.
+type Kernel struct {
+	ctx context.Context // ends at shutdown
+
+	db       *store.DB
+	log      *zeus.Log
+	settings *zeus.Settings
+	ledger   *ledger.Ledger
+	tokens   *access.Tokens
+	pairing  *access.Pairing
+	registry *rubick.Registry
+	lich     *lich.Lich
+	meepo    *meepo.Meepo
+	desk     *inquiry.Desk
+	core     *sandbox.Core
+	coreHash string
+
+	tuning atomic.Pointer[Tuning]
+	hub    hub
+	roster roster
+	// requesting makes the requests of one key, or of one principal near their limit, take turns.
+	requesting keyed.Mutex
+	policy     atomic.Pointer[string] // the hash last known to be in the log
+
+	questions, requests, decisions, refusals atomic.Int64
+}
+
+// Tuning is the kernel's part of the configuration.
+type Tuning struct {
+	// RequestsPerSecond is each token's allowance; zero means no limit.
+	RequestsPerSecond int
+	// OpenActions bounds those of an operator, AgentOpenActions those of an agent.
+	OpenActions, AgentOpenActions int
+	// Model is nil when there is none. Context lists the reports that it may see.
+	Model   adapter.Model
+	Context []card.Intent
+}
+
+// Stats are the figures of this run.
+type Stats struct {
+	Questions, Requests, Decisions, Refusals, Dispatches int64
+	Syncs, Records, Sessions                             int64
+	Awaiting, Approved, Executing                        int64
+	Broken                                               bool
+}
+
+// Stats returns the current figures.
+func (k *Kernel) Stats() Stats {
+	stats := Stats{
+		Questions: k.questions.Load(), Requests: k.requests.Load(), Decisions: k.decisions.Load(),
+		Refusals: k.refusals.Load(), Dispatches: k.meepo.Dispatches(),
+		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.size(), Broken: k.log.Broken() != nil,
+	}
+	k.ledger.EachOpen(func(row *ledger.Row, _ bool) {
+		switch row.State {
+		case card.AwaitingLich:
+			stats.Awaiting++
+		case card.Approved:
+			stats.Approved++
+		default:
+			stats.Executing++
+		}
+	})
+	return stats
+}
+
+// Core returns the core module, which callers must not change.
+func (k *Kernel) Core() []byte { return sandbox.Module }
+
+// Pair spends a sign-in or pairing code, and returns a token for the device.
+func (k *Kernel) Pair(code, device string) (token string, err error) {
+	if token, err = k.pairing.Redeem(code, device); err != nil {
+		return "", errorf(CodeUnauthorized, "%v", err)
+	}
+	return token, nil
+}

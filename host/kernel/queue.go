@@ -1,0 +1,126 @@
+package kernel
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// A page holds this many actions, or fewer if their plans pass this many bytes.
+const (
+	pageSize  = 50
+	pageBytes = 4 << 20
+)
+
+// page is a part of the queue.
+type page struct {
+	actions []*action.Action
+	total   int
+	cursor  string
+}
+
+func (s *Session) page(cursor string, match func(*ledger.Row) bool) (p page, err error) {
+	var after ledger.Position
+	if cursor != "" {
+		opened, id, _ := strings.Cut(cursor, ".")
+		micros, err := strconv.ParseInt(opened, 36, 64)
+		if err != nil || id == "" {
+			return p, errorf(CodeMalformed, "the cursor is not one from a queue card")
+		}
+		after = ledger.Position{Opened: action.Time(micros), ID: id}
+	}
+	if err := s.k.ledger.Check(); err != nil {
+		return p, err
+	}
+	now := s.k.ledger.Now()
+	rows, total, more := s.k.ledger.Page(func(row *ledger.Row) bool {
+		return match(row) && s.caller.Sees(row.Owner, row.Requester, row.Channel) && !row.Lapsed(now)
+	}, after, pageSize)
+	p.total = total
+	size := 0
+	for i, row := range rows {
+		a, err := s.k.ledger.Get(row.ID)
+		if err != nil {
+			return page{}, err
+		}
+		if size += a.Size; size > pageBytes && i > 0 {
+			more = true
+			break
+		}
+		if after = row.Position(); a.Record == row.Record || a.State == row.State {
+			p.actions = append(p.actions, a)
+		}
+	}
+	if more {
+		p.cursor = strconv.FormatInt(int64(after.Opened), 36) + "." + after.ID
+	}
+	return p, nil
+}
+
+// queueReply heads a page. A queue that cannot be read says so, and never looks empty.
+func queueReply(r card.Route, title, things string, p page, err error) (*card.Reply, error) {
+	queue := &card.Queue{Available: err == nil, Total: p.total, Cursor: p.cursor}
+	reply := &card.Reply{Route: r, Cards: []card.Card{queue}}
+	switch lacks := lacking(err); {
+	case lacks != nil:
+		reply.Narration = "The queue cannot be read, so what is waiting is not known."
+		reply.Cards = append(reply.Cards, lacks.Card())
+	case err != nil:
+		return nil, err
+	case p.total == 0:
+		reply.Narration = "No " + things + "s."
+	case p.total == 1:
+		reply.Narration = "1 " + things + "."
+	default:
+		reply.Narration = fmt.Sprintf("%d %ss, oldest first.", p.total, things)
+	}
+	text := reply.Narration
+	if p.cursor != "" {
+		text += " More follow this page."
+	}
+	queue.Header = card.NewHeader(card.KindQueue, title, text)
+	return reply, nil
+}
+
+// pendingApprovals is the authoritative Lich queue, with whatever else the question asked.
+func (s *Session) pendingApprovals(ctx context.Context, r card.Route, cursor string) (*card.Reply, error) {
+	p, err := s.page(cursor, func(row *ledger.Row) bool { return row.State == card.AwaitingLich })
+	if s.caller.Role == card.Observer {
+		p.actions, p.cursor = nil, ""
+	}
+	reply, err := queueReply(r, "Pending approvals", "pending review", p, err)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range p.actions {
+		reply.Cards = append(reply.Cards, s.reviewCard(a))
+	}
+	if len(r.Also) == 0 && len(r.Observations) == 0 {
+		s.k.desk.Note(s.caller, r, "the approvals queue", reply.Narration)
+		return reply, nil
+	}
+	answer, err := s.k.desk.Answer(ctx, s.caller, r)
+	if err != nil {
+		return nil, err
+	}
+	reply.Narration, reply.Cards = answer.Narration, slices.Concat(reply.Cards, answer.Cards)
+	return reply, nil
+}
+
+// Inbox lists the open actions, oldest first, each with its review.
+func (s *Session) Inbox(_ context.Context, cursor string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		p, err := s.page(cursor, func(*ledger.Row) bool { return true })
+		reply, err := queueReply(structured(card.WorkflowStateAnalysis, "inbox"), "Open actions", "open action", p, err)
+		for _, a := range p.actions {
+			reply.Cards = append(reply.Cards, s.cards(a, true)...)
+		}
+		return reply, err
+	})
+}

@@ -1,0 +1,193 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/meepo"
+	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/zeus"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/wire"
+)
+
+// serve admits a request, has answer make the reply, and completes that.
+func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error) {
+	if err := s.admit(); err != nil {
+		return nil, err
+	}
+	reply, err := answer()
+	if _, known := errors.AsType[*Error](err); known {
+		return nil, err
+	} else if errors.Is(err, meepo.ErrStopping) {
+		return nil, errShutdown
+	} else if err != nil {
+		if !errors.Is(err, context.Canceled) {
+			slog.Error("a request failed", "error", err)
+		}
+		return nil, errorf(CodeInternal, "%v", err)
+	}
+	k := s.k
+	reply.Evidence = card.Evidence{Core: k.coreHash, Policy: k.registry.Snapshot().Policy, Checkpoint: k.log.Checkpoint().Note}
+	reply.Narration = card.Visible(reply.Narration)
+	if broken := k.log.Broken(); broken != nil {
+		warned := make([]card.Card, len(reply.Cards))
+		for i, c := range reply.Cards {
+			warned[i] = warn(c, broken)
+		}
+		reply.Cards = warned
+	}
+	return reply, nil
+}
+
+// warn returns a copy of a card, which may be shared, that tells of a break.
+func warn(c card.Card, broken *zeus.Break) card.Card {
+	r := wire.NewReader(string(c.AppendWire(nil)))
+	c = card.Read(&r)
+	head := c.Head()
+	head.Warning = card.VisibleLine("The evidence log is broken: " + broken.Problem + ". Nothing runs until `ancient evidence accept`.")
+	head.Text = head.Warning + "\n" + head.Text
+	return c
+}
+
+// structured is the route of a request that needed no reading.
+func structured(intent card.Intent, request string) card.Route {
+	route := card.Route{
+		Intent: intent, Reason: "A structured " + request + " request; no words were routed.", DecidedBy: "protocol",
+		Confidence: 100, ExecutionAuthority: card.NoAuthority, MutationAuthority: card.NoAuthority,
+	}
+	if intent.IsAction() {
+		route.ExecutionAuthority = card.Governed
+	}
+	if intent == card.MutationRequest {
+		route.MutationAuthority = card.Governed
+	}
+	return route
+}
+
+func (s *Session) sees(a *action.Action) bool {
+	return a != nil && a.Revision > 0 && s.caller.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel)
+}
+
+// cards shows an action as the session may see it: with what it lacks, and
+// with its review while that is open or, if approved is set, in force.
+func (s *Session) cards(a *action.Action, approved bool) []card.Card {
+	if !s.sees(a) {
+		return nil
+	}
+	if s.caller.Role == card.Observer {
+		return []card.Card{a.BareCard()}
+	}
+	cards := []card.Card{a.Card(s.k.ledger.Progress(a.ID))}
+	if a.Lacks != nil {
+		cards = append(cards, a.Lacks.Card())
+	}
+	if a.State == card.AwaitingLich || approved && a.State.Open() && a.Review() != nil {
+		cards = append(cards, s.reviewCard(a))
+	}
+	return cards
+}
+
+func (s *Session) reviewCard(a *action.Action) *card.Review {
+	return s.k.lich.Bindings.Card(a, a.Review(), lich.MayDecide(s.caller, a) == nil)
+}
+
+// narrate says where an action stands and what can be done next.
+func narrate(a *action.Action) string {
+	switch a.State {
+	case card.AwaitingLich:
+		if a.Plan.Changes != nil || a.Detail != "" {
+			return a.Detail + " Nothing more runs until " + a.Review().ID + " is decided."
+		}
+		if a.Review().Kind == card.PlanReview {
+			return "This needs a plan review first. Nothing has run."
+		}
+		return "This needs an operator's approval. Nothing has run."
+	case card.Approved:
+		return "Approved. It has not run yet."
+	case card.Executing:
+		return "It is running."
+	}
+	if a.Detail != "" && a.State != card.Declined {
+		return a.Standing() + ". " + a.Detail
+	}
+	return a.Standing() + "."
+}
+
+// outcome is the reply about an action, which may be nil, after a request that
+// ended with err. A refusal is recorded as evidence.
+func (s *Session) outcome(route card.Route, a *action.Action, err error) (*card.Reply, error) {
+	reply := &card.Reply{Route: route}
+	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
+		a = s.k.settle(a)
+		s.recordRefusal(route, a, refusal)
+		reply.Narration, reply.Cards = "Refused, and nothing ran.", []card.Card{refusal.Card()}
+	} else if lacks := lacking(err); lacks != nil {
+		reply.Narration, reply.Cards = "That cannot be done now, and nothing ran. This is not a denial.", []card.Card{lacks.Card()}
+	} else if err != nil {
+		return nil, err
+	} else if reply.Narration = a.Standing() + "."; s.caller.Role != card.Observer {
+		reply.Narration = narrate(a)
+	}
+	reply.Cards = append(reply.Cards, s.cards(a, false)...)
+	return reply, nil
+}
+
+// lacking returns what an error says is missing, or nil if it is of another kind.
+func lacking(err error) *adapter.Unavailable {
+	if lacks, ok := errors.AsType[*adapter.Unavailable](err); ok {
+		return lacks
+	}
+	if _, ok := errors.AsType[*zeus.Break](err); ok {
+		return adapter.Lacks(card.NeedsEvidence, "%v", err).
+			Remedy("Restore a backup, or record the break and void the open approvals with `ancient evidence accept`.")
+	}
+	if errors.Is(err, store.ErrUnavailable) {
+		return adapter.Lacks(card.NeedsEvidence, "%v", err).
+			Remedy("Check that the disk has room and that ancient.db is in place, then restart Ancient if it was replaced. `ancient doctor` checks both.")
+	}
+	return nil
+}
+
+// settle returns a with a due expiry recorded, or as it is if that cannot be written.
+func (k *Kernel) settle(a *action.Action) *action.Action {
+	if a == nil || a.Revision == 0 {
+		return a
+	}
+	a, _ = k.meepo.Settle(a)
+	return a
+}
+
+// recordRefusal does its best: a refusal stands whether or not it can be written.
+func (s *Session) recordRefusal(route card.Route, a *action.Action, refusal *action.Refusal) {
+	s.k.refusals.Add(1)
+	payload := Refused{
+		Summary: s.caller.Principal + " was refused: " + string(refusal.Code), Code: refusal.Code,
+		By: s.caller.ID, Channel: s.caller.Channel, Intent: route.Intent,
+	}
+	if a != nil {
+		payload.Action = a.ID
+	}
+	encoded, err := json.Marshal(payload)
+	if err == nil {
+		err = s.k.log.Append(&zeus.Entry{Record: zeus.Record{Kind: zeus.KindRefusal, Prev: zeus.None, Payload: encoded}})
+	}
+	if err != nil {
+		slog.Warn("a refusal could not be recorded", "error", err)
+	}
+}
+
+// Refused is the payload of a refusal's record.
+type Refused struct {
+	Summary string      `json:"summary"`
+	Code    action.Code `json:"code"`
+	By      string      `json:"by"`
+	Channel string      `json:"channel"`
+	Intent  card.Intent `json:"intent"`
+	Action  string      `json:"action,omitempty"`
+}
