@@ -1,0 +1,194 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/ws/protocol"
+	"github.com/ancientos/ancient/ws/socket"
+)
+
+// connection is one WebSocket. When idle it has one goroutine, which reads.
+type connection struct {
+	server *Server
+	socket *socket.Conn
+	binary bool
+
+	// life ends when the connection begins to close; its cause is what the
+	// client is told. No work begins after that.
+	life context.Context
+	end  context.CancelCauseFunc
+	// session and feed are set before the first request and the first event.
+	session *kernel.Session
+	feed    *kernel.Feed
+
+	// work counts the requests in flight, and the pump.
+	work sync.WaitGroup
+
+	mu                      sync.Mutex
+	inFlight, bytesInFlight int
+	pumping, woken          bool
+}
+
+func newConnection(s *Server, conn *socket.Conn) *connection {
+	c := &connection{server: s, socket: conn, binary: conn.Subprotocol() == protocol.MessagePack}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	return c
+}
+
+func (c *connection) start() {
+	if !c.server.roster.arrive(c) {
+		c.dismiss(errShutdown)
+		return
+	}
+	hello, err := c.readHello()
+	if err == nil {
+		err = c.signIn(&hello)
+	}
+	if err != nil {
+		if c.stop(err) {
+			c.farewell(hello.ID, err)
+		}
+		c.finish()
+		return
+	}
+	// A new goroutine, to shed the stack that signing in has grown.
+	go c.read()
+}
+
+func (c *connection) readHello() (protocol.Request, error) {
+	late := time.AfterFunc(helloWithin, func() { c.dismiss(errLateHello) })
+	defer late.Stop()
+	hello, _, err := c.next(MaxHello)
+	if err == nil && hello.Type != protocol.TypeHello {
+		err = errNoHello
+	}
+	return hello, err
+}
+
+func (c *connection) signIn(hello *protocol.Request) (err error) {
+	c.session, err = c.server.kernel.Connect(hello.Token, hello.Channel, cmp.Or(hello.Client, "websocket"))
+	if err != nil {
+		return err
+	}
+	viewer := c.session.Viewer()
+	if err := c.server.roster.admit(c, hello.Token, viewer.Role); err != nil {
+		return err
+	}
+	context.AfterFunc(c.session.Context(), func() { c.dismiss(context.Cause(c.session.Context())) })
+
+	welcome := &protocol.Welcome{Type: protocol.TypeWelcome, Viewer: viewer}
+	if hello.NoEvents {
+		welcome.Seq = c.server.kernel.Stats().Records
+		c.send(welcome)
+		return nil
+	}
+	since := int64(-1)
+	if hello.Since != nil {
+		since = *hello.Since
+	}
+	c.pumping = true // holds the events back until the welcome has gone
+	c.feed, welcome.Seq = c.session.Subscribe(since, c.wake)
+	c.send(welcome)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pumping = false
+	c.startPump()
+	return nil
+}
+
+// errGone ends a connection on which nothing more can be said.
+var errGone = errors.New("the client has gone")
+
+// next reads a frame. The connection outlives any error but errGone.
+func (c *connection) next(limit int64) (request protocol.Request, size int, err error) {
+	message, binary, err := c.socket.Read(limit)
+	switch {
+	case errors.Is(err, socket.ErrTooLarge), errors.Is(err, socket.ErrEndless):
+		request.ID = protocol.PeekID(message, binary)
+		refusal := failure(kernel.CodeOverLimit, "the frame is larger than %d KiB", limit>>10)
+		if errors.Is(err, socket.ErrEndless) {
+			c.dismiss(refusal)
+			return request, 0, errGone
+		}
+		return request, 0, refusal
+	case err != nil:
+		return request, 0, errGone
+	case binary != c.binary:
+		request.ID = protocol.PeekID(message, binary)
+		return request, 0, failure(kernel.CodeMalformed,
+			"send binary frames with the subprotocol %s, and text frames with %s", protocol.MessagePack, protocol.JSON)
+	}
+	if request, err = protocol.Decode(message, binary); err != nil {
+		return request, 0, failure(kernel.CodeMalformed, "%v", err)
+	}
+	return request, len(message), nil
+}
+
+// send reports no error: a failed write drops the socket, which the reader sees.
+func (c *connection) send(frame protocol.Frame) {
+	batch := socket.NewBatch(c.binary)
+	batch.Build(func(b []byte) []byte { return protocol.Append(b, frame, c.binary) })
+	_ = c.socket.SendBatch(batch)
+}
+
+func errorFrame(id string, err error) *protocol.Error {
+	known, ok := errors.AsType[*kernel.Error](err)
+	if !ok {
+		slog.Error("a request failed", "error", err)
+		known = errInternal
+	}
+	return &protocol.Error{Type: protocol.TypeError, ID: id, Code: known.Code, Message: known.Message}
+}
+
+// stop lets no more work begin, and reports whether it was the first to say so.
+func (c *connection) stop(cause error) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	first := c.life.Err() == nil
+	c.end(cause)
+	return first
+}
+
+// dismiss closes the connection, after the answers to its requests and then the cause.
+func (c *connection) dismiss(cause error) {
+	if c.stop(cause) {
+		c.farewell("", cause)
+	}
+}
+
+func (c *connection) farewell(id string, cause error) {
+	if errors.Is(cause, errGone) {
+		c.socket.Abort()
+		return
+	}
+	impatience := time.AfterFunc(farewellWithin, c.socket.Abort)
+	defer impatience.Stop()
+	c.work.Wait()
+	frame := errorFrame(id, cause)
+	c.send(frame)
+	c.socket.Close(frame.Code)
+}
+
+// evict does not wait for a goodbye, so that a flood of strangers holds nothing.
+func (c *connection) evict(cause error) {
+	if c.stop(cause) {
+		c.send(errorFrame("", cause))
+		c.socket.Abort()
+	}
+}
+
+// finish runs once, on the last goroutine to read, after stop.
+func (c *connection) finish() {
+	<-c.socket.Done()
+	c.work.Wait()
+	if c.session != nil {
+		c.session.Close()
+	}
+	c.server.roster.leave(c)
+}
