@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -72,7 +71,7 @@ func (c *connection) readHello() (protocol.Request, error) {
 }
 
 func (c *connection) signIn(hello *protocol.Request) (err error) {
-	c.session, err = c.server.kernel.Connect(hello.Token, hello.Channel, cmp.Or(hello.Client, "websocket"))
+	c.session, err = c.server.kernel.Connect(hello.Token, hello.Channel, hello.Client)
 	if err != nil {
 		return err
 	}
@@ -84,9 +83,10 @@ func (c *connection) signIn(hello *protocol.Request) (err error) {
 
 	welcome := &protocol.Welcome{Type: protocol.TypeWelcome, Viewer: viewer}
 	if hello.NoEvents {
-		welcome.Seq = c.server.kernel.Stats().Records
-		c.send(welcome)
-		return nil
+		if welcome.Seq, err = c.server.latestSeq(hello); err == nil {
+			c.send(welcome)
+		}
+		return err
 	}
 	since := int64(-1)
 	if hello.Since != nil {
