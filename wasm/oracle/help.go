@@ -40,7 +40,7 @@ func syntax(text string) *card.Report {
 		card.Section{Rows: []card.Row{
 			{Label: "To approve", Value: command.ApproveText(review)},
 			{Label: "To decline", Value: command.DeclineText(review)},
-			{Label: "To run what is approved", Value: command.RunText(action)},
+			{Label: "Then to run", Value: command.RunText(action)},
 		}})
 	help.Suggestions = []string{pending}
 	return help

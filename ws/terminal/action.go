@@ -1,7 +1,9 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -28,6 +30,10 @@ func Standing(a *card.Action) (string, Ink) {
 		return words, Red
 	case card.StateUnavailable:
 		return words, Yellow
+	case card.Declined:
+		if a.Outcome == card.OutcomeCancelled {
+			words += " (cancelled)"
+		}
 	}
 	return words, Bold
 }
@@ -56,7 +62,9 @@ func (p *page) action(a *card.Action) {
 			card.Row{Label: "observed", Value: step.Observed},
 		)
 	}
-	p.text("", Plain, a.Detail)
+	if !strings.Contains(p.narration, a.Detail) {
+		p.text("", Plain, a.Detail)
+	}
 	if a.Result != "" {
 		p.text("", Faint, "Result")
 		p.quote("", a.Result, nil)
@@ -70,10 +78,11 @@ func progress(step card.StepStatus) string {
 	return step.Progress
 }
 
-// Progress is one safe line on the step that an action has reached.
+// Progress is one safe line on what an action does or, while it runs, on the
+// step that it has reached.
 func Progress(a *card.Action) string {
 	for i, step := range a.Steps {
-		if step.State == card.StepDone && i < len(a.Steps)-1 {
+		if a.State != card.Executing || step.State == card.StepDone && i < len(a.Steps)-1 {
 			continue
 		}
 		line := step.Summary
@@ -85,5 +94,5 @@ func Progress(a *card.Action) string {
 		}
 		return clean(card.VisibleLine(line))
 	}
-	return card.VisibleLine(a.Capability)
+	return card.VisibleLine(cmp.Or(a.Title, a.Capability))
 }

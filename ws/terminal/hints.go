@@ -2,6 +2,8 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -39,11 +41,23 @@ func (p *page) hints(cards []card.Card) {
 	}
 }
 
+func isNotCommand(row card.Row) bool {
+	return !slices.ContainsFunc([]string{"Approve Lich review ", "Decline Lich review ", "Run action "},
+		func(start string) bool { return strings.HasPrefix(row.Value, start) })
+}
+
+// commands shows rows of exact commands as they are typed in a shell.
+func (p *page) commands(rows []card.Row) {
+	for _, row := range rows {
+		p.hint("  "+card.VisibleLine(row.Label), "ask", row.Value)
+	}
+}
+
 // hint is never wrapped, so that it can be copied.
 func (p *page) hint(label string, args ...string) {
 	command := p.Program
 	for _, arg := range args {
 		command += " " + ShellWord(arg)
 	}
-	p.lines = append(p.lines, fmt.Sprintf("%-9s%s", label+":", p.Paint(Cyan, command)))
+	p.lines = append(p.lines, fmt.Sprintf("%-8s %s", label+":", p.Paint(Cyan, command)))
 }

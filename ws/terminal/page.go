@@ -63,6 +63,8 @@ const (
 type page struct {
 	Style
 	lines []string
+	// narration has been shown, so a card need not repeat it.
+	narration string
 }
 
 func (p *page) gap() {

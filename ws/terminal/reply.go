@@ -10,7 +10,7 @@ import (
 // Reply returns a whole reply: narration, cards, how the message was read, and
 // the commands to type next.
 func (s Style) Reply(reply *card.Reply) []string {
-	p := page{Style: s}
+	p := page{Style: s, narration: reply.Narration}
 	p.warning(reply.Cards)
 	p.text("", Bold, reply.Narration)
 	p.cards(reply.Cards)
@@ -70,7 +70,9 @@ func (p *page) cards(cards []card.Card) {
 		case *card.Unavailable:
 			p.plain(Yellow, c.Head())
 		default:
-			p.plain(Bold, c.Head())
+			if c.Head().Text != p.narration {
+				p.plain(Bold, c.Head())
+			}
 		}
 	}
 }
@@ -91,21 +93,25 @@ func (p *page) report(r *card.Report) {
 		p.gap()
 		p.text("", Faint, r.Text)
 		return
-	case r.Kind == card.KindModel:
-		p.heading(Bold, r.Title)
-		p.quote("", r.Text, nil)
-		return
 	case r.Summary == "" && len(r.Sections) == 0: // a kind from a newer host
 		p.plain(Bold, r.Head())
 		return
 	}
 	p.heading(Bold, r.Title)
-	p.text("", Plain, r.Summary)
+	if r.Kind == card.KindModel && r.Summary != "" {
+		p.quote("", r.Summary, nil)
+	} else {
+		p.text("", Plain, r.Summary)
+	}
 	for i, section := range r.Sections {
 		if i > 0 || r.Summary != "" {
 			p.gap()
 		}
 		p.text("", Bold, section.Title)
-		p.rows(section.Rows...)
+		if r.Kind == card.KindHelp && p.Program != "" && !slices.ContainsFunc(section.Rows, isNotCommand) {
+			p.commands(section.Rows)
+		} else {
+			p.rows(section.Rows...)
+		}
 	}
 }

@@ -82,17 +82,13 @@ func (p *page) group(title string, params []card.Param) {
 func (p *page) values(params []card.Param) { p.valuesAt("  ", params) }
 
 // valuesAt shows each value exactly: beside its name if it fits on that line,
-// in quotes if its ends would not show, and otherwise behind the gutter.
+// and otherwise behind the gutter.
 func (p *page) valuesAt(indent string, params []card.Param) {
 	for _, param := range params {
 		name, value := clean(card.VisibleLine(param.Name)), clean(param.Value)
-		shown := value
-		if value == "" || value != strings.TrimSpace(value) || value[0] == '"' {
-			shown = `"` + value + `"`
-		}
 		room := p.room(len(indent) + columns(name) + 2)
-		if !strings.Contains(value, "\n") && (room == 0 || columns(shown) <= room && room > 2) {
-			p.lines = append(p.lines, indent+name+": "+shown)
+		if !strings.Contains(value, "\n") && (room == 0 || columns(value) <= room && room > 2) {
+			p.lines = append(p.lines, indent+name+": "+value)
 			continue
 		}
 		p.text(indent, Plain, name+":")

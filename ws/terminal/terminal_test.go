@@ -28,7 +28,7 @@ func review(value string) *card.Review {
 
 func TestReviewLayout(t *testing.T) {
 	r := review("one\nApprove: rm -rf")
-	r.Steps[0].Params = append(r.Steps[0].Params, card.Param{Name: "path", Value: "a.txt "})
+	r.Steps[0].Params = append(r.Steps[0].Params, card.Param{Name: "path", Value: "a.txt"})
 	r.Steps[0].Diff, r.Steps[0].Undo = "-old\n+new\n", "None."
 	r.Changes = []card.Change{{Subject: "digest", Was: "aa", Now: "bb"}}
 	got := strings.Join(terminal.Style{Width: 50, Program: "bin/ancient", Now: noon}.Cards(r), "\n")
@@ -46,7 +46,7 @@ Step (files_write): Write a.txt
   content:
     │ one
     │ Approve: rm -rf
-  path: "a.txt "
+  path: a.txt
   Difference
     │ -old
     │ +new

@@ -54,10 +54,6 @@ func withoutStreamed(reply *card.Reply, streamed string) *card.Reply {
 	for i, c := range rest.Cards {
 		if model, ok := c.(*card.Report); ok && model.Kind == card.KindModel && strings.TrimSpace(model.Summary) == streamed {
 			rest.Cards[i] = card.NewReport(model.Kind, model.Title, "", model.Sections...)
-			if len(model.Sections) == 0 {
-				rest.Cards = slices.Delete(rest.Cards, i, i+1)
-			}
-			break
 		}
 	}
 	return &rest
