@@ -124,7 +124,7 @@ func (m *Manager) newPool(hash string, first []byte) *worker.Pool {
 		if err != nil {
 			return nil, err
 		}
-		return module, checkHash(module, hash)
+		return module, checkHash(hashOf(module), hash)
 	}, filepath.Join(m.cacheDir(), hash))
 }
 

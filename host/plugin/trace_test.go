@@ -15,9 +15,15 @@ import (
 
 func TestReplayTouchesNothingAndFindsDifferences(t *testing.T) {
 	w := newWorld(t)
-	result, err := w.run("unruly", args{"do": "load http write save chance", "method": "POST", "path": "/write/a", "folder": "data"})
+	replayer := plugin.NewReplayer(w.module)
+	defer replayer.Close()
+	result, err := w.run("unruly_hasty", args{"do": "load spin"})
+	contains(t, fmt.Sprint(err), "time limit")
+	w.must(replayer.Replay(t.Context(), result.Trace))
+
+	result, err = w.run("unruly", args{"do": "load http write save chance", "method": "POST", "path": "/write/a", "folder": "data"})
 	contains(t, fmt.Sprint(err), "leaves the folder")
-	w.must(plugin.Replay(t.Context(), w.module, result.Trace))
+	w.must(replayer.Replay(t.Context(), result.Trace))
 
 	result, err = w.run("unruly", args{"do": "write read save chance", "path": "a", "folder": "data", "value": "kept"})
 	w.must(err)
@@ -34,16 +40,9 @@ func TestReplayTouchesNothingAndFindsDifferences(t *testing.T) {
 
 	otherSeed := `"seed":"` + base64.StdEncoding.EncodeToString(make([]byte, 32))
 	reseeded := regexp.MustCompile(`"seed":"[^"]*`).ReplaceAll(result.Trace, []byte(otherSeed))
-	contains(t, fmt.Sprint(plugin.Replay(t.Context(), kept, reseeded)), "now ends with")
+	contains(t, fmt.Sprint(replayer.Replay(t.Context(), reseeded)), "now ends with")
 	edited := bytes.Replace(result.Trace, []byte("kept"), []byte("lost"), 1)
-	contains(t, fmt.Sprint(plugin.Replay(t.Context(), kept, edited)), "request 1 was")
+	contains(t, fmt.Sprint(replayer.Replay(t.Context(), edited)), "request 1 was")
 	contains(t, fmt.Sprint(plugin.Replay(t.Context(), plugintest.Variant(kept, "x"), result.Trace)), "has the hash")
 	contains(t, fmt.Sprint(plugin.Replay(t.Context(), kept, []byte("{}"))), "not the trace")
-}
-
-func TestAStoppedCallReplaysAsFarAsItGot(t *testing.T) {
-	w := newWorld(t)
-	result, err := w.run("unruly_hasty", args{"do": "load spin"})
-	contains(t, fmt.Sprint(err), "time limit")
-	w.must(plugin.Replay(t.Context(), w.module, result.Trace))
 }
