@@ -1,12 +1,10 @@
-export CGO_ENABLED = 0
-
 .PHONY: run build core
 
 run: build
 	bin/ancient serve
 
 build:
-	go build -trimpath -o bin/ancient ./host/cmd/ancient
+	go build -o bin/ancient ./host/cmd/ancient
 
 core:
 	go run ./build/codec wasm/card wasm/oracle

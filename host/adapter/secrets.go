@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -58,6 +59,9 @@ func spellings(value string) []string {
 		base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)),
 	}
 }
+
+// Equal reports whether both hold the same values.
+func (s *Secrets) Equal(other *Secrets) bool { return maps.Equal(s.values, other.values) }
 
 // Get returns a secret, or an *Unavailable that says how to supply it.
 func (s *Secrets) Get(name string) (string, error) {

@@ -16,14 +16,8 @@ import (
 )
 
 // capabilities are those that the token is good for, with what each lacks now.
-func (s *Session) capabilities() (list []card.Capability) {
-	snapshot := s.k.registry.Snapshot()
-	for _, entry := range snapshot.Entries {
-		if s.caller.MayUse(entry.Name) {
-			list = append(list, snapshot.Describe(entry))
-		}
-	}
-	return list
+func (s *Session) capabilities() []card.Capability {
+	return slices.DeleteFunc(s.k.registry.Snapshot().DescribeAll(), func(c card.Capability) bool { return !s.caller.MayUse(c.Name) })
 }
 
 // Catalog lists everything that the session can request.

@@ -79,9 +79,7 @@ func (s *Snapshot) Health() *Health {
 		h.Providers = append(h.Providers,
 			oracle.Provider{Name: p.Name, Adapter: p.Adapter, Detail: s.Secrets.Redact(p.Detail), Problem: problem})
 	}
-	for _, entry := range s.Entries {
-		h.Capabilities = append(h.Capabilities, s.Describe(entry))
-	}
+	h.Capabilities = s.DescribeAll()
 	s.health.latest.Store(h)
 	return h
 }

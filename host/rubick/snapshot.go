@@ -172,8 +172,16 @@ func (s *Snapshot) unregistered(name string) error {
 		Remedy("`ancient capabilities` lists those that are. Add one under [capability.NAME] in ancient.toml, or install a plugin.")
 }
 
-// Describe returns the record of an entry, with what it lacks now.
-func (s *Snapshot) Describe(e *Entry) card.Capability {
+// DescribeAll returns the record of each entry, with what it lacks now.
+func (s *Snapshot) DescribeAll() []card.Capability {
+	described := make([]card.Capability, len(s.Entries))
+	for i, entry := range s.Entries {
+		described[i] = s.describe(entry)
+	}
+	return described
+}
+
+func (s *Snapshot) describe(e *Entry) card.Capability {
 	c := card.Capability{
 		Name: e.Name, Description: card.Visible(e.Description), Adapter: e.Adapter, Provider: e.Provider,
 		Mode: e.Mode, ReadOnly: e.ReadOnly, Release: e.Release, PlanReview: e.PlanReview,

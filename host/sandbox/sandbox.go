@@ -41,6 +41,7 @@ type Core struct {
 
 	idle       chan *instance
 	room       chan struct{} // a token for each instance that may yet be made
+	closed     chan struct{}
 	vocabulary atomic.Pointer[[]byte]
 	answers    *lru.Cache[string, *oracle.Answer]
 }
@@ -65,6 +66,7 @@ func Load(ctx context.Context, module []byte, cacheDir string) (*Core, error) {
 		runtime: wazero.NewRuntimeWithConfig(ctx, config),
 		idle:    make(chan *instance, size),
 		room:    make(chan struct{}, size),
+		closed:  make(chan struct{}),
 	}
 	for range size {
 		c.room <- struct{}{}
@@ -84,8 +86,17 @@ func Load(ctx context.Context, module []byte, cacheDir string) (*Core, error) {
 	return c, nil
 }
 
-// Close frees the instances, none of which may be in use.
-func (c *Core) Close() error { return c.runtime.Close(context.Background()) }
+// Close waits for the calls in flight, and frees the instances. Later calls fail.
+func (c *Core) Close() error {
+	for range cap(c.room) {
+		select {
+		case <-c.idle:
+		case <-c.room:
+		}
+	}
+	close(c.closed)
+	return c.runtime.Close(context.Background())
+}
 
 // SetVocabulary applies to every call that starts after it returns.
 func (c *Core) SetVocabulary(vocabulary card.Vocabulary) {
@@ -161,6 +172,8 @@ func (c *Core) take() (*instance, error) {
 	select {
 	case in := <-c.idle:
 		return in, nil
+	case <-c.closed:
+		return nil, errors.New("the core is closed")
 	case <-c.room:
 		in, err := instantiate(c.runtime, c.compiled)
 		if err != nil {

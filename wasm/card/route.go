@@ -48,7 +48,7 @@ type Route struct {
 	ExecutionAuthority Authority `json:"execution_authority"`
 	MutationAuthority  Authority `json:"mutation_authority"`
 	// DecidedBy names the rule or model: lich_grammar, inspection_grammar,
-	// phrase, policy, example or model; protocol for a structured request.
+	// phrase, policy, example, observation or model; protocol for a structured request.
 	DecidedBy string `json:"decided_by"`
 	// Confidence is in per cent; a rule has 100.
 	Confidence int `json:"confidence"`

@@ -1,0 +1,142 @@
+// Package app wires Ancient together: the kernel, the adapters that the
+// configuration names, and the ways in.
+package app
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/ancientos/ancient/adapters/mcp"
+	"github.com/ancientos/ancient/host/config"
+	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/host/plugin"
+	"github.com/ancientos/ancient/wasm/oracle"
+	"github.com/ancientos/ancient/ws/server"
+	"github.com/ancientos/ancient/ws/web"
+)
+
+// loadPatience bounds how long a request waits for plugins and MCP servers at start-up.
+const loadPatience = 30 * time.Second
+
+// Options say how to run a home.
+type Options struct {
+	Home home.Home
+	// Listen, if set, replaces the configuration's address.
+	Listen string
+	// Cache and Now, if set, replace the home's code cache and the clock.
+	Cache string
+	Now   func() time.Time
+}
+
+// App is one life of a host, from opening the store to closing it.
+type App struct {
+	Host *kernel.Host
+	home home.Home
+
+	sockets    *server.Server
+	plugins    *plugin.Manager
+	mcp        *mcp.Manager
+	transports transports
+	// closers run in reverse order, after the host has drained.
+	closers []func()
+
+	ctx        context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
+	reloading sync.Mutex
+	setup     *Setup
+	about     oracle.Host
+}
+
+// prepare creates what a home is missing, and locks it.
+func prepare(h home.Home) (unlock func() error, err error) {
+	if err := h.Prepare(); err != nil {
+		return nil, err
+	}
+	if unlock, err = h.Lock(); err != nil {
+		return nil, err
+	}
+	if _, err = os.Lstat(h.Config()); errors.Is(err, fs.ErrNotExist) {
+		err = home.WriteFile(h.Config(), starter)
+	}
+	// A contact left by a crash must not look live while this process has the lock.
+	if err = errors.Join(err, h.Withdraw()); err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	return unlock, nil
+}
+
+func newApp(options kernel.Options) (*App, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	host, err := kernel.Open(options)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Host: host, home: options.Home}
+	a.ctx, a.stop = context.WithCancel(context.Background())
+	return a, nil
+}
+
+// start opens a home that the caller has locked, and begins to serve it.
+func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
+	if options.Cache == "" {
+		options.Cache = options.Home.Cache()
+	}
+	loaded := make(chan struct{})
+	a, err := newApp(kernel.Options{Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded})
+	if err != nil {
+		return nil, err
+	}
+	a.about = about
+	a.Host.Describe(about)
+	routes := map[string]http.Handler{"/": web.Handler(a.Host.Core())}
+	a.openMCP(routes)
+	a.sockets = server.New(a.Host.Kernel, server.Options{Listen: about.Listen, Routes: routes})
+	a.closers = append(a.closers, a.sockets.Close)
+
+	// Rubick is filled before Start, which may take up interrupted work.
+	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+	if err = a.Host.Start(); err == nil {
+		err = a.openPlugins()
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	a.begin(setup)
+	a.background.Go(func() { a.awaitSources(loaded) })
+	a.background.Go(func() { config.Watch(a.ctx, a.home.Config(), a.Reload) })
+	return a, nil
+}
+
+func (a *App) awaitSources(loaded chan<- struct{}) {
+	defer close(loaded)
+	ctx, cancel := context.WithTimeout(a.ctx, loadPatience)
+	defer cancel()
+	for _, source := range []<-chan struct{}{a.plugins.Loaded(), a.mcp.Loaded()} {
+		select {
+		case <-source:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Close lets the steps in flight finish, ends every connection, and closes the store.
+func (a *App) Close() error {
+	a.Host.Drain()
+	a.stop()
+	a.background.Wait()
+	a.transports.close()
+	for i := len(a.closers) - 1; i >= 0; i-- {
+		a.closers[i]()
+	}
+	return a.Host.Close()
+}

@@ -1,0 +1,199 @@
+package app
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/ancientos/ancient/adapters/command"
+	"github.com/ancientos/ancient/adapters/httpcall"
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/meepo"
+	"github.com/ancientos/ancient/host/rubick"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route"
+)
+
+var errNoMode = errors.New(`authority_mode must be "require_lich" or "auto_execute"; there is no default`)
+
+func (s *Setup) addCapabilities() error {
+	s.Registry.Overrides = map[string]rubick.Override{}
+	return each("capability", s.Capability, func(name string, table capabilityTable) error {
+		override, err := table.override(name)
+		if err != nil {
+			return err
+		}
+		if table.Adapter == "" {
+			if !reflect.DeepEqual(table, capabilityTable{gateSettings: table.gateSettings}) {
+				return errors.New(`it needs adapter = "http" or "command"`)
+			}
+			s.Registry.Overrides[name] = override
+			return nil
+		}
+		if override.Mode == "" {
+			return errNoMode
+		}
+		schema, err := table.Params.schema(override)
+		if err != nil {
+			return err
+		}
+		set, err := table.build(slices.Sorted(maps.Keys(table.Params)), s.Registry.Secrets)
+		if err != nil {
+			return err
+		}
+		set.Capabilities[0].Name, set.Capabilities[0].Schema = name, schema
+		set.Capabilities[0] = override.Apply(set.Capabilities[0])
+		s.Registry.Add(set)
+		return nil
+	})
+}
+
+func (t capabilityTable) build(params []string, secrets *adapter.Secrets) (adapter.Set, error) {
+	switch strings.ToLower(t.Adapter) {
+	case "http":
+		call, err := t.http()
+		check, checkErr := t.Check.http()
+		if err = cmp.Or(err, checkErr); err != nil {
+			return adapter.Set{}, err
+		}
+		return httpcall.New(*call, check, params, secrets)
+	case "command":
+		call, err := t.command()
+		check, checkErr := t.Check.command()
+		if err = cmp.Or(err, checkErr); err != nil {
+			return adapter.Set{}, err
+		}
+		return command.New(*call, check, params, secrets)
+	}
+	return adapter.Set{}, unknownAdapter(t.Adapter)
+}
+
+func unknownAdapter(name string) error {
+	return fmt.Errorf(`there is no adapter %q: use "http" or "command"`, name)
+}
+
+func (c *callSettings) http() (*httpcall.Settings, error) {
+	if c == nil {
+		return nil, nil
+	}
+	if c.Argv != nil || c.Dir != "" || c.Env != nil {
+		return nil, errors.New("argv, dir and env belong to the command adapter, not to http")
+	}
+	return &httpcall.Settings{Method: c.Method, URL: c.URL, Headers: c.Headers, Body: c.Body, Timeout: c.Timeout, Expect: c.Expect}, nil
+}
+
+func (c *callSettings) command() (*command.Settings, error) {
+	if c == nil {
+		return nil, nil
+	}
+	if c.Method != "" || c.URL != "" || c.Headers != nil || c.Body != "" {
+		return nil, errors.New("method, url, headers and body belong to the http adapter, not to command")
+	}
+	return &command.Settings{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Timeout: c.Timeout, Expect: c.Expect}, nil
+}
+
+func (g gateSettings) override(name string) (o rubick.Override, err error) {
+	o = rubick.Override{
+		Description: g.Description, Mode: card.Mode(strings.ToLower(strings.TrimSpace(g.AuthorityMode))),
+		PlanReview: g.PlanReview, ReadOnly: g.ReadOnly, Phrases: g.Phrases, Verbatim: g.Verbatim, ExpiresAfter: g.ExpiresAfter.Duration,
+	}
+	if o.Mode != "" && o.Mode != card.AutoExecute && o.Mode != card.RequireLich {
+		return o, errNoMode
+	}
+	switch onApprove := strings.ToLower(strings.TrimSpace(g.OnApprove)); onApprove {
+	case card.OnApproveRecord, card.OnApproveRelease:
+		o.Release = new(onApprove == card.OnApproveRelease)
+	case "":
+	default:
+		return o, errors.New(`on_approve must be "record" or "release"`)
+	}
+	for _, phrase := range g.Phrases {
+		if _, err := route.Placeholders(phrase); err != nil {
+			return o, fmt.Errorf("the phrase %q: %w", phrase, err)
+		}
+	}
+	return o, rubick.CheckName(name)
+}
+
+// schema makes each parameter required, unless it has a default or optional = true.
+func (tables paramTables) schema(o rubick.Override) (*jsonschema.Schema, error) {
+	properties, required := map[string]*jsonschema.Schema{}, []string(nil)
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		property := new(jsonschema.Schema)
+		encoded, err := json.Marshal(tables[name])
+		if err == nil {
+			err = json.Unmarshal(encoded, property)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("params.%s is not a JSON Schema: %w", name, err)
+		}
+		if property.Extra["optional"] != true && property.Default == nil {
+			required = append(required, name)
+		}
+		delete(property.Extra, "optional")
+		for keyword := range property.Extra { // a misspelt constraint would otherwise constrain nothing
+			return nil, fmt.Errorf("params.%s: %q is not a JSON Schema keyword", name, keyword)
+		}
+		if !slices.Contains([]string{"", "string", "integer", "number", "boolean", "array", "object"}, property.Type) {
+			return nil, fmt.Errorf("params.%s: the type is string, integer, number, boolean, array or object, not %q", name, property.Type)
+		}
+		properties[name] = property
+	}
+	used := slices.Clone(o.Verbatim)
+	for _, phrase := range o.Phrases {
+		names, _ := route.Placeholders(phrase) // override has checked it
+		used = append(used, names...)
+	}
+	return rubick.ClosedSchema(properties, required), tables.declare(used)
+}
+
+func (tables paramTables) declare(used []string) error {
+	for _, name := range used {
+		if _, declared := tables[name]; !declared {
+			return fmt.Errorf(`{%s} is not a declared parameter: add params.%[1]s = { type = "string" }`, name)
+		}
+	}
+	return nil
+}
+
+func (s *Setup) addWorkflows() error {
+	return each("workflow", s.Workflow, func(name string, table workflowTable) error {
+		override, err := table.override(name)
+		if err != nil {
+			return err
+		}
+		if len(table.Steps) == 0 || len(table.Steps) > meepo.MaxSteps {
+			return fmt.Errorf("a workflow has from 1 to %d steps", meepo.MaxSteps)
+		}
+		if table.ReadOnly != nil {
+			return errors.New("a workflow is read_only when all its steps are; it cannot be set")
+		}
+		workflow := rubick.Workflow{Capability: override.Apply(adapter.Capability{Name: name, Adapter: "workflow"})}
+		if workflow.Schema, err = table.Params.schema(override); err != nil {
+			return err
+		}
+		for i, step := range table.Steps {
+			call := rubick.Call{Capability: step.Capability}
+			call.Params, err = json.Marshal(step.Params)
+			used := call.Placeholders()
+			if err = cmp.Or(err, rubick.CheckName(step.Capability), table.Params.declare(used)); err != nil {
+				return fmt.Errorf("step %d: %w", i+1, err)
+			}
+			for _, name := range used {
+				if workflow.Schema.Properties[name].Default == nil && !slices.Contains(workflow.Schema.Required, name) {
+					return fmt.Errorf("step %d uses the optional parameter {%s}: give it a default", i+1, name)
+				}
+			}
+			workflow.Calls = append(workflow.Calls, call)
+		}
+		s.Registry.Workflows = append(s.Registry.Workflows, workflow)
+		return nil
+	})
+}

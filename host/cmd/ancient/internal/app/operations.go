@@ -1,0 +1,82 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
+	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/kernel"
+)
+
+// The operations on tokens. Revocation takes a name, and pairing a principal.
+const (
+	IssueToken  control.Op[access.Request, string]   = "token.new"
+	ListTokens  control.Op[struct{}, []access.Token] = "token.list"
+	RevokeToken control.Op[string, []string]         = "token.revoke"
+	OfferPair   control.Op[string, Pairing]          = "pair"
+)
+
+// PairingLife is how long a sign-in or pairing code is good for.
+const PairingLife = 10 * time.Minute
+
+// Pairing is a single-use code and the console address to use it at.
+type Pairing struct {
+	Code, URL string
+	// LocalOnly says that other devices cannot reach that address.
+	LocalOnly bool
+}
+
+// Link signs a browser in. The code is in the fragment, which reaches no server's log.
+func (p Pairing) Link() string { return p.URL + "/#pair=" + p.Code }
+
+// operations are those of package control. maintain runs work with the store closed.
+func (a *App) operations(maintain func(work func() error) error) http.Handler {
+	mux := http.NewServeMux()
+	IssueToken.Handle(mux, func(_ context.Context, request access.Request) (string, error) {
+		return a.Host.IssueToken(request)
+	})
+	ListTokens.Handle(mux, func(context.Context, struct{}) ([]access.Token, error) { return a.Host.Tokens(), nil })
+	RevokeToken.Handle(mux, func(_ context.Context, name string) ([]string, error) { return a.Host.RevokeToken(name) })
+	OfferPair.Handle(mux, func(_ context.Context, principal string) (Pairing, error) { return a.Pair(principal) })
+	a.handlePlugins(mux)
+	a.handleEvidence(mux, maintain)
+	return mux
+}
+
+// Pair offers a device a token of a principal's, by default the first operator's.
+func (a *App) Pair(principal string) (p Pairing, err error) {
+	a.reloading.Lock()
+	defer a.reloading.Unlock()
+	if a.setup == nil {
+		return p, errors.New("pairing needs the server: start it with `ancient serve`")
+	}
+	p.URL, p.LocalOnly = publicURL(a.setup, a.about), a.about.Loopback && a.setup.Server.PublicURL == ""
+	p.Code, err = a.Host.OfferPairing(cmp.Or(principal, access.FirstOperator), PairingLife)
+	return p, err
+}
+
+// Offline opens a home that has no server, only to administer it.
+func Offline(h home.Home) (operations http.Handler, release func() error, err error) {
+	unlock, err := prepare(h)
+	if err != nil {
+		return nil, nil, err
+	}
+	a, err := newApp(kernel.Options{Home: h, Offline: true})
+	if err != nil {
+		return nil, nil, errors.Join(err, unlock())
+	}
+	closeApp := sync.OnceValue(a.Close)
+	release = func() error { return errors.Join(closeApp(), unlock()) }
+	if log, _ := a.Host.Evidence(); log.Broken() == nil {
+		if err := a.Host.EnsureOperator(); err != nil {
+			return nil, nil, errors.Join(err, release())
+		}
+	}
+	return a.operations(func(work func() error) error { return cmp.Or(closeApp(), work()) }), release, nil
+}

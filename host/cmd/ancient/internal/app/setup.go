@@ -1,0 +1,238 @@
+package app
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ancientos/ancient/adapters/chen"
+	"github.com/ancientos/ancient/adapters/files"
+	"github.com/ancientos/ancient/adapters/llm"
+	"github.com/ancientos/ancient/adapters/mcp"
+	"github.com/ancientos/ancient/adapters/registry"
+	"github.com/ancientos/ancient/adapters/system"
+	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/config"
+	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/host/plugin"
+	"github.com/ancientos/ancient/host/rubick"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route"
+)
+
+//go:embed starter.toml
+var starter []byte
+
+const defaultProfile = "default"
+
+// Setup is an ancient.toml that has been checked whole. Making one starts nothing.
+type Setup struct {
+	File
+	Registry rubick.Config
+
+	home               home.Home
+	source             []byte
+	tuning             kernel.Tuning
+	pluginObservations []plugin.Observation
+	mcpObservations    []mcp.Observation
+}
+
+// ReadSetup reads a home's configuration, which is empty if there is no file.
+func ReadSetup(h home.Home) (*Setup, error) {
+	source, err := os.ReadFile(h.Config())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return parseSetup(h, source)
+}
+
+// Vocabulary returns the phrases, terms and observations of a home's configuration.
+func Vocabulary(h home.Home) (card.Vocabulary, error) {
+	setup, err := ReadSetup(h)
+	if err != nil {
+		return card.Vocabulary{}, err
+	}
+	return setup.Snapshot().Vocabulary, nil
+}
+
+// Snapshot returns the registry of the configuration alone, without plugins and MCP servers.
+func (s *Setup) Snapshot() *rubick.Snapshot {
+	alone := rubick.New(func(*rubick.Snapshot) {})
+	alone.Configure(s.withRegistry(alone))
+	return alone.Snapshot()
+}
+
+// withRegistry adds the one built-in capability that needs the registry itself.
+func (s *Setup) withRegistry(r *rubick.Registry) rubick.Config {
+	c := s.Registry
+	c.Capabilities = append(slices.Clip(c.Capabilities), registry.New(func() []card.Capability { return r.Snapshot().DescribeAll() }))
+	return c
+}
+
+func parseSetup(h home.Home, source []byte) (*Setup, error) {
+	s := &Setup{File: defaults(), home: h, source: source}
+	if err := config.Decode(source, &s.File); err != nil {
+		return nil, err
+	}
+	for _, add := range []func() error{
+		s.addSecrets, s.addServer, s.addLimits, s.addFiles, s.addChen, s.addCapabilities, s.addWorkflows,
+		s.addObservations, s.addRouter, s.addPosture, s.addModel, s.checkServices,
+	} {
+		if err := add(); err != nil {
+			return nil, config.Locate(source, errRedacted(s, err))
+		}
+	}
+	if err := s.withRegistry(nil).Check(); err != nil {
+		return nil, config.Locate(source, err)
+	}
+	return s, nil
+}
+
+func errRedacted(s *Setup, err error) error {
+	if fault, ok := errors.AsType[*config.TableError](err); ok {
+		fault.Err = errors.New(s.Registry.Secrets.Redact(fault.Err.Error()))
+	}
+	return err
+}
+
+// each calls add for the tables of one kind, by name, and blames the one that fails.
+func each[T any](kind string, tables map[string]T, add func(name string, table T) error) error {
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if err := add(name, tables[name]); err != nil {
+			return config.In(kind+"."+name, err)
+		}
+	}
+	return nil
+}
+
+func (s *Setup) addSecrets() (err error) {
+	s.Registry.Secrets, err = config.ReadSecrets(s.Secrets, s.home.Dir)
+	return err
+}
+
+func (s *Setup) addServer() error {
+	if (s.Server.TLSCert == "") != (s.Server.TLSKey == "") {
+		return config.In("server", errors.New("tls_cert and tls_key go together"))
+	}
+	if public := s.Server.PublicURL; public != "" {
+		if u, err := url.Parse(public); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return config.In("server", errors.New(`public_url is an address such as "https://ancient.home.example"`))
+		}
+	}
+	return nil
+}
+
+func (s *Setup) addLimits() error {
+	l := s.Limits
+	if min(l.RequestsPerSecond, l.OpenActions, l.AgentOpenActions, l.Connections) < 0 {
+		return config.In("limits", errors.New("a limit cannot be negative"))
+	}
+	s.tuning = kernel.Tuning{RequestsPerSecond: l.RequestsPerSecond, OpenActions: l.OpenActions, AgentOpenActions: l.AgentOpenActions}
+	return nil
+}
+
+// checkFolder refuses a folder through which an action could become the operator.
+func (s *Setup) checkFolder(dir string) error {
+	if !filepath.IsAbs(dir) {
+		return fmt.Errorf("%q is not an absolute path", dir)
+	}
+	if s.home.Exposes(dir) {
+		return fmt.Errorf("%s would expose Ancient's own home, %s: name a narrower folder", dir, s.home.Dir)
+	}
+	return nil
+}
+
+func (s *Setup) addFiles() error {
+	if s.home.Exposes(s.home.Workspace()) {
+		return fmt.Errorf("%s leads to a folder that holds Ancient's own files", s.home.Workspace())
+	}
+	roots := []files.Root{{Name: files.Workspace, Dir: s.home.Workspace()}}
+	for _, name := range slices.Sorted(maps.Keys(s.Files.Roots)) {
+		clean, err := access.Name(name)
+		if slices.ContainsFunc(roots, func(r files.Root) bool { return r.Name == clean }) {
+			err = fmt.Errorf("there is already a root named %q", clean)
+		}
+		if err = cmp.Or(err, s.checkFolder(s.Files.Roots[name])); err != nil {
+			return config.In("files.roots", err)
+		}
+		roots = append(roots, files.Root{Name: clean, Dir: s.Files.Roots[name]})
+	}
+	s.Registry.Add(files.New(roots))
+	s.Registry.Add(system.New())
+	return nil
+}
+
+func (s *Setup) addChen() error {
+	set, err := chen.New(s.Chen, s.Registry.Secrets)
+	for _, dir := range s.Chen.Folders() {
+		err = cmp.Or(err, s.checkFolder(dir))
+	}
+	s.Registry.Add(set)
+	return config.In("chen", err)
+}
+
+func (s *Setup) addRouter() error {
+	v := &s.Registry.Vocabulary
+	v.ExecutionTerms, v.MutationTerms, v.DangerTerms = s.Router.ExecutionTerms, s.Router.MutationTerms, s.Router.DangerTerms
+	for _, name := range slices.Sorted(maps.Keys(s.Router.Examples)) {
+		intent := card.Intent(name)
+		if route.Question(intent) == "" && intent != card.Unknown {
+			return config.In("router", fmt.Errorf("examples are for the kinds of question, such as %s, and %q is not one",
+				card.WorkflowStateAnalysis, name))
+		}
+		for _, text := range s.Router.Examples[name] {
+			v.Examples = append(v.Examples, card.Example{Intent: intent, Text: text})
+		}
+	}
+	return nil
+}
+
+func (s *Setup) addPosture() error {
+	prompt, defined := s.Posture.Profiles[s.Posture.Profile]
+	if !defined && s.Posture.Profile != defaultProfile {
+		return config.In("posture", fmt.Errorf("the profile %q is not under [posture.profiles]", s.Posture.Profile))
+	}
+	s.Registry.Posture = rubick.Posture{Mode: s.Posture.Mode, Profile: s.Posture.Profile, Prompt: prompt}
+	return nil
+}
+
+// reportIntents maps the names in llm.Reports to the questions that they answer.
+var reportIntents = map[string]card.Intent{
+	"advisory": card.AdvisorySynthesis, "capability": card.CapabilityInspection, "constitution": card.ConstitutionalInspection,
+	"coordination": card.CoordinationAwareness, "governance": card.GovernanceInspection, "readiness": card.OperationalAwareness,
+	"replay": card.ReplayInspection, "topology": card.TopologyInspection, "workflow": card.WorkflowStateAnalysis,
+}
+
+func (s *Setup) addModel() error {
+	if s.LLM == nil {
+		return nil
+	}
+	model, provider, err := llm.New(*s.LLM, s.Registry.Secrets)
+	if err != nil {
+		return config.In("llm", err)
+	}
+	s.tuning.Model, s.Registry.Providers = model, append(s.Registry.Providers, provider)
+	for _, report := range s.LLM.Context {
+		s.tuning.Context = append(s.tuning.Context, reportIntents[strings.ToLower(strings.TrimSpace(report))])
+	}
+	return nil
+}
+
+func (s *Setup) checkServices() error {
+	return cmp.Or(
+		each("mcp", s.MCP, func(name string, server mcp.Settings) error {
+			return cmp.Or(rubick.CheckName(name), server.Validate())
+		}),
+		config.In("discord", s.Discord.Validate()),
+		config.In("push", s.Push.Validate()),
+	)
+}

@@ -1,0 +1,115 @@
+// Package config reads ancient.toml strictly, resolves the secrets that it
+// refers to, and notices when it changes. What the tables mean is for the
+// program's wiring to say.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/pelletier/go-toml/v2"
+)
+
+const (
+	name = "ancient.toml"
+	// MaxSize is room for tens of thousands of capabilities.
+	MaxSize = 8 << 20
+)
+
+var goTypes = regexp.MustCompile(`cannot (?:decode|store) TOML (\w[\w ]*?) into .*? of type (\S+)`)
+
+// Decode fills settings, a pointer to a struct, and refuses any key that it has
+// no field for. Errors name the line, and never quote it: it may hold a secret.
+func Decode(data []byte, settings any) error {
+	if len(data) > MaxSize {
+		return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
+	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(settings)
+	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := strict.Errors[0].Position()
+		return fmt.Errorf("%s line %d: %s", name, line, unknownKey(reflect.TypeOf(settings), strict.Errors[0].Key()))
+	}
+	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := invalid.Position()
+		cause := goTypes.ReplaceAllString(strings.TrimPrefix(invalid.Error(), "toml: "), "this setting takes $2, not a TOML $1")
+		return fmt.Errorf("%s line %d: %s", name, line, cause)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func unknownKey(t reflect.Type, path []string) string {
+	for i, key := range path {
+		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		if t.Kind() == reflect.Map {
+			t = t.Elem()
+			continue
+		}
+		if t.Kind() != reflect.Struct {
+			break
+		}
+		field, nearest := lookup(t, key)
+		if field == nil && nearest != "" {
+			return fmt.Sprintf("there is no setting %q; did you mean %q?", strings.Join(path[:i+1], "."), nearest)
+		} else if field == nil {
+			break
+		}
+		t = field
+	}
+	return fmt.Sprintf("there is no setting %q", strings.Join(path, "."))
+}
+
+// lookup returns the type of a struct's setting, or else the name that is most like key.
+func lookup(t reflect.Type, key string) (field reflect.Type, nearest string) {
+	best := 0.55
+	for _, f := range reflect.VisibleFields(t) {
+		tag, _, _ := strings.Cut(f.Tag.Get("toml"), ",")
+		if strings.EqualFold(tag, key) {
+			return f.Type, ""
+		}
+		if likeness := levenshtein.Match(strings.ToLower(key), tag, nil); likeness > best {
+			best, nearest = likeness, tag
+		}
+	}
+	return nil, nearest
+}
+
+// TableError is a fault in a table that is valid TOML.
+type TableError struct {
+	Table string
+	Err   error
+}
+
+// In returns err, if there is one, as a fault of a table such as "capability.lamp".
+func In(table string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &TableError{Table: table, Err: err}
+}
+
+func (e *TableError) Error() string { return fmt.Sprintf("[%s]: %v", e.Table, e.Err) }
+func (e *TableError) Unwrap() error { return e.Err }
+
+// Locate puts the file's name, and the line of the table at fault, before err.
+func Locate(data []byte, err error) error {
+	if fault, ok := errors.AsType[*TableError](err); ok {
+		bare := strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "", "\uFEFF", "")
+		for i, line := range strings.Split(string(data), "\n") {
+			if line = bare.Replace(line); strings.HasPrefix(line, "["+fault.Table+"]") || strings.HasPrefix(line, "["+fault.Table+".") {
+				return fmt.Errorf("%s line %d, %w", name, i+1, err)
+			}
+		}
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
