@@ -59,7 +59,7 @@ func withPlugins[Request, Response any](a *App, do func(context.Context, Request
 			}
 			// The configuration only tells which secrets are lacking, so a
 			// broken one must not stand in the way of a revocation.
-			if setup, err := loadSetup(a.home); err == nil {
+			if setup, err := ReadSetup(a.home); err == nil {
 				a.configurePlugins(setup)
 			}
 		}
