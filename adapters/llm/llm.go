@@ -68,7 +68,7 @@ func New(s Settings, secrets *adapter.Secrets) (adapter.Model, adapter.Provider,
 		return nil, adapter.Provider{}, errors.New(`model: name one that the server has, such as "llama3.2"`)
 	}
 	for _, report := range s.Context {
-		if !slices.Contains(Reports, report) {
+		if !slices.Contains(Reports, strings.ToLower(strings.TrimSpace(report))) {
 			return nil, adapter.Provider{}, fmt.Errorf("context: %q is not a report; choose from %s", report, strings.Join(Reports, ", "))
 		}
 	}

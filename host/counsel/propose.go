@@ -89,5 +89,10 @@ func parseProposal(reply string) (Proposal, error) {
 	if proposal.Params[0] != '{' {
 		return Proposal{}, errors.New("the parameters of the model's proposal are not a JSON object")
 	}
+	// Parameters are shown, in a review or in the reason for there being none.
+	var params any
+	if json.Unmarshal(proposal.Params, &params) != nil || hasTrigger(fmt.Sprint(params)) {
+		return Proposal{}, errors.New("the model's proposal holds a command, and is withheld")
+	}
 	return proposal, nil
 }
