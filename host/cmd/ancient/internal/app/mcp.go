@@ -1,10 +1,13 @@
 package app
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ancientos/ancient/adapters/mcp"
 	"github.com/ancientos/ancient/host/adapter"
@@ -13,12 +16,29 @@ import (
 	"github.com/ancientos/ancient/ws/mcpserver"
 )
 
+// toolsPatience is how long after start-up /mcp holds requests back for the
+// configured servers, since many clients list their tools only once.
+const toolsPatience = 10 * time.Second
+
 // openMCP readies both directions: the configured servers' tools, and /mcp.
 func (a *App) openMCP(routes map[string]http.Handler) {
-	a.mcp = mcp.NewManager(func(set adapter.Set) { a.Host.Registry().Publish(rubick.MCP, set) }, slog.Default())
 	gateway := mcpserver.New(a.Host.Kernel)
-	routes["/mcp"] = gateway
-	a.closers = append(a.closers, a.mcp.Close, gateway.Close)
+	if err := gateway.Remember(filepath.Join(a.home.Dir, "mcp-calls.log")); err != nil {
+		slog.Error("an agent's retry will not find its action after a restart", "error", err)
+	}
+	a.mcp = mcp.NewManager(func(set adapter.Set) {
+		a.Host.Registry().Publish(rubick.MCP, set)
+		gateway.Refresh()
+	}, slog.Default())
+	starting, started := context.WithTimeout(a.ctx, toolsPatience)
+	routes["/mcp"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-a.mcp.Loaded():
+		case <-starting.Done():
+		}
+		gateway.ServeHTTP(w, r)
+	})
+	a.closers = append(a.closers, started, a.mcp.Close, gateway.Close)
 }
 
 func (a *App) configureMCP(setup *Setup) {
