@@ -30,7 +30,7 @@ func advisory(in *Inquiry) part {
 	} else {
 		steps = []card.Row{{Value: "Pick one chore that you still do by hand, and register it as a capability that needs approval."}}
 	}
-	report := card.NewReport(card.KindAdvisory, "Review",
+	report := card.NewReport(card.KindAdvisory, "Strengths and weaknesses",
 		"Drawn from this installation's live state, not from your projects or plans. It binds nothing.",
 		card.Section{Title: "Weaknesses", Rows: weak},
 		card.Section{Title: "Next steps", Rows: steps},
@@ -58,7 +58,8 @@ func habits(in *Inquiry) []finding {
 			failed++
 		case j.State == card.Expired:
 			lapsed++
-		case j.Outcome == card.OutcomeReported:
+		case j.Outcome == card.OutcomeReported && (j.Review != "" || slices.Contains(in.Registry.Ungated, j.Capability)):
+			// A read has no result to check.
 			unchecked++
 		}
 	}

@@ -15,7 +15,7 @@ func capabilities(in *Inquiry) part {
 		case c.Adapter == "":
 			records = append(records, row)
 		case c.Missing != "":
-			row.Value, row.Tone = sentences(row.Value, "Missing "+sentence(c.Missing), sentence(c.Remediation)), card.Warning
+			row.Value, row.Tone = sentences(row.Value, "Missing: "+sentence(c.Missing), sentence(c.Remediation)), card.Warning
 			lacking = append(lacking, row)
 		case c.Mode == card.AutoExecute:
 			auto = append(auto, withPhrase(row, c))

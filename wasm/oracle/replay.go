@@ -3,6 +3,8 @@ package oracle
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -35,7 +37,7 @@ func replay(in *Inquiry) part {
 		rows = append(rows, card.Row{Label: "Checkpoint", Value: "Signed at " + count(log.Signed, "record", "records") + ", root " + log.Root})
 	}
 	rows = append(rows,
-		card.Row{Label: "Started", Value: in.ago(in.Host.StartedAt) + "; " + count(max(log.Starts-1, 0), "restart", "restarts") + " so far."},
+		card.Row{Label: "Restarts", Value: strconv.Itoa(max(log.Starts-1, 0)) + ". This run began " + in.ago(in.Host.StartedAt) + "."},
 		card.Row{Label: "To prove it", Value: `Run "ancient evidence verify", with or without the server.`},
 	)
 	if in.Work.Problem != "" {
@@ -70,7 +72,7 @@ func evidenceRow(log *Log) card.Row {
 }
 
 func (in *Inquiry) changeRow(change Change) card.Row {
-	return card.Row{Value: card.Clip(change.Summary, maxDetail) + " (" + in.ago(change.At) + ")"}
+	return card.Row{Value: card.Clip(strings.TrimSuffix(change.Summary, "."), maxDetail) + ", " + in.ago(change.At) + "."}
 }
 
 func newestFirst(changes []Change) []Change {

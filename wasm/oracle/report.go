@@ -146,7 +146,7 @@ func authority(role card.Role) *card.Report {
 	text := "Nothing ran and nothing changed."
 	switch role {
 	case card.Operator:
-		text = "Nothing ran and nothing changed. As an operator you may request, decide and run actions."
+		text = "Nothing ran and nothing changed. As an operator you may request, decide and run."
 	case card.Agent:
 		text = "Nothing ran and nothing changed. As an agent you may request actions, but never approve one."
 	case card.Observer:

@@ -104,12 +104,12 @@ func TestReportsFollowTheState(t *testing.T) {
 		calm, troubled string
 		facts          []string
 	}{
-		{card.OperationalAwareness, "All is well. No action is open.", "9 things need attention. 7 actions wait for a decision and 1 is approved", []string{"Configuration reloaded (just now)", "plex: Not ready"}},
+		{card.OperationalAwareness, "All is well. No action is open.", "9 things need attention. 7 actions wait for a decision and 1 is approved", []string{"Configuration reloaded, just now", "plex: Not ready"}},
 		{card.WorkflowStateAnalysis, "Nothing is blocked.", "7 actions wait", []string{"Waits for review lich_abc123", "plex is down", "6 not shown", "unknown outcome 5 minutes ago"}},
 		{card.CoordinationAwareness, "Only you are connected.", "Connected: ada and luna.", []string{"luna: agent on mcp in main for 10 minutes, 2 connections, 8 open actions"}},
 		{card.CoordinationProposalReview, "No coordination risk", "3 coordination risks among 8 open actions.", []string{"and 1 more act on a.txt", "lapses in 10 minutes", "cannot go on"}},
 		{card.TopologyInspection, "All 10 components are ready.", "3 of 14 components are not ready: Rubick, Zeus and plex.", []string{"Ways in: Discord, cli, mcp", "without TLS"}},
-		{card.ReplayInspection, "The evidence log is intact, with 42 records.", "The evidence cannot be relied on", []string{"record 7 was altered", "2 restarts", "with 1 action under way", "act_00000c"}},
+		{card.ReplayInspection, "The evidence log is intact, with 42 records.", "The evidence cannot be relied on", []string{"record 7 was altered", "Restarts: 2.", "with 1 action under way", "act_00000c"}},
 		{card.CapabilityInspection, "2 capabilities are ready.", "3 capabilities are ready, and 1 is unavailable.", []string{`Say "delete {path}"`, "Plug it in", "1 more is not shown"}},
 		{card.GovernanceInspection, "1 capability needs approval and 1 runs at once, only to read.", "1 capability needs approval and 3 run at once, of which 1 can change things.", []string{"Approval, then Run: files_delete", "changes things: lamp_set", "ada decides"}},
 		{card.ConstitutionalInspection, "All 6 constitutional checks pass.", "5 of 6 constitutional checks fail: evidence, outcomes, listener, approval and configuration.", []string{"0.0.0.0:7000", "lamp_set", "line 3"}},
@@ -234,4 +234,12 @@ func BenchmarkPosture(b *testing.B) {
 	}
 	answer := oracle.Report(in)
 	b.ReportMetric(float64(len(answer.AppendWire(nil))), "encoded-bytes")
+}
+
+func TestOnlyAChangeNeedsItsResultChecked(t *testing.T) {
+	in := calm(card.AdvisorySynthesis)
+	in.Work.Recent[0].Outcome = card.OutcomeReported
+	expect(t, oracle.Report(in), "1 weak spot: Unchecked results.")
+	in.Work.Recent[0].Capability, in.Work.Recent[0].Review = "files_read", ""
+	expect(t, oracle.Report(in), "Nothing that can be measured here is weak.")
 }

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,5 +58,5 @@ func (p *page) hint(label string, args ...string) {
 	for _, arg := range args {
 		command += " " + ShellWord(arg)
 	}
-	p.lines = append(p.lines, fmt.Sprintf("%-8s %s", label+":", p.Paint(Cyan, command)))
+	p.lines = append(p.lines, label+": "+p.Paint(Cyan, command))
 }

@@ -56,7 +56,7 @@ const (
 	// gutter marks text from elsewhere, so that it cannot pass for a card's own.
 	gutter    = "│ "
 	ruleWidth = 80
-	maxLabel  = 24
+	maxLabel  = 26
 )
 
 // page collects the lines of one rendering.

@@ -12,7 +12,11 @@ import (
 func (s Style) Reply(reply *card.Reply) []string {
 	p := page{Style: s, narration: reply.Narration}
 	p.warning(reply.Cards)
-	p.text("", Bold, reply.Narration)
+	narration := reply.Narration
+	if r := card.Find[*card.Report](reply.Cards); s.Program != "" && r != nil && len(r.Suggestions) > 0 {
+		narration = strings.TrimSuffix(narration, ` Next: "`+r.Suggestions[0]+`"`) // the hint says it
+	}
+	p.text("", Bold, narration)
 	p.cards(reply.Cards)
 	if r := &reply.Route; r.Intent != "" && r.DecidedBy != "protocol" {
 		if n := len(reply.Cards); n == 0 || reply.Cards[n-1].Head().Kind != card.KindAuthority {
@@ -66,7 +70,6 @@ func (p *page) cards(cards []card.Card) {
 			p.catalog(c)
 		case *card.Refusal:
 			p.plain(Red, c.Head())
-			p.text("", Faint, "Code: "+c.Code)
 		case *card.Unavailable:
 			p.plain(Yellow, c.Head())
 		default:

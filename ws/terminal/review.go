@@ -24,7 +24,7 @@ func (p *page) review(r *card.Review) {
 	p.rows(
 		card.Row{Label: "Objective", Value: r.Objective},
 		card.Row{Label: "Action", Value: r.Action + ", asked by " + r.Requester + " in " + r.Channel},
-		card.Row{Label: "Expires", Value: p.When(r.ExpiresAt)},
+		card.Row{Label: "Expires", Value: p.deadline(r.ExpiresAt)},
 		card.Row{Label: "Plan hash", Value: r.PlanHash},
 	)
 	for _, change := range r.Changes {
@@ -60,13 +60,11 @@ func (p *page) plannedStep(step *card.PlannedStep, number, total int) {
 		p.text("  ", Faint, "Difference")
 		p.quote("    ", step.Diff, diffInk)
 	}
-	targets := make([]card.Param, len(step.Targets))
-	for i, target := range step.Targets {
-		targets[i] = card.Param{Name: "target", Value: target}
-	}
 	p.group("Rechecked before it runs", step.Facts)
 	p.group("Runs through", step.Via)
-	p.group("Touches", targets)
+	for _, target := range step.Targets {
+		p.hang("  ", "  ", Plain, "Touches: "+card.VisibleLine(target))
+	}
 	if step.Undo != "" {
 		p.hang("  ", "  ", Plain, "Undo: "+card.VisibleLine(step.Undo))
 	}
@@ -108,15 +106,27 @@ func diffInk(line string) Ink {
 	return Plain
 }
 
-// When words an RFC 3339 time for the reader's clock.
+// When words how far off an RFC 3339 time is.
 func (s Style) When(stamp string) string {
 	at, err := time.Parse(time.RFC3339, stamp)
 	if err != nil {
 		return stamp
 	}
-	now := s.Now
-	if now.IsZero() {
-		now = time.Now()
+	return humanize.RelTime(at, s.now(), "ago", "from now")
+}
+
+// deadline adds the time on the reader's clock, which stays true on the screen.
+func (s Style) deadline(stamp string) string {
+	at, err := time.Parse(time.RFC3339, stamp)
+	if err != nil {
+		return stamp
 	}
-	return humanize.RelTime(at, now, "ago", "from now") + " (" + at.In(now.Location()).Format("Mon 2 Jan 15:04") + ")"
+	return s.When(stamp) + " (" + at.In(s.now().Location()).Format("Mon 2 Jan 15:04") + ")"
+}
+
+func (s Style) now() time.Time {
+	if s.Now.IsZero() {
+		return time.Now()
+	}
+	return s.Now
 }

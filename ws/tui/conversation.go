@@ -56,30 +56,6 @@ func (c *conversation) remove(action string) {
 	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool { return e.action == action })
 }
 
-// tail returns at least the last n lines, if there are so many, from the entry
-// first on, or from any if that is nil.
-func (c *conversation) tail(s terminal.Style, n int, first *entry) []string {
-	var blocks [][]string
-	for i := len(c.entries) - 1; i >= 0 && n > 0; i-- {
-		if lines := c.entries[i].render(s); len(lines) > 0 {
-			blocks, n = append(blocks, []string{""}, lines), n-len(lines)-1
-		}
-		if c.entries[i] == first {
-			break
-		}
-	}
-	slices.Reverse(blocks)
-	return slices.Concat(blocks...)
-}
-
-func (m *model) conversationBody() []string {
-	c, rows := &m.conversation, m.bodyRows()
-	lines := c.tail(m.style, c.back+rows, nil)
-	c.back = max(min(c.back, len(lines)-rows), 0)
-	end := len(lines) - c.back
-	return lines[max(end-rows, 0):end]
-}
-
 func (m *model) pressInConversation(key tea.KeyPressMsg) tea.Cmd {
 	c := &m.conversation
 	switch name := key.String(); name {
@@ -150,7 +126,7 @@ func (m *model) showAnswer(a answered) {
 	// A long answer is read from its beginning, under its question.
 	const questionRows = 2
 	c := &m.conversation
-	c.back = max(len(c.tail(m.style, 1<<30, a.entry))+questionRows-m.bodyRows(), 0)
+	c.back = max(c.linesFrom(m.style, a.entry)+questionRows-m.bodyRows(), 0)
 }
 
 // placeAction refreshes an action's entry. One that the user asked about is

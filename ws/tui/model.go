@@ -98,7 +98,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 			return m.catchUp()
 		}
 	case client.Event:
-		m.hear(msg.Card)
+		m.holdPlace(func() { m.hear(msg.Card) })
 	case caughtUp:
 		m.inbox.loaded, m.inbox.problem = true, msg.problem
 		for _, c := range msg.cards {
@@ -122,7 +122,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+c", name == "ctrl+d" && m.input.Value() == "":
 		return tea.Quit
 	case name == "tab" && m.screen == conversationScreen:
-		m.screen = inboxScreen
+		m.screen, m.conversation.back = inboxScreen, 0
 	case name == "tab":
 		m.screen = conversationScreen
 	case m.screen == inboxScreen:

@@ -49,7 +49,7 @@ func allPages(fetch func(cursor string) (*card.Reply, error)) (*card.Reply, erro
 		if next == nil || !next.Available {
 			return page, nil
 		}
-		queue.Cursor = next.Cursor
+		queue.Cursor, queue.Text = next.Cursor, all.Narration // no more follow
 		for _, c := range page.Cards {
 			if kind := c.Head().Kind; kind == card.KindAction || kind == card.KindReview {
 				all.Cards = append(all.Cards, c)

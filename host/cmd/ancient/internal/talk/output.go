@@ -3,6 +3,8 @@ package talk
 import (
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
@@ -37,7 +39,11 @@ func (c *call) style(out io.Writer) terminal.Style {
 
 // program is how this command was called, so that a hint can be pasted as it is.
 func (c *call) program() string {
-	program := terminal.ShellWord(os.Args[0])
+	program := os.Args[0]
+	if onPath, _ := exec.LookPath(filepath.Base(program)); onPath == program {
+		program = filepath.Base(program)
+	}
+	program = terminal.ShellWord(program)
 	for _, name := range []string{"home", "channel"} {
 		if flag := c.cmd.Flag(name); flag != nil && flag.Changed {
 			program += " --" + name + " " + terminal.ShellWord(flag.Value.String())
