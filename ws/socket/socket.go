@@ -23,7 +23,7 @@ const (
 	pingEvery = 25 * time.Second
 	pongWait  = time.Minute
 	// closeWait is how long a peer has to answer a closing frame.
-	closeWait = 2 * time.Second
+	closeWait = time.Second
 	// maxSkipped is how many times its limit a message may be, and still be skipped.
 	maxSkipped = 8
 	// maxPooled keeps the buffer of a rare large message out of the pools.
