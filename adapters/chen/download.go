@@ -117,6 +117,8 @@ func (d download) run(ctx context.Context) (string, error) {
 // It is a part of run, not of observe, because it starts or stops the torrent.
 func (d download) admit(ctx context.Context) (string, error) {
 	began := time.Now()
+	// A magnet stops itself on getting its file list, a moment before its state says so.
+	held := d.Step.Fact(factFiles) == unknownFiles
 	for delay := 100 * time.Millisecond; ; delay = min(2*delay, max(time.Second, time.Since(began)/20), time.Minute) {
 		t, err := d.own(ctx)
 		switch {
@@ -131,8 +133,10 @@ func (d download) admit(ctx context.Context) (string, error) {
 			if err = d.downloader.Stop(ctx, t.Transfer); err == nil {
 				return "qBittorrent holds the torrent stopped, because its files are not as approved", nil
 			}
-		case t.Stopped() && !t.finished:
+		case (held || t.Stopped()) && !t.finished:
 			err = d.downloader.Start(ctx, t.Transfer)
+			held = held && err != nil
+		case t.Preparing():
 		default:
 			return "qBittorrent has the torrent, tagged " + d.tag(), nil
 		}

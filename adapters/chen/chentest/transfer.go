@@ -47,6 +47,8 @@ func (q *QBittorrent) advance(t *Transfer) {
 	switch {
 	case t.Frozen:
 	case t.State == "metaDL" && t.stopAtMetadata:
+		t.State = "checkingResumeData" // it lists its files before it shows as stopped
+	case t.State == "checkingResumeData":
 		t.State = q.stopped() + "DL"
 	case t.State == "metaDL":
 		t.State, t.since = "downloading", time.Now()

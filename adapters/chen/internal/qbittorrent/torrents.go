@@ -61,6 +61,9 @@ func (t *Transfer) Complete() bool {
 // Stopped reports whether the transfer neither downloads nor seeds.
 func (t *Transfer) Stopped() bool { return t.in("pausedUP", "pausedDL", "stoppedUP", "stoppedDL") }
 
+// Preparing reports whether it is too early to tell if the transfer will run.
+func (t *Transfer) Preparing() bool { return t.in("metaDL", "forcedMetaDL", "checkingResumeData") }
+
 // Failed reports whether the transfer needs a person's attention.
 func (t *Transfer) Failed() bool { return t.in("error", "missingFiles") }
 
