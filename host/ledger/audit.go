@@ -18,14 +18,30 @@ import (
 // returns the log's tree, or a *zeus.Break.
 func Audit(ctx context.Context, db *sql.DB, known ...tlog.Tree) (tree tlog.Tree, err error) {
 	err = store.Snapshot(db, func(from store.Reader) error {
-		audited, err := zeus.Audit(ctx, from, known...)
-		if err != nil {
-			return err
+		audited, err := AuditSnapshot(ctx, from, known...)
+		if err == nil {
+			tree = audited.Tree
 		}
-		tree = audited.Tree
-		return auditRows(ctx, from, audited)
+		return err
 	})
 	return tree, err
+}
+
+// AuditSnapshot is Audit on one view of the store, and returns all that it learned.
+func AuditSnapshot(ctx context.Context, from store.Reader, known ...tlog.Tree) (*zeus.Audited, error) {
+	// A trigger or a view could change what is written or read from now on.
+	var added string
+	err := from.QueryRow("SELECT coalesce(min(name), '') FROM sqlite_schema WHERE type IN ('trigger', 'view')").Scan(&added)
+	if err != nil {
+		return nil, store.Unavailable(err)
+	} else if added != "" {
+		return nil, zeus.Breakf("%q was added to the store's schema", added)
+	}
+	audited, err := zeus.Audit(ctx, from, known...)
+	if err != nil {
+		return nil, err
+	}
+	return audited, auditRows(ctx, from, audited)
 }
 
 func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) error {
@@ -37,11 +53,12 @@ func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) er
 
 	var row Row
 	var seal []byte
+	var linked bool
 	err := store.Each(from, func(found *sql.Rows) error {
-		if err := row.scan(found, &seal); err != nil {
+		if err := row.scan(found, &seal, &linked); err != nil {
 			return err
 		}
-		if !bytes.Equal(seal, row.seal()) || !audited.Latest(row.Record) {
+		if !linked || !bytes.Equal(seal, row.seal()) || !audited.Latest(row.Record) {
 			return disagrees(row.ID)
 		}
 		actions++
@@ -49,7 +66,8 @@ func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) er
 			reviews += maphash.Comparable(seed, [2]string{review, row.ID})
 		}
 		return ctx.Err()
-	}, "SELECT "+rowColumns+", log.seal FROM actions LEFT JOIN log ON log.n = actions.record")
+	}, `SELECT `+rowColumns+`, latest.seal, origin.subject IS actions.id AND origin.prev < 0 FROM actions
+	    LEFT JOIN log latest ON latest.n = actions.record LEFT JOIN log origin ON origin.n = actions.first`)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"math/big"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -26,25 +25,26 @@ type Audited struct {
 	// Subjects is how many different subjects the log has, Settings how many of
 	// them the settings table points to.
 	Subjects, Settings int64
-	superseded         big.Int
+	// Pruned are the records without a payload.
+	Pruned Set
+	// Repairs are the records of accepted breaks and of restores.
+	Repairs []Record
+
+	superseded, accounted Set
 }
 
 // Latest reports whether record n is the last about its subject.
-func (a *Audited) Latest(n int64) bool { return n >= 0 && a.superseded.Bit(int(n)) == 0 }
+func (a *Audited) Latest(n int64) bool { return n >= 0 && !a.superseded.Has(n) }
 
 // Audit reads every record, recomputes the tree, and checks that it extends each
 // of the known trees and that the settings table agrees with it.
 func Audit(ctx context.Context, from store.Reader, known ...tlog.Tree) (*Audited, error) {
 	var (
-		audited              Audited
-		frontier             Frontier
-		record               Record
-		leaf, hashes, stored []byte
+		audited      Audited
+		frontier     Frontier
+		leaf, hashes []byte
 	)
-	err := store.Each(from, func(row *sql.Rows) error {
-		if err := record.Scan(row, &stored); err != nil {
-			return err
-		}
+	err := Walk(ctx, from, 0, func(record *Record, stored []byte) error {
 		if record.Index != frontier.size {
 			return Breakf("record %d was removed", frontier.size)
 		}
@@ -52,33 +52,45 @@ func Audit(ctx context.Context, from store.Reader, known ...tlog.Tree) (*Audited
 		if hashes = frontier.Add(leaf, hashes[:0]); !bytes.Equal(hashes, stored) || record.Prev >= record.Index {
 			return Breakf("record %d was edited or moved", record.Index)
 		}
-		if record.Payload == nil {
-			return Breakf("the content of record %d was removed", record.Index)
-		}
-		if record.Prev >= 0 {
-			audited.superseded.SetBit(&audited.superseded, int(record.Prev), 1)
-		} else if record.Subject != "" {
-			audited.Subjects++
-		}
-		if err := record.CheckPayload(); err != nil {
-			return err
-		}
-		return ctx.Err()
-	}, "SELECT "+Columns+", hashes FROM log ORDER BY n")
+		audited.note(record)
+		return record.CheckPayload()
+	})
 	if err != nil {
 		return nil, err
 	}
 	audited.Tree = frontier.Tree()
 	for _, tree := range known {
-		if err := extends(from, frontier.size, tree); err != nil {
+		if err := Extends(from, frontier.size, tree); err != nil {
 			return nil, err
+		}
+	}
+	for n := range audited.Pruned.All {
+		if !audited.accounted.Has(n) {
+			return nil, Breakf("the content of record %d was removed", n)
 		}
 	}
 	return &audited, audited.checkSettings(from)
 }
 
-// extends checks that the stored tree, of the given size, begins with tree.
-func extends(from store.Reader, size int64, tree tlog.Tree) error {
+func (a *Audited) note(r *Record) {
+	if r.Prev >= 0 {
+		a.superseded.Add(r.Prev)
+	} else if r.Subject != "" {
+		a.Subjects++
+	}
+	if r.Payload == nil {
+		a.Pruned.Add(r.Index)
+	}
+	if r.Kind.Upkeep() {
+		a.accounted.AddSpans(r.Removed())
+		if r.Kind != KindPrune {
+			a.Repairs = append(a.Repairs, *r)
+		}
+	}
+}
+
+// Extends checks that the stored tree, of the given size, begins with tree.
+func Extends(from store.Reader, size int64, tree tlog.Tree) error {
 	if size < tree.N {
 		return Breakf("it has %d records, but a checkpoint covers %d: it was truncated or rolled back", size, tree.N)
 	}

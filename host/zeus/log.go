@@ -81,7 +81,10 @@ func (l *Log) resume(size int64) error {
 		return err
 	}
 	l.checkpoint.Store(&checkpoint)
-	return extends(l.db, size, checkpoint.Tree)
+	if err := Extends(l.db, size, checkpoint.Tree); err != nil {
+		return err
+	}
+	return CheckTail(l.db, checkpoint.N, size)
 }
 
 // Size returns the number of records.

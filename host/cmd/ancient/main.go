@@ -12,6 +12,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/admin"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/evidencecmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/mcpcmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/talk"
 	"github.com/ancientos/ancient/host/home"
@@ -59,6 +60,7 @@ func rootCommand() *cobra.Command {
 	group("Ask and act:", talk.Commands(find, app.Vocabulary))
 	group("Run the host:",
 		admin.Commands(find),
+		evidencecmd.Commands(find),
 		mcpcmd.Commands(find),
 	)
 	return root
