@@ -120,8 +120,8 @@ type Review struct {
 }
 
 // New returns a draft, which exists nowhere until the ledger stores it.
-func New(plan *Plan, token string, now Time) (*Action, error) {
-	a := &Action{ID: NewID(Prefix), Token: token, Created: now}
+func New(id string, plan *Plan, token string, now Time) (*Action, error) {
+	a := &Action{ID: id, Token: token, Created: now}
 	return a, a.SetPlan(plan)
 }
 

@@ -40,7 +40,7 @@ type Kernel struct {
 	tuning atomic.Pointer[Tuning]
 	hub    hub
 	roster roster
-	// requesting makes the requests of one key, or of one principal near their limit, take turns.
+	// requesting makes the requests of one key take turns.
 	requesting keyed.Mutex
 	policy     atomic.Pointer[string] // the hash last known to be in the log
 

@@ -32,9 +32,16 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 		}
 		return nil, errorf(CodeInternal, "%v", err)
 	}
-	k := s.k
-	reply.Evidence = card.Evidence{Core: k.coreHash, Policy: k.registry.Snapshot().Policy, Checkpoint: k.log.Checkpoint().Note}
+	k, snapshot := s.k, s.k.registry.Snapshot()
+	reply.Evidence = card.Evidence{Core: k.coreHash, Policy: snapshot.Policy, Checkpoint: k.log.Checkpoint().Note}
 	reply.Narration = card.Visible(reply.Narration)
+	// The route repeats words of the message, which may be a secret pasted by mistake.
+	for i, term := range reply.Route.MatchedTerms {
+		reply.Route.MatchedTerms[i] = snapshot.Secrets.Redact(term)
+	}
+	for i, param := range reply.Route.Params {
+		reply.Route.Params[i].Value = snapshot.Secrets.Redact(param.Value)
+	}
 	if broken := k.log.Broken(); broken != nil {
 		warned := make([]card.Card, len(reply.Cards))
 		for i, c := range reply.Cards {

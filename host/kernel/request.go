@@ -119,6 +119,11 @@ func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
 	if err := s.mayRequest(r.Calls); err != nil {
 		return nil, err
 	}
+	id := action.NewID(action.Prefix)
+	if err := s.reserve(id); err != nil {
+		return nil, err
+	}
+	defer k.ledger.Release(s.caller.Principal, id)
 	if err := k.ledger.Check(); err != nil {
 		return s.outcome(r.route, nil, err)
 	}
@@ -131,7 +136,7 @@ func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
 	if err != nil {
 		return s.outcome(r.route, nil, err)
 	}
-	draft, err := action.New(plan, s.caller.ID, k.ledger.Now())
+	draft, err := action.New(id, plan, s.caller.ID, k.ledger.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -152,14 +157,20 @@ func (s *Session) mayRequest(calls []rubick.Call) error {
 			return errorf(CodeForbidden, "this token is not good for the capability %q", card.Clip(call.Capability, 200))
 		}
 	}
+	return nil
+}
+
+// reserve holds a place among the principal's open actions while a request is
+// planned, so that requests made side by side cannot pass the limit together.
+func (s *Session) reserve(id string) error {
 	tuning := s.k.tuning.Load()
 	limit, setting := tuning.OpenActions, "open_actions"
 	if s.caller.Role == card.Agent {
 		limit, setting = tuning.AgentOpenActions, "agent_open_actions"
 	}
-	if open := s.k.ledger.OpenFor(s.caller.Principal); limit > 0 && open >= limit {
-		return errorf(CodeOverLimit, "%s has %d open actions, which is the limit ([limits] %s): decide, run or cancel some first",
-			s.caller.Principal, open, setting)
+	if !s.k.ledger.Reserve(s.caller.Principal, id, limit) {
+		return errorf(CodeOverLimit, "%s has reached the limit of %d open actions ([limits] %s): decide, run or cancel some first",
+			s.caller.Principal, limit, setting)
 	}
 	return nil
 }

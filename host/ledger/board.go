@@ -32,7 +32,8 @@ type Board struct {
 	byID     map[string]*Row
 	reviews  map[string]*Row
 	targets  map[string]int // how many open actions have each
-	counts   map[string]int // of open actions, by requester
+	counts   map[string]int // of open and reserved actions, by requester
+	reserved map[string]bool
 	ended    map[string][]*Row
 	unknown  map[string][]*Row
 	progress map[string]action.Progress
@@ -44,6 +45,7 @@ func readBoard(db store.Reader, now action.Time) (*Board, error) {
 	b := &Board{
 		byID: map[string]*Row{}, reviews: map[string]*Row{}, targets: map[string]int{}, counts: map[string]int{},
 		ended: map[string][]*Row{}, unknown: map[string][]*Row{}, progress: map[string]action.Progress{},
+		reserved: map[string]bool{},
 	}
 	var rows []*Row
 	err := store.Each(db, func(from *sql.Rows) error {
@@ -85,6 +87,7 @@ func (b *Board) place(before, row *Row) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer b.version.Add(1)
+	b.release(row.Requester, row.ID)
 	if before != nil {
 		at, _ := b.search(before.Position())
 		b.open = slices.Delete(b.open, at, at+1)
@@ -118,6 +121,13 @@ func (b *Board) count(row *Row, change int) {
 		} else if min(before, before+change) == 1 {
 			b.contested += change
 		}
+	}
+}
+
+func (b *Board) release(requester, id string) {
+	if b.reserved[id] {
+		delete(b.reserved, id)
+		b.counts[requester]--
 	}
 }
 
