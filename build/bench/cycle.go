@@ -107,7 +107,7 @@ func (b *bench) cycle() error {
 }
 
 func (b *bench) peerCycles(name string, command func(string) ([]string, error), clients int) figure {
-	return b.peerFigure(name, func() (figure, error) {
+	return fromPeer(b, name, func() (figure, error) {
 		argv, err := command(name)
 		if err != nil {
 			return figure{}, err

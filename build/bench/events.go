@@ -21,31 +21,49 @@ type fanOut struct {
 	publish func() error
 }
 
+// delivery is what sending events to many listeners costs a server.
+type delivery struct{ rate, cpuEach, memoryEach figure }
+
 func (b *bench) events() error {
 	kept := len(b.cleanUps)
 	ancient, sample, err := b.ancientFanOut()
 	if err != nil {
 		return err
 	}
-	deliveries, memory, err := b.deliver(ancient)
+	ours, err := b.deliver(ancient)
+	if err != nil {
+		return err
+	}
+	b.cleanUpTo(kept)
+
+	plain, err := b.launchBare()
+	if err != nil {
+		return err
+	}
+	limit, err := b.deliver(b.postedFanOut(plain, sample))
 	if err != nil {
 		return err
 	}
 	b.cleanUpTo(kept)
 
 	const peer = "centrifuge"
-	var theirMemory figure
-	theirs := b.peerFigure(peer, func() (deliveries figure, err error) {
-		centrifuge, err := b.centrifugeFanOut(sample)
-		if err == nil {
-			deliveries, theirMemory, err = b.deliver(centrifuge)
+	theirs := fromPeer(b, peer, func() (delivery, error) {
+		argv, err := b.goPeer(peer)
+		if err != nil {
+			return delivery{}, err
 		}
-		return deliveries, err
+		centrifuge, err := b.launchPeer(argv[0])
+		if err != nil {
+			return delivery{}, err
+		}
+		return b.deliver(b.postedFanOut(centrifuge, sample))
 	})
 	job := fmt.Sprintf("One event at a time to %s clients", count(b.listeners))
 	b.add(
-		line{job + "; deliveries", deliveries, peer, theirs, atLeast(2)},
-		line{job + "; memory of a connection", memory, peer, theirMemory, atMost(1)},
+		line{job + "; deliveries", ours.rate, peer, theirs.rate, atLeast(2)},
+		line{job + "; deliveries", ours.rate, "a bare loop of writes", limit.rate, target{}},
+		line{job + "; the server's CPU for a delivery", ours.cpuEach, peer, theirs.cpuEach, target{}},
+		line{job + "; memory of a connection", ours.memoryEach, peer, theirs.memoryEach, atMost(1)},
 	)
 	return nil
 }
@@ -96,15 +114,8 @@ func (b *bench) ancientFanOut() (f fanOut, sample []byte, err error) {
 	return f, sample, nil
 }
 
-func (b *bench) centrifugeFanOut(event []byte) (fanOut, error) {
-	argv, err := b.goPeer("centrifuge")
-	if err != nil {
-		return fanOut{}, err
-	}
-	peer, err := b.launchPeer(argv[0])
-	if err != nil {
-		return fanOut{}, err
-	}
+// postedFanOut suits centrifuge, and the bare server, which echoes the greeting.
+func (b *bench) postedFanOut(peer *server, event []byte) fanOut {
 	listen := func() (*client, error) {
 		c, err := b.dial(peer.url, websocket.TextMessage)
 		if err != nil {
@@ -119,18 +130,22 @@ func (b *bench) centrifugeFanOut(event []byte) (fanOut, error) {
 		}
 		return response.Body.Close()
 	}
-	return fanOut{peer, listen, publish}, nil
+	return fanOut{peer, listen, publish}
 }
 
 // deliver publishes each event only when every listener has the one before.
-func (b *bench) deliver(f fanOut) (deliveries, memoryEach figure, err error) {
+func (b *bench) deliver(f fanOut) (delivery, error) {
 	before, err := f.server.usage()
 	if err != nil {
-		return figure{}, figure{}, err
+		return delivery{}, err
 	}
 	listeners, err := several(b.listeners, f.listen)
 	if err != nil {
-		return figure{}, figure{}, err
+		return delivery{}, err
+	}
+	connected, err := f.server.usage()
+	if err != nil {
+		return delivery{}, err
 	}
 	var received atomic.Int64
 	rounds := make(chan error, len(listeners)+1)
@@ -162,9 +177,13 @@ func (b *bench) deliver(f fanOut) (deliveries, memoryEach figure, err error) {
 		}
 	})
 	if err != nil {
-		return figure{}, figure{}, err
+		return delivery{}, err
 	}
 	after, err := f.server.usage()
-	each := (after.residentBytes - before.residentBytes) / float64(len(listeners))
-	return perSecond(speed * float64(len(listeners))), figure{each / 1000, " KB"}, err
+	n := float64(len(listeners))
+	return delivery{
+		rate:       perSecond(speed * n),
+		cpuEach:    figure{(after.cpuSeconds - connected.cpuSeconds) * 1e6 / float64(received.Load()), " µs"},
+		memoryEach: figure{(after.residentBytes - before.residentBytes) / 1000 / n, " KB"},
+	}, err
 }

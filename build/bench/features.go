@@ -24,7 +24,7 @@ func (b *bench) startUp() error {
 	if err != nil {
 		return err
 	}
-	start, err := h.startTime()
+	start, err := b.inTurn((*host).startTime, h)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (b *bench) startUp() error {
 	time.Sleep(idle)
 	after, err := h.usage()
 	b.add(
-		line{job: "Start to first answer, cache warm", ours: start, target: atMost(150)},
+		line{job: "Start to first answer, cache warm", ours: start[0], target: atMost(150)},
 		line{job: "Idle memory", ours: figure{after.residentBytes / 1e6, " MB"}, target: atMost(80)},
 		line{job: "Idle CPU, one client connected", ours: figure{100 * (after.cpuSeconds - before.cpuSeconds) / idle.Seconds(), "%"}, target: atMost(0.5)},
 	)
@@ -60,9 +60,9 @@ func (b *bench) oneShot() error {
 
 // timeRequest adds the median time of a request that changes nothing.
 func (h *host) timeRequest(name string, request protocol.Request) error {
-	ours, err := repeating(request)(h)
+	ours, err := h.bench.inTurn(repeating(request), h)
 	if err == nil {
-		h.bench.add(line{job: name, ours: ours})
+		h.bench.add(line{job: name, ours: ours[0]})
 	}
 	return err
 }
@@ -176,7 +176,7 @@ func (b *bench) manyCapabilities() error {
 		{"The catalog", repeating(protocol.Request{Type: protocol.TypeCatalog})},
 		{"A cycle", (*host).cycleTime},
 	} {
-		ours, theirs, err := compare(many, few, job.measure)
+		ours, theirs, err := b.compare(many, few, job.measure)
 		if err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func (b *bench) history() error {
 	}{{"an empty home", empty}, {"a home of 50 open reviews", small}} {
 		var worst line
 		for _, intent := range slices.Sorted(maps.Keys(reports)) {
-			ours, theirs, err := compare(large, base.host, repeating(question(reports[intent])))
+			ours, theirs, err := b.compare(large, base.host, repeating(question(reports[intent])))
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func (b *bench) history() error {
 				worst = line{"The report that slows most, " + string(intent) + suffix, ours, base.name, theirs, within}
 			}
 		}
-		ours, theirs, err := compare(large, base.host, repeating(question(pending)))
+		ours, theirs, err := b.compare(large, base.host, repeating(question(pending)))
 		if err != nil {
 			return err
 		}
@@ -64,13 +64,13 @@ func (b *bench) history() error {
 		name    string
 		measure func(*host) (figure, error)
 	}{{"Start to first answer", (*host).startTime}, {"A cycle", (*host).cycleTime}} {
-		ours, theirs, err := compare(large, empty, job.measure)
+		ours, theirs, err := b.compare(large, empty, job.measure)
 		if err != nil {
 			return err
 		}
 		b.add(line{job.name + suffix, ours, "an empty home", theirs, within})
 	}
-	ours, theirs, err := compare(large, small, repeating(protocol.Request{Type: protocol.TypeInbox}))
+	ours, theirs, err := b.compare(large, small, repeating(protocol.Request{Type: protocol.TypeInbox}))
 	if err != nil {
 		return err
 	}
@@ -82,13 +82,6 @@ func (b *bench) history() error {
 		_, err := large.command("evidence", "verify")
 		return err
 	})
-}
-
-func compare(large, base *host, measure func(*host) (figure, error)) (ours, theirs figure, err error) {
-	if ours, err = measure(large); err == nil {
-		theirs, err = measure(base)
-	}
-	return ours, theirs, err
 }
 
 // repeating measures the median time of a request that changes nothing.
@@ -103,7 +96,7 @@ func repeating(request protocol.Request) func(*host) (figure, error) {
 		if err != nil {
 			return figure{}, err
 		}
-		return median(h.bench.period/10, job)
+		return median(h.bench.period/50, job)
 	}
 }
 
@@ -113,7 +106,7 @@ func (h *host) cycleTime() (figure, error) {
 		return figure{}, err
 	}
 	defer c.close()
-	return median(h.bench.period, func() error { return c.cycle(nextLamp()) })
+	return median(h.bench.period/10, func() error { return c.cycle(nextLamp()) })
 }
 
 func (h *host) walkInbox() error {
@@ -149,7 +142,7 @@ func (h *host) grow(records, reviews int) error {
 			break
 		}
 		log.Printf("making the large home, once: %s of %s records", count(int(have)), count(records))
-		if err := share(clients, 1+records/50, func(c *client) error { return c.cycle(nextLamp()) }); err != nil {
+		if err := share(clients, max(crowd, records/40), func(c *client) error { return c.cycle(nextLamp()) }); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,7 +57,12 @@ func (b *bench) openHost(dir, moreConfig string) (*host, error) {
 	if err := os.WriteFile(h.home.Config(), []byte(fmt.Sprintf(config, b.lamp.URL)+moreConfig), 0o600); err != nil {
 		return nil, err
 	}
-	return h, h.start()
+	// The first start compiles the core, and is left with the memory of that.
+	if err := h.start(); err != nil {
+		return nil, err
+	}
+	_, err := h.startTime()
+	return h, err
 }
 
 // start returns once the host is ready.
@@ -95,27 +99,21 @@ func (h *host) ready() bool {
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
 
-// startTime is the median time from starting the program to its first answer.
+// startTime is the time from starting the program to its first answer.
 func (h *host) startTime() (figure, error) {
-	var times timings
-	for range h.bench.starts {
-		h.stop()
-		start := time.Now()
+	h.stop()
+	return median(0, func() error {
 		if err := h.start(); err != nil {
-			return figure{}, err
+			return err
 		}
 		c, err := h.connect()
 		if err != nil {
-			return figure{}, err
+			return err
 		}
-		if _, err := c.ask(posture); err != nil {
-			return figure{}, err
-		}
-		times = append(times, time.Since(start))
-		c.close()
-	}
-	slices.Sort(times)
-	return times.median(), nil
+		defer c.close()
+		_, err = c.ask(posture)
+		return err
+	})
 }
 
 // command runs the program on this home.

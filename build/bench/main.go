@@ -33,13 +33,14 @@ var rows = []row{
 	{"file", (*bench).largeFile},
 	{"message", (*bench).largeMessage},
 	{"capabilities", (*bench).manyCapabilities},
-	{"packages", (*bench).packages},
+	{"plugin", (*bench).plugin},
+	{"gateway", (*bench).gateway},
 }
 
 // sizes are what a run measures with.
 type sizes struct {
 	period                         time.Duration
-	starts, listeners              int
+	rounds, listeners              int
 	records, reviews, capabilities int
 	fileBytes                      int64
 }
@@ -62,10 +63,10 @@ func main() {
 	period := flag.Duration("time", 0, "how long each figure is measured (default 2s)")
 	cache := flag.String("cache", filepath.Join(userCache, "ancient-bench"), "where the large home and the built programs are kept")
 	binary := flag.String("binary", "", "the ancient program to measure (default: build it)")
-	echo := flag.Bool("serve-echo", false, "be the bare echo server, as the question row asks")
+	beBare := flag.Bool("serve-bare", false, "be the bare server, with which some rows compare")
 	flag.Parse()
-	if *echo {
-		log.Fatal(serveEcho())
+	if *beBare {
+		log.Fatal(serveBare())
 	}
 
 	b := &bench{sizes: full, cache: *cache, binary: *binary, peers: !*alone}

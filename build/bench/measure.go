@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -74,4 +75,33 @@ func (b *bench) addMedian(name string, job func() error) error {
 		b.add(line{job: name, ours: ours})
 	}
 	return err
+}
+
+// inTurn measures the hosts by turns, so that a busy moment of the machine falls
+// on all alike, and returns the median figure of each.
+func (b *bench) inTurn(measure func(*host) (figure, error), hosts ...*host) ([]figure, error) {
+	all := make([][]figure, len(hosts))
+	for range b.rounds {
+		for i, h := range hosts {
+			f, err := measure(h)
+			if err != nil {
+				return nil, err
+			}
+			all[i] = append(all[i], f)
+		}
+	}
+	medians := make([]figure, len(hosts))
+	for i, figures := range all {
+		slices.SortFunc(figures, func(a, b figure) int { return cmp.Compare(a.value, b.value) })
+		medians[i] = figures[len(figures)/2]
+	}
+	return medians, nil
+}
+
+func (b *bench) compare(large, base *host, measure func(*host) (figure, error)) (ours, theirs figure, err error) {
+	figures, err := b.inTurn(measure, large, base)
+	if err != nil {
+		return figure{}, figure{}, err
+	}
+	return figures[0], figures[1], nil
 }

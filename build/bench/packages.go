@@ -4,33 +4,75 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
-// benchmarked are the packages whose features are timed by Go benchmarks.
-var benchmarked = []struct{ feature, pattern string }{
-	{"A plugin call", "./host/plugin"},
-	{"The MCP gateway", "./ws/mcpserver"},
+// benchmarkLine is a Go benchmark's name, and its values with their units.
+var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+(.*)$`)
+
+// results holds Go benchmarks' times, by name and unit.
+type results map[[2]string]figure
+
+func (b *bench) goBenchmark(dir, pattern string) (results, error) {
+	output, err := b.output(nil, "go", "test", "-C", dir, "-run", "^$", "-bench", pattern, "-benchtime", (b.period / 2).String())
+	all := results{}
+	for _, match := range benchmarkLine.FindAllStringSubmatch(string(output), -1) {
+		for fields := strings.Fields(match[2]); len(fields) >= 2; fields = fields[2:] {
+			value, err := strconv.ParseFloat(fields[0], 64)
+			if err != nil {
+				return nil, err
+			}
+			if fields[1] == "ns/op" {
+				value /= 1000
+			}
+			all[[2]string{match[1], fields[1]}] = figure{value, " µs"}
+		}
+	}
+	return all, err
 }
 
-var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+([\d.]+) ns/op`)
+func (r results) find(name, unit string) (figure, error) {
+	f, found := r[[2]string{name, unit}]
+	if !found {
+		return f, fmt.Errorf("Benchmark%s gave no %s", name, unit)
+	}
+	return f, nil
+}
 
-func (b *bench) packages() error {
-	for _, p := range benchmarked {
-		output, err := b.output(nil, "go", "test", "-run", "^$", "-bench", ".", "-benchtime", (b.period / 2).String(), p.pattern)
+func (b *bench) plugin() error {
+	ours, err := b.goBenchmark("host/plugin", "WarmCall")
+	if err != nil {
+		return err
+	}
+	const peer = "Extism, in its caller's process"
+	theirs := fromPeer(b, "extism", func() (results, error) { return b.goBenchmark(peerDir("extism"), "WarmCall") })
+	for _, call := range []struct{ job, benchmark, peer string }{
+		{"A plugin's observation", "WarmCall/read", peer},
+		{"A plugin's action, in a new instance", "WarmCall/execute", ""},
+		{"A plugin's actions, back to back", "WarmCall/execute_back_to_back", peer},
+	} {
+		f, err := ours.find(call.benchmark, "ns/op")
 		if err != nil {
 			return err
 		}
-		results := benchmarkLine.FindAllStringSubmatch(string(output), -1)
-		if len(results) == 0 {
-			return fmt.Errorf("%s has no benchmark", p.pattern)
+		b.add(line{job: call.job, ours: f, peer: call.peer, theirs: theirs[[2]string{call.benchmark, "ns/op"}]})
+	}
+	return nil
+}
+
+func (b *bench) gateway() error {
+	all, err := b.goBenchmark("ws/mcpserver", "Gateway")
+	if err != nil {
+		return err
+	}
+	for _, size := range []int{100, 100_000} {
+		name := fmt.Sprintf("Gateway/%dB", size)
+		added, err := all.find(name, "added-µs")
+		if err != nil {
+			return err
 		}
-		for _, result := range results {
-			nanoseconds, err := strconv.ParseFloat(result[2], 64)
-			if err != nil {
-				return err
-			}
-			b.add(line{job: p.feature + ": " + result[1], ours: figure{nanoseconds / 1e6, " ms"}})
-		}
+		job := "What the MCP gateway adds to a call of " + count(size) + " bytes"
+		b.add(line{job: job, ours: added, peer: "the call made directly", theirs: all[[2]string{name, "direct-µs"}]})
 	}
 	return nil
 }

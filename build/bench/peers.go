@@ -9,16 +9,16 @@ import (
 	"strconv"
 )
 
-// peerFigure measures a peer. One that cannot be run fails the whole run, but
+// fromPeer measures a peer. One that cannot be run fails the whole run, but
 // leaves Ancient's own figures in the table.
-func (b *bench) peerFigure(name string, measure func() (figure, error)) figure {
+func fromPeer[T any](b *bench, name string, measure func() (T, error)) (none T) {
 	if !b.peers {
-		return figure{}
+		return none
 	}
 	theirs, err := measure()
 	if err != nil {
 		b.faults = append(b.faults, fmt.Errorf("the peer %s: %w", name, err))
-		return figure{}
+		return none
 	}
 	return theirs
 }

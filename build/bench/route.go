@@ -46,12 +46,12 @@ func (b *bench) route() error {
 	if err != nil {
 		return err
 	}
-	piped, err := b.routePiped(dir, lines.Bytes(), max(1, int(inside*b.period.Seconds())/len(sentences)))
+	piped, err := b.routePiped(lines.Bytes(), max(1, int(inside*b.period.Seconds())/len(sentences)))
 	if err != nil {
 		return err
 	}
 	const peer = "NLP.js"
-	theirs := b.peerFigure(peer, func() (figure, error) {
+	theirs := fromPeer(b, peer, func() (figure, error) {
 		argv, err := b.nodePeer("nlpjs")
 		if err != nil {
 			return figure{}, err
@@ -86,14 +86,15 @@ func (b *bench) routeInside(sentences []corpus.Sentence) (float64, error) {
 	return passes * float64(len(sentences)), err
 }
 
-func (b *bench) routePiped(dir string, lines []byte, passes int) (float64, error) {
-	argv := []string{b.binary, "--home", dir, "route"}
-	if _, err := b.output(lines, argv...); err != nil { // fills the cache of compiled code
+func (b *bench) routePiped(lines []byte, passes int) (float64, error) {
+	h, err := b.newHost("") // only for its home, with the core compiled
+	if err != nil {
 		return 0, err
 	}
+	h.stop()
 	input := bytes.Repeat(lines, passes)
 	start := time.Now()
-	output, err := b.output(input, argv...)
+	output, err := b.output(input, b.binary, "--home", h.home.Dir, "route")
 	took := time.Since(start)
 	sent, routed := bytes.Count(input, []byte("\n")), bytes.Count(output, []byte(`"intent"`))
 	if err == nil && routed != sent {
