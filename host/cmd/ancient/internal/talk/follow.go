@@ -3,6 +3,8 @@ package talk
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
 	"time"
 
@@ -37,6 +39,8 @@ type follower struct {
 }
 
 func (c *call) follow(ctx context.Context, id string, first *card.Reply, mayRun bool) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
 	f := &follower{call: c, id: id, mayRun: mayRun}
 	c.changed.aim(id)
 	if first != nil {

@@ -101,6 +101,7 @@ func BenchmarkRouteLines(b *testing.B) {
 	const lines = 100_000
 	h := preparedHome(b)
 	in := strings.Repeat(`{"text":"is anything stuck waiting on me right now?"}`+"\n", lines)
+	_ = route(h, strings.NewReader(""), io.Discard) // compiles the core
 	for b.Loop() {
 		if err := route(h, strings.NewReader(in), io.Discard); err != nil {
 			b.Fatal(err)

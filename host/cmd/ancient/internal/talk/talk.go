@@ -4,8 +4,6 @@ package talk
 
 import (
 	"context"
-	"os"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 
@@ -50,10 +48,8 @@ func newCall(cmd *cobra.Command, find finder) *call {
 // runs makes body the command's work, and gives its errors their exit status.
 func (c *call) runs(body func(ctx context.Context, args []string) error) *cobra.Command {
 	c.cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
-		defer stop()
 		defer c.hangUp()
-		return withStatus(body(ctx, args))
+		return withStatus(body(cmd.Context(), args))
 	}
 	return c.cmd
 }
