@@ -32,7 +32,11 @@ try {
   if (program.emit().emitSkipped) throw new Error("The type declarations could not be written: run npm run check.");
 
   mkdirSync(destination, { recursive: true });
-  execSync("npm pack --silent", { cwd: staging, stdio: "inherit", env: { ...process.env, npm_config_pack_destination: destination } });
+  execSync("npm pack --silent", {
+    cwd: staging,
+    stdio: "inherit",
+    env: { ...process.env, npm_config_pack_destination: destination },
+  });
 } finally {
   rmSync(staging, { recursive: true, force: true });
 }

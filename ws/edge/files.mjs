@@ -21,13 +21,15 @@ export async function serveFile(request, env) {
   if (!type || !file || !file.ok) return new Response("Not found.\n", { status: 404, headers });
 
   // Cloudflare's store gives each file an ETag; a folder served by workerd gives only its time.
-  const version = file.headers.get("ETag")?.replace("W/", "") ?? `"${Date.parse(file.headers.get("Last-Modified") ?? "")}"`;
+  const version =
+    file.headers.get("ETag")?.replace("W/", "") ?? `"${Date.parse(file.headers.get("Last-Modified") ?? "")}"`;
   headers.set("ETag", `W/${version}`);
   headers.set("Content-Type", type);
   headers.set("Vary", "Accept-Encoding");
   if (request.headers.get("If-None-Match")?.includes(version)) return new Response(null, { status: 304, headers });
 
   // The runtime compresses a response that carries this header.
-  if (/\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/i.test(request.headers.get("Accept-Encoding") ?? "")) headers.set("Content-Encoding", "gzip");
+  if (/\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/i.test(request.headers.get("Accept-Encoding") ?? ""))
+    headers.set("Content-Encoding", "gzip");
   return new Response(file.body, { headers });
 }

@@ -13,17 +13,23 @@ export async function relaySocket(request, env) {
     return problem(426, "malformed", "This address speaks WebSocket.");
   }
   const protocols = request.headers.get("Sec-WebSocket-Protocol") ?? "";
-  const response = await callHost(env, "ws", { headers: { Upgrade: "websocket", "Sec-WebSocket-Protocol": protocols } });
+  const response = await callHost(env, "ws", {
+    headers: { Upgrade: "websocket", "Sec-WebSocket-Protocol": protocols },
+  });
   if (response.webSocket || !protocols.includes(JSON_PROTOCOL)) return response;
 
   // A browser is never told why a handshake failed, so the reason is sent as a frame.
   const reason = response.status === 502 ? await response.json() : refusal(response.status);
   const { 0: client, 1: server } = new WebSocketPair();
   server.accept();
-  server.addEventListener("message", () => {
-    server.send(JSON.stringify({ type: "error", ...reason }));
-    server.close(1013, "host unreachable");
-  }, { once: true });
+  server.addEventListener(
+    "message",
+    () => {
+      server.send(JSON.stringify({ type: "error", ...reason }));
+      server.close(1013, "host unreachable");
+    },
+    { once: true },
+  );
   return new Response(null, { status: 101, webSocket: client, headers: { "Sec-WebSocket-Protocol": JSON_PROTOCOL } });
 }
 
@@ -41,7 +47,10 @@ export function relayHealth(_request, env) {
 
 /** @param {number} status */
 function refusal(status) {
-  return { code: "host_unreachable", message: `The host refused the edge with status ${status}. Is its name in [server] hosts?` };
+  return {
+    code: "host_unreachable",
+    message: `The host refused the edge with status ${status}. Is its name in [server] hosts?`,
+  };
 }
 
 /**
@@ -53,7 +62,11 @@ async function callHost({ ANCIENT_URL }, path, init) {
   // The limit is on the handshake alone: an abort after it would cut the WebSocket.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), PATIENCE_MS);
-  const response = await fetch(`${ANCIENT_URL.replace(/\/$/, "")}/${path}`, { ...init, redirect: "manual", signal: deadline.signal })
+  const response = await fetch(`${ANCIENT_URL.replace(/\/$/, "")}/${path}`, {
+    ...init,
+    redirect: "manual",
+    signal: deadline.signal,
+  })
     .catch(() => undefined)
     .finally(() => clearTimeout(timer));
 

@@ -20,7 +20,7 @@ function fail(message) {
 function readSettings() {
   try {
     const options = /** @type {const} */ ({
-      url: { type: "string", default: process.env.ANCIENT_URL ?? "http://127.0.0.1:8420" },
+      url: { type: "string", default: process.env.ANCIENT_URL ?? "http://127.0.0.1:7427" },
       listen: { type: "string", default: "127.0.0.1:8787" },
       hosts: { type: "string", default: "" },
       origins: { type: "string", default: "" },
@@ -50,15 +50,19 @@ process.on("exit", () => rmSync(assets, { recursive: true, force: true }));
 stage(assets);
 
 const config = join(import.meta.dirname, "workerd.capnp");
-const workerd = spawn(binary, ["serve", config, `--socket-addr=http=${listen}`, `--directory-path=assets=${assets}`, "--control-fd=1"], {
-  stdio: ["ignore", "pipe", "inherit"],
-  env: {
-    ANCIENT_URL: url,
-    // Unlisted names are refused, so that another site cannot point its own name at this port.
-    ANCIENT_EDGE_HOSTS: `localhost,127.0.0.1,[::1],${address},${hosts}`,
-    ANCIENT_EDGE_ORIGINS: origins,
+const workerd = spawn(
+  binary,
+  ["serve", config, `--socket-addr=http=${listen}`, `--directory-path=assets=${assets}`, "--control-fd=1"],
+  {
+    stdio: ["ignore", "pipe", "inherit"],
+    env: {
+      ANCIENT_URL: url,
+      // Unlisted names are refused, so that another site cannot point its own name at this port.
+      ANCIENT_EDGE_HOSTS: `localhost,127.0.0.1,[::1],${address},${hosts}`,
+      ANCIENT_EDGE_ORIGINS: origins,
+    },
   },
-});
+);
 createInterface(workerd.stdout).on("line", (line) => {
   const port = /"event":"listen".*"port":(\d+)/.exec(line)?.[1];
   console.log(port ? `The edge is at http://${address}:${port}, in front of ${url}` : line);

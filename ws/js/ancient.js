@@ -230,7 +230,7 @@ export async function pair(url, code, device) {
  * `offline` is retried; `refused` and `closed` are final.
  *
  * @typedef {object} Options
- * @property {string | URL} url The host's address, such as `http://127.0.0.1:8420`.
+ * @property {string | URL} url The host's address, such as `http://127.0.0.1:7427`.
  * @property {string} token
  * @property {string} [channel] The conversation to join; `main` by default.
  * @property {string} [name] The name of this kind of client, for the topology.
@@ -355,7 +355,7 @@ export class Client {
       throw new AncientError(this.state === "offline" ? "offline" : "closed", "Not connected: nothing was sent.");
     }
     const id = String(++this.#lastId);
-    const frame = JSON.stringify({ ...fields, id });
+    const frame = JSON.stringify({ id, ...fields });
     if (this.state === "online") this.#socket?.send(frame);
     const slow = setTimeout(() => this.check(), PATIENCE_MS);
     try {
@@ -368,7 +368,10 @@ export class Client {
   #open() {
     const { url, token, channel = "main", name = "js", onEvent, WebSocket = globalThis.WebSocket } = this.#options;
     if (!WebSocket) {
-      throw new AncientError("unavailable", "No WebSocket here: run node --experimental-websocket, or pass one as an option.");
+      throw new AncientError(
+        "unavailable",
+        "No WebSocket here: run node --experimental-websocket, or pass one as an option.",
+      );
     }
     /** @type {WebSocket} */
     const socket = new WebSocket(endpoint(url, "ws").href.replace(/^http/, "ws"), "ancient.v1.json");
@@ -446,7 +449,8 @@ export class Client {
     this.#hangUp();
     const unanswered = this.state === "online" && state === "offline";
     const doubt = `${error.message} The request may or may not have arrived.`;
-    for (const { reject } of this.#pending.values()) reject(unanswered ? new AncientError("disconnected", doubt) : error);
+    for (const { reject } of this.#pending.values())
+      reject(unanswered ? new AncientError("disconnected", doubt) : error);
     this.#pending.clear();
     if (state === "offline") {
       const delay = Math.min(RETRY_MS.first * 2 ** this.#failures++, RETRY_MS.longest);

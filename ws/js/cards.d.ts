@@ -85,25 +85,10 @@ export interface Header {
 }
 
 export type State =
-  | "awaiting_lich"
-  | "approved"
-  | "executing"
-  | "completed"
-  | "declined"
-  | "expired"
-  | "unavailable"
-  | "failed";
+  "awaiting_lich" | "approved" | "executing" | "completed" | "declined" | "expired" | "unavailable" | "failed";
 
 export type Outcome =
-  | ""
-  | "observed"
-  | "reported"
-  | "error"
-  | "unknown"
-  | "cancelled"
-  | "revoked"
-  | "deadline"
-  | "not_run";
+  "" | "observed" | "reported" | "error" | "unknown" | "cancelled" | "revoked" | "deadline" | "not_run";
 
 export type Mode = "auto_execute" | "require_lich";
 

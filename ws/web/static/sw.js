@@ -19,7 +19,10 @@ worker.addEventListener("message", (event) => {
 
 worker.addEventListener("fetch", (event) => {
   const { request } = event;
-  if (request.method === "GET" && /(\/|\.(html|js|css|svg|png|wasm|webmanifest))$/.test(new URL(request.url).pathname)) {
+  if (
+    request.method === "GET" &&
+    /(\/|\.(html|js|css|svg|png|wasm|webmanifest))$/.test(new URL(request.url).pathname)
+  ) {
     event.respondWith(freshOrKept(event));
   }
 });

@@ -24,10 +24,11 @@ export function svg(tag, attributes, ...children) {
 
 /** @template {Element} E @param {E} element @param {string | Attributes} attributes */
 function assign(element, attributes) {
-  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
+  const named = typeof attributes === "string" ? { class: attributes || undefined } : attributes;
+  for (const [name, value] of Object.entries(named)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (value === true) element.setAttribute(name, "");
-    else if (value || value === 0) element.setAttribute(name, visible(String(value)));
+    else if (value !== false && value !== undefined) element.setAttribute(name, visible(String(value)));
   }
   return element;
 }

@@ -15,12 +15,10 @@ const jobs = new Map();
 
 /** @param {string} id */
 export function job(id) {
-  let entry = jobs.get(id);
-  if (!entry) {
-    entry = new Signal(/** @type {Job} */ ({ id, reviews: [] }));
-    jobs.set(id, entry);
-    if (jobs.size % UNWATCHED_LIMIT === 0) forgetOldest();
-  }
+  const entry = jobs.get(id) ?? new Signal(/** @type {Job} */ ({ id, reviews: [] }));
+  const isNew = !jobs.delete(id); // setting it again keeps the map in order of last use
+  jobs.set(id, entry);
+  if (isNew && jobs.size % UNWATCHED_LIMIT === 0) forgetOldest();
   return entry;
 }
 

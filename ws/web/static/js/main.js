@@ -3,7 +3,7 @@
 import { loadRouter } from "./core.js";
 import { connect, connection } from "./host.js";
 import { keepForOffline } from "./offline.js";
-import { takePairingCode, signIn } from "./pages/signin.js";
+import { showChannelRefusal, signIn, takePairingCode } from "./pages/signin.js";
 import { saved } from "./saved.js";
 import { showShell } from "./shell.js";
 import { applyTheme } from "./theme.js";
@@ -18,6 +18,7 @@ const token = (!code && saved.get("token")) || (await signIn(code));
 
 connection.watch(({ state, error }) => {
   if (state !== "refused" || !error) return;
+  if (error.code !== "unauthorized" && error.code !== "revoked") return showChannelRefusal(error);
   // Starting afresh leaves nothing of the old credential's cards on screen or in memory.
   if (saved.get("token") === token) {
     saved.signOut();

@@ -11,6 +11,9 @@ export async function keepForOffline() {
   if (controlled) return;
 
   const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
-  const files = new Set([new URL(".", location.href).href, ...loaded.filter((name) => /\.(js|css|svg|wasm)$/.test(name))]);
+  const files = new Set([
+    new URL(".", location.href).href,
+    ...loaded.filter((name) => /\.(js|css|svg|wasm)$/.test(name)),
+  ]);
   (await navigator.serviceWorker.ready).active?.postMessage([...files]);
 }

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { withCode } from "./prose.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
@@ -17,7 +18,7 @@ export function chip(badge) {
 /** @param {Tone} tone @param {string} title @param {...Child} body */
 export function callout(tone, title, ...body) {
   const mark = icon(tone === "warning" || tone === "bad" ? "alert" : "info");
-  return h("div", `callout ${tone}`, mark, h("div", "", h("strong", "", title), ...body));
+  return h("div", `callout ${tone}`, mark, h("div", "", h("strong", "", withCode(title)), ...body));
 }
 
 /** @param {unknown} error */
@@ -33,7 +34,14 @@ export function fold(summary, ...body) {
 /** A list of named values; those without a value are left out. @param {[string, Child][]} entries */
 export function facts(entries) {
   const rows = entries.filter(([, value]) => value);
-  return rows.length > 0 && h("dl", "facts", rows.map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))));
+  return (
+    rows.length > 0 &&
+    h(
+      "dl",
+      "facts",
+      rows.map(([name, value]) => h("div", "", h("dt", "", name), h("dd", "", value))),
+    )
+  );
 }
 
 /** An exact value, whole and wrapped. @param {string} text */

@@ -34,8 +34,16 @@ export function showShell() {
       "div",
       "shell",
       h("header", "brand", h("img", { src: "icon.svg", alt: "" }), h("span", "wordmark", "Ancient"), linkStatus()),
-      h("nav", { "aria-label": "Console" }, tabs.map(({ link }) => link)),
-      h("main", "", tabs.map(({ page }) => page.element)),
+      h(
+        "nav",
+        { "aria-label": "Console" },
+        tabs.map(({ link }) => link),
+      ),
+      h(
+        "main",
+        "",
+        tabs.map(({ page }) => page.element),
+      ),
     ),
   );
   announce("");
@@ -57,7 +65,7 @@ export function showShell() {
   });
 
   waiting.watch((count) => {
-    fill(inbox.badge, count > 0 && [count > 99 ? "99+" : String(count), h("span", "sr-only", " waiting")]);
+    fill(inbox.badge, count > 0 && [count > 99 ? "99+" : String(count), h("span", "sr-only", " open")]);
     document.title = count > 0 ? `(${count}) Ancient` : "Ancient";
     navigator.setAppBadge?.(count).catch(() => {}); // refused unless the console is installed
   });

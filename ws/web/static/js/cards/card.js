@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { jobIds } from "../jobs.js";
 import { callout, facts } from "../parts.js";
+import { withCode } from "../prose.js";
 import { jobCard, jobRow } from "./job.js";
 import { reportCard } from "./report.js";
 
@@ -23,10 +24,10 @@ export function cardViews(cards) {
 export function plainCards(cards) {
   const others = cards.filter((card) => card.kind !== "action" && card.kind !== "review");
   const warning = others.find((card) => card.warning)?.warning;
-  return [...(warning ? [callout("bad", warning)] : []), ...others.map(plainCard)];
+  return [...(warning ? [callout("bad", warning)] : []), ...others.flatMap(plainCard)];
 }
 
-/** @param {Card} card */
+/** @param {Card} card @returns {HTMLElement | HTMLElement[]} */
 function plainCard(card) {
   switch (card.kind) {
     case "refusal":
@@ -34,7 +35,7 @@ function plainCard(card) {
     case "unavailable":
       return lacking(card.title, card);
     case "queue":
-      return callout(card.available ? "neutral" : "bad", card.title, h("p", "prose", card.text));
+      return card.available ? [] : callout("bad", card.title, h("p", "prose", card.text));
     case "authority":
       return h("p", "assurance", icon("eye"), card.text);
     default:
@@ -42,7 +43,15 @@ function plainCard(card) {
   }
 }
 
-/** @param {string} title @param {{ missing?: string, remediation?: string }} lack */
-export function lacking(title, { missing, remediation }) {
-  return callout("warning", title, facts([["Missing", missing], ["To fix it", remediation]]));
+/** @param {string} title @param {{ requirement?: string, missing?: string, remediation?: string }} lack */
+export function lacking(title, { requirement, missing = "", remediation }) {
+  const what = requirement ? missing.replace(`${requirement}: `, "") : missing;
+  return callout(
+    "warning",
+    title,
+    facts([
+      ["Missing", what],
+      ["To fix it", remediation && withCode(remediation)],
+    ]),
+  );
 }

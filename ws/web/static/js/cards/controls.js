@@ -31,7 +31,11 @@ export function choicesFor(job) {
 
 /** @param {Review} review @returns {Choice[]} */
 function decisions({ action, review_kind, on_approve, approve_binding = "", decline_binding = "" }) {
-  const decline = { label: "Decline", style: "refuse", send: () => request((client) => client.decide(decline_binding)) };
+  const decline = {
+    label: "Decline",
+    style: "refuse",
+    send: () => request((client) => client.decide(decline_binding)),
+  };
   const approve = () => request((client) => client.decide(approve_binding));
   if (review_kind === "plan_review") return [decline, { label: "Approve plan", style: "primary", send: approve }];
   if (on_approve === "release") return [decline, { label: "Approve and run", style: "primary", send: approve }];
@@ -42,7 +46,11 @@ function decisions({ action, review_kind, on_approve, approve_binding = "", decl
     const approved = reply.cards.some((card) => card.kind === "action" && card.state === "approved");
     return approved && !refused ? request((client) => client.execute(action)) : reply;
   }
-  return [decline, { label: "Approve", style: "", send: approve }, { label: "Approve and run", style: "primary", send: approveAndRun }];
+  return [
+    decline,
+    { label: "Approve", style: "", send: approve },
+    { label: "Approve and run", style: "primary", send: approveAndRun },
+  ];
 }
 
 /** What the buttons under a review do. @param {Review} review */
@@ -65,7 +73,9 @@ export function controlsView(choices, report) {
       await report(send());
       controls.ariaBusy = null;
     }
-    controls.append(h("button", { type: "button", class: `button ${style}`, onclick, onpointerdown, onkeydown }, label));
+    controls.append(
+      h("button", { type: "button", class: `button ${style}`, onclick, onpointerdown, onkeydown }, label),
+    );
   }
   settle(controls);
   return controls;

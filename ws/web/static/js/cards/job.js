@@ -36,16 +36,25 @@ export function jobCard(id) {
 
   /** @param {Promise<Reply>} outcome */
   async function report(outcome) {
-    const views = await outcome.then(({ cards }) => plainCards(cards), (error) => [failure(error)]);
+    const views = await outcome.then(
+      ({ cards }) => plainCards(cards),
+      (error) => [failure(error)],
+    );
     steadily(() => fill(answer, views));
   }
 
   /** @param {Job} latest */
   function render(latest) {
     const { action } = latest;
-    const [state, review, title, choices] = [stateOf(latest), currentReview(latest), titleOf(latest), choicesFor(latest)];
+    const [state, review, title, choices] = [
+      stateOf(latest),
+      currentReview(latest),
+      titleOf(latest),
+      choicesFor(latest),
+    ];
     const ahead = state === "awaiting_lich" || state === "approved";
     const hadFocus = card.contains(document.activeElement);
+    if (card.dataset.state !== state) fill(answer);
     card.dataset.state = state;
 
     head.show([state, review?.id, action?.revision], () => heading(latest));
@@ -90,7 +99,10 @@ function statusLine(job) {
 /** @param {Job} job */
 function byline(job) {
   const request = job.action ?? currentReview(job);
-  return request && [h("strong", "", request.requester), " asked", request.objective && [": ", h("q", "", request.objective)]].flat();
+  if (!request) return undefined;
+  const who = h("strong", "", request.requester);
+  const explained = request.objective && request.objective !== titleOf(job);
+  return explained ? [who, " asked: ", h("q", "", request.objective)] : ["Requested by ", who];
 }
 
 /** @param {Job} job */

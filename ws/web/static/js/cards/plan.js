@@ -1,7 +1,8 @@
-// Shows a review's whole plan. Nothing is cut short, and the controls come only after all of it.
+// Shows a review's whole plan. No parameter or diff is cut short, and the controls come only after all of it.
 
 import { h } from "../dom.js";
 import { callout, counted, facts, fold, literal } from "../parts.js";
+import { withShortDigests } from "../prose.js";
 import { diffView } from "./diff.js";
 
 /** @import { Change, Param, PlannedStep, Review } from "../../cards.js" */
@@ -22,7 +23,8 @@ export function planView(review, title) {
     "div",
     "stack",
     reason(review),
-    done > 0 && h("p", "muted", `${counted(done, "step")} already ran and will not run again. This review covers the rest.`),
+    done > 0 &&
+      h("p", "muted", `${counted(done, "step")} already ran and will not run again. This review covers the rest.`),
     h("ol", { class: `steps ${numbered ? "numbered" : ""}`, start: done + 1 }, steps),
   );
 }
@@ -35,7 +37,17 @@ function reason({ note, changes }) {
 
 /** @param {Change} change */
 function change({ subject, was, now }) {
-  return h("div", "change", h("p", "prose", subject), facts([["Was", literal(was)], ["Now", literal(now)]]));
+  /** @param {string} text */
+  const value = (text) => h("code", "literal", withShortDigests(text));
+  return h(
+    "div",
+    "change",
+    h("p", "prose", subject),
+    facts([
+      ["Was", value(was)],
+      ["Now", value(now)],
+    ]),
+  );
 }
 
 /** @param {PlannedStep} step */

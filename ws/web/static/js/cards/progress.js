@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { facts } from "../parts.js";
+import { withShortDigests } from "../prose.js";
 
 /** @import { Action, StepStatus } from "../../cards.js" */
 
@@ -26,10 +27,23 @@ export function progressView({ steps = [], result }, title) {
 /** @param {StepStatus} step @param {string} result */
 function details({ state, progress, percent, observed, reported }, result) {
   if (state === "running") {
-    const bar = h("progress", { max: 100, value: percent || undefined, "aria-label": "Progress" });
-    return [h("div", "meter", bar, h("span", "prose muted", progress || "Working…"), percent && h("span", "muted", `${percent}%`))];
+    const bar = percent && h("progress", { max: 100, value: percent, "aria-label": "Progress" });
+    return [
+      h(
+        "div",
+        "meter",
+        bar,
+        h("span", "prose muted", progress || "Working…"),
+        percent && h("span", "muted", `${percent}%`),
+      ),
+    ];
   }
-  return [facts([["Observed", observed], ["Tool reported", reported !== result && reported]])];
+  return [
+    facts([
+      ["Observed", observed && withShortDigests(observed)],
+      ["Tool reported", reported !== result && reported],
+    ]),
+  ];
 }
 
 /** @param {string} result */

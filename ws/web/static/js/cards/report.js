@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
 import { fold } from "../parts.js";
+import { withLinks } from "../prose.js";
 import { topology } from "./topology.js";
 
 /** @import { Report, Row, Section } from "../../cards.js" */
@@ -24,5 +25,10 @@ function section({ title, rows }) {
 
 /** @param {Row} row */
 function row({ label, value, tone }) {
-  return h("li", "", label && h("span", "label", label), h("span", `prose ${tone ? `toned ${tone}` : ""}`, value));
+  return h(
+    "li",
+    "",
+    label && h("span", "label", withLinks(label)),
+    h("span", tone ? `prose toned ${tone}` : "prose", withLinks(value)),
+  );
 }

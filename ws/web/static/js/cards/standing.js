@@ -1,6 +1,7 @@
 // Puts an action's state into words.
 
 import { currentReview, stateOf } from "../jobs.js";
+import { counted } from "../parts.js";
 
 /** @import { Outcome, State } from "../../cards.js" */
 /** @import { Job } from "../jobs.js" */
@@ -45,9 +46,8 @@ export function standing(job) {
 export function titleOf(job) {
   const review = currentReview(job);
   const steps = job.action?.steps ?? review?.steps ?? [];
-  if (steps.length === 1) return steps[0].summary;
-  const capability = job.action?.capability ?? review?.capability ?? job.id;
-  return steps.length > 1 ? `${capability}: ${steps.length} steps` : capability;
+  if (steps.length === 0) return job.action?.capability ?? review?.capability ?? job.id;
+  return steps.length === 1 ? steps[0].summary : `${steps[0].summary}, then ${counted(steps.length - 1, "more step")}`;
 }
 
 /** When the chance to approve or run ends, while there is one. @param {Job} job */

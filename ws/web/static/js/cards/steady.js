@@ -10,7 +10,10 @@ const timers = new WeakMap();
 export function settle(controls) {
   clearTimeout(timers.get(controls));
   controls.ariaDisabled = "true";
-  timers.set(controls, setTimeout(() => (controls.ariaDisabled = null), SETTLE_MS));
+  timers.set(
+    controls,
+    setTimeout(() => (controls.ariaDisabled = null), SETTLE_MS),
+  );
 }
 
 /** @param {Element} controls */
@@ -29,4 +32,10 @@ export function steadily(change) {
   const anchor = remaining.find(({ place }) => place.bottom > 0 && place.top < innerHeight);
   anchor?.controls.closest(".scroller")?.scrollBy(0, shift(anchor));
   for (const entry of remaining) if (Math.abs(shift(entry)) > 2) settle(entry.controls);
+}
+
+/** Scrolls something to the top, which moves every control. @param {Element} element */
+export function reveal(element) {
+  element.scrollIntoView({ block: "start" });
+  document.querySelectorAll(".controls").forEach(settle);
 }

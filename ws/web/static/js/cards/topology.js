@@ -3,11 +3,12 @@
 
 import { fill, h, live, svg } from "../dom.js";
 import { icon } from "../icons.js";
-import { words } from "../parts.js";
+import { chip, words } from "../parts.js";
 
 /** @import { TopologyNode } from "../../cards.js" */
 
 const LAYERS = ["transport", "kernel", "authority", "storage", "adapter", "provider"];
+const NEIGHBOUR_GAP = 40;
 
 /** @param {TopologyNode[]} nodes */
 export function topology(nodes) {
@@ -19,7 +20,10 @@ export function topology(nodes) {
   const boxes = new Map(nodes.map((node) => [node, box(node, () => choose(node === chosen ? undefined : node))]));
   const layers = [...new Set([...LAYERS, ...nodes.map(({ layer }) => layer)])].map((layer) => {
     const members = nodes.filter((node) => node.layer === layer).map((node) => h("li", "", boxes.get(node)));
-    return members.length > 0 && h("div", "layer", h("span", "eyebrow", words(layer)), h("ul", "", members));
+    return (
+      members.length > 0 &&
+      h("div", { class: "layer", "data-layer": layer }, h("span", "eyebrow", words(layer)), h("ul", "", members))
+    );
   });
   const drawing = h("div", "topology", lines, layers);
 
@@ -31,7 +35,10 @@ export function topology(nodes) {
         .filter((to) => from.node.uses?.includes(to.node.name) && from !== to)
         .map((to) => {
           const lit = chosen === from.node || chosen === to.node;
-          return svg("path", { d: curve(from.place, to.place, frame), class: lit ? "lit" : to.node.problem && "broken" });
+          return svg("path", {
+            d: curve(from.place, to.place, frame),
+            class: lit ? "lit" : to.node.problem && "broken",
+          });
         }),
     );
     fill(lines, links);
@@ -51,13 +58,26 @@ export function topology(nodes) {
     observer.observe(drawing);
     return () => observer.disconnect();
   };
-  return live(redrawOnResize, drawing, caption);
+  return live(redrawOnResize, readiness(nodes), drawing, caption);
+}
+
+/** @param {TopologyNode[]} nodes */
+function readiness(nodes) {
+  const down = nodes.filter(({ problem }) => problem).length;
+  if (down > 0) return chip({ tone: "warning", icon: "alert", label: `${down} of ${nodes.length} not ready` });
+  return chip({ tone: "good", icon: "check", label: `All ${nodes.length} ready` });
 }
 
 /** @param {TopologyNode} node @param {() => void} onclick */
 function box({ name, problem }, onclick) {
   const state = h("span", "sr-only", problem ? ", not ready" : ", ready");
-  return h("button", { class: `node ${problem ? "warning" : "good"}`, onclick }, icon(problem ? "alert" : "check"), name, state);
+  return h(
+    "button",
+    { class: `node ${problem ? "warning" : "good"}`, onclick },
+    icon(problem ? "alert" : "check"),
+    name,
+    state,
+  );
 }
 
 /** @param {TopologyNode} node */
@@ -71,7 +91,12 @@ function curve(from, to, frame) {
   const [upper, lower] = from.top <= to.top ? [from, to] : [to, from];
   const [x1, x2] = [upper, lower].map((place) => place.left + place.width / 2 - frame.left);
   const y1 = upper.bottom - frame.top;
-  if (Math.abs(upper.top - lower.top) < 1) return `M${x1} ${y1}C${x1} ${y1 + 16} ${x2} ${y1 + 16} ${x2} ${y1}`;
+  if (Math.abs(upper.top - lower.top) < 1) {
+    const neighbours = Math.abs(x1 - x2) - (upper.width + lower.width) / 2 < NEIGHBOUR_GAP;
+    return neighbours
+      ? `M${x1} ${y1 - upper.height / 2}H${x2}`
+      : `M${x1} ${y1}C${x1} ${y1 + 16} ${x2} ${y1 + 16} ${x2} ${y1}`;
+  }
   const y2 = lower.top - frame.top;
   const middle = (y1 + y2) / 2;
   return `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2}`;

@@ -2,7 +2,7 @@
 
 import { cardViews } from "../cards/card.js";
 import { jobRow } from "../cards/job.js";
-import { steadily } from "../cards/steady.js";
+import { reveal, steadily } from "../cards/steady.js";
 import { router } from "../core.js";
 import { announce, fill, h } from "../dom.js";
 import { connection, request } from "../host.js";
@@ -22,6 +22,8 @@ export function askPage() {
   const { form, input, draft } = composer(send);
   const intro = welcome(send, startRequest);
   const turns = h("div", "turns");
+  // A slow answer does not pull the page away from someone who has gone back to read.
+  let scrolledAway = false;
 
   /** Puts a phrase in the composer with its first blank selected. @param {string} phrase */
   function startRequest(phrase) {
@@ -49,9 +51,14 @@ export function askPage() {
     const offline = connection.value.state === "offline";
     const local = offline ? router.value?.help(text) : undefined;
     if (local) fill(answer, replyView(local, text));
-    else if (offline) fill(answer, callout("warning", "Not sent", h("p", "", "The host cannot be reached. Nothing is sent later by itself.")));
-    else void converse(text, cursor, answer);
-    turn.scrollIntoView({ block: "start" });
+    else if (offline)
+      fill(
+        answer,
+        callout("warning", "Not sent", h("p", "", "The host cannot be reached. Nothing is sent later by itself.")),
+      );
+    else converse(text, cursor, answer).then(() => !scrolledAway && turn === turns.lastElementChild && reveal(turn));
+    scrolledAway = false;
+    reveal(turn);
     return !offline || Boolean(local);
   }
 
@@ -60,7 +67,10 @@ export function askPage() {
     const stream = h("p", "prose pending");
     fill(answer, stream);
     /** @param {string} delta */
-    const onDelta = (delta) => steadily(() => stream.append(h("span", "", delta)));
+    const onDelta = (delta) => {
+      steadily(() => stream.append(h("span", "", delta)));
+      if (!scrolledAway) reveal(answer.parentElement ?? answer);
+    };
     try {
       const reply = await request((client) => client.ask(text, { cursor, onDelta }));
       steadily(() => {
@@ -73,8 +83,6 @@ export function askPage() {
       announce(answer.textContent);
       if (!input.value) draft(text);
     }
-    const turn = answer.parentElement;
-    if (turn === turns.lastElementChild && !stream.hasChildNodes()) turn?.scrollIntoView({ block: "start" });
   }
 
   /** An action has one whole card, in the latest turn that concerns it. @param {string[]} ids */
@@ -90,8 +98,10 @@ export function askPage() {
     const cursor = cards.find((card) => card.kind === "queue")?.cursor;
     const offered = cards.flatMap((card) => ("suggestions" in card && card.suggestions) || []);
     const next = [...new Set([...offered, ...(route.suggestions ?? [])])].slice(0, 4);
+    // The card of an action keeps up with it, while words about its state would soon be untrue.
+    const selfEvident = cards.length > 0 && cards.every((card) => card.kind === "action" || card.kind === "review");
     return [
-      narration && h("p", "narration prose", narration),
+      narration && !selfEvident && h("p", "narration prose", narration),
       ...cardViews(cards),
       cursor && h("button", { class: "button", onclick: () => send(text, cursor) }, "Show the next page"),
       routeExplanation(route),
@@ -100,5 +110,8 @@ export function askPage() {
   }
 
   const conversation = scroller("Conversation", h("h1", { class: "sr-only", tabindex: -1 }, "Ask"), intro, turns);
+  for (const gesture of ["wheel", "touchmove", "keydown"]) {
+    conversation.addEventListener(gesture, () => (scrolledAway = true), { passive: true });
+  }
   return { element: h("div", "page ask", conversation, form) };
 }

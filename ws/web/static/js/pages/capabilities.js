@@ -15,9 +15,20 @@ import { authorityOf } from "./preview.js";
 
 /** @returns {Page} */
 export function capabilitiesPage() {
-  const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter capabilities", oninput: showList });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter capabilities",
+    oninput: showList,
+  });
   const [rows, plugins, detail] = [h("div", "rows"), h("div", "stack"), h("div", "stack")];
-  const list = scroller("Capabilities", pageHead("Capabilities", "All that can be requested here"), search, rows, plugins);
+  const list = scroller(
+    "Capabilities",
+    pageHead("Capabilities", "All that can be requested here"),
+    search,
+    rows,
+    plugins,
+  );
   const back = h("a", { class: "back", href: "#/capabilities" }, icon("back"), "Capabilities");
   const element = h("div", "page split", list, scroller("Chosen capability", back, detail));
   /** @type {string | undefined} */
@@ -25,12 +36,15 @@ export function capabilitiesPage() {
   /** @type {string | undefined} */
   let shown = "";
 
-  const all = () => catalog.value?.capabilities ?? [];
+  const all = () => (catalog.value?.capabilities ?? []).toSorted((a, b) => +Boolean(a.missing) - +Boolean(b.missing));
 
   function showList() {
     const wanted = search.value.trim().toLowerCase();
     const found = all().filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(wanted));
-    fill(rows, found.length > 0 ? found.map((capability) => row(capability, chosen)) : h("p", "row muted", "None found."));
+    fill(
+      rows,
+      found.length > 0 ? found.map((capability) => row(capability, chosen)) : h("p", "row muted", "None found."),
+    );
   }
 
   function showDetail() {
@@ -38,7 +52,12 @@ export function capabilitiesPage() {
     // A reload of the configuration must not empty a form that it left unchanged.
     if (shown === JSON.stringify(capability)) return;
     shown = JSON.stringify(capability);
-    fill(detail, capability ? capabilityCard(capability) : emptyState("capabilities", "Nothing chosen", "Choose a capability to request it."));
+    fill(
+      detail,
+      capability
+        ? capabilityCard(capability)
+        : emptyState("capabilities", "Nothing chosen", "Choose a capability to request it."),
+    );
   }
 
   catalog.watch((latest) => {
@@ -79,7 +98,9 @@ function capabilityCard(capability) {
     "card",
     h("span", "status-line", chip(authorityOf(capability))),
     h("header", "", h("h1", { tabindex: -1 }, name), h("p", "prose muted", description)),
-    missing ? lacking("This cannot run yet", capability) : connection.value.viewer?.role !== "observer" && requestForm(capability),
+    missing
+      ? lacking("This cannot run yet", capability)
+      : connection.value.viewer?.role !== "observer" && requestForm(capability),
     facts([
       ["Say", phrases?.map((phrase) => h("div", "", literal(phrase)))],
       ["Adapter", adapter],
@@ -116,7 +137,14 @@ function requestForm({ name, schema, authority_mode }) {
   }
 
   const why = labelled(["Reason", h("span", "muted", " optional")], reason);
-  return h("form", { class: "stack form", onsubmit, oninput: () => (key = newKey()) }, fields.elements, why, submit, answer);
+  return h(
+    "form",
+    { class: "stack form", onsubmit, oninput: () => (key = newKey()) },
+    fields.elements,
+    why,
+    submit,
+    answer,
+  );
 }
 
 // randomUUID is missing where the page is not a secure context.

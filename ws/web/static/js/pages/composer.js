@@ -30,7 +30,10 @@ export function composer(send) {
     input.rows = Math.min(input.value.split("\n").length, 6);
     try {
       const route = input.value.trim() && router.value?.route(input.value);
-      fill(preview, route ? routePreview(route) : h("span", "note", "A question cannot act. Only an exact approval counts."));
+      fill(
+        preview,
+        route ? routePreview(route) : h("span", "note", "A question cannot act. Only an exact approval counts."),
+      );
     } catch (error) {
       fill(preview, h("span", "note", /** @type {Error} */ (error).message));
     }

@@ -10,7 +10,9 @@ const THEMES = { auto: "Same as the device", light: "Light", dark: "Dark" };
 
 export function deviceCard() {
   const identity = h("p", "muted");
-  connection.watch(({ viewer }) => fill(identity, viewer && `Signed in as ${viewer.principal}, with the ${viewer.role} role.`));
+  connection.watch(({ viewer }) =>
+    fill(identity, viewer && `Signed in as ${viewer.principal}, with the ${viewer.role} role.`),
+  );
   return h(
     "article",
     "card",
@@ -19,14 +21,22 @@ export function deviceCard() {
     h(
       "div",
       "aside",
-      h("p", "hint", "Signing out forgets the token here. To end it everywhere, use ", h("code", "", "ancient token revoke"), "."),
+      h(
+        "p",
+        "hint",
+        "Signing out forgets the token here. To end it everywhere, use ",
+        h("code", "", "ancient token revoke"),
+        ".",
+      ),
       h("button", { class: "button refuse", onclick: signOut }, "Sign out"),
     ),
   );
 }
 
 function themeField() {
-  const options = Object.entries(THEMES).map(([value, label]) => h("option", { value, selected: value === saved.get("theme") }, label));
+  const options = Object.entries(THEMES).map(([value, label]) =>
+    h("option", { value, selected: value === saved.get("theme") }, label),
+  );
   const select = h("select", {}, options);
   select.addEventListener("change", () => {
     saved.set("theme", select.value);
@@ -35,8 +45,13 @@ function themeField() {
   return labelled("Appearance", select);
 }
 
-function channelForm() {
-  const input = h("input", { value: saved.get("channel") ?? "main", required: true, autocapitalize: "none", enterkeyhint: "go" });
+export function channelForm() {
+  const input = h("input", {
+    value: saved.get("channel") ?? "main",
+    required: true,
+    autocapitalize: "none",
+    enterkeyhint: "go",
+  });
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
@@ -46,7 +61,7 @@ function channelForm() {
   return h("form", { class: "aside", onsubmit }, labelled("Channel", input), h("button", "button", "Join"));
 }
 
-function signOut() {
+export function signOut() {
   saved.signOut();
   location.replace(".");
 }

@@ -26,10 +26,13 @@ export function evidencePage() {
       if (!timeline) return fill(log, plainCards(cards));
       fill(summary, `${counted(timeline.size, "record")}, newest first`);
       fill(log, timeline.warning && callout("bad", timeline.warning), days(timeline.records));
-      fill(pager, (timeline.cursor || cursors.length > 1) && [
-        pageButton("Newer", cursors.length > 1, () => cursors.pop()),
-        pageButton("Older", Boolean(timeline.cursor), () => cursors.push(timeline.cursor)),
-      ]);
+      fill(
+        pager,
+        (timeline.cursor || cursors.length > 1) && [
+          pageButton("Newer", cursors.length > 1, () => cursors.pop()),
+          pageButton("Older", Boolean(timeline.cursor), () => cursors.push(timeline.cursor)),
+        ],
+      );
     } catch (error) {
       fill(log, failure(error));
     }
@@ -75,7 +78,13 @@ function entry({ index, at, kind, subject, summary, hash }) {
       "",
       h("strong", "", words(kind)),
       h("p", "prose", summary),
-      h("p", "trail", h("span", "", `#${index}`), subject && about, hash && h("span", { title: hash }, hash.slice(0, 12))),
+      h(
+        "p",
+        "trail",
+        h("span", "", `#${index}`),
+        subject && about,
+        hash && h("span", { title: hash }, hash.slice(0, 12)),
+      ),
     ),
   );
 }
@@ -86,7 +95,12 @@ function checkpointCard() {
   checkpoint.watch((text) => {
     button.disabled = !text;
     const advice = "Keep a copy away from the host: it can later prove that the log was cut short or rewritten.";
-    fill(held, text ? `This device holds one that covers ${counted(parseCheckpoint(text).size, "record")}. ${advice}` : "None has been received yet.");
+    fill(
+      held,
+      text
+        ? `This device holds one that covers ${counted(parseCheckpoint(text).size, "record")}. ${advice}`
+        : "None has been received yet.",
+    );
   });
   return h("article", "card", h("div", "aside", h("header", "", h("h2", "", "Signed checkpoint"), held), button));
 }
@@ -97,7 +111,12 @@ function disputeNotice() {
     if (!text) return fill(notice);
     const account = `It earlier saw ${counted(parseCheckpoint(text).size, "record")}. Unless you restored a backup or began a new home, save that checkpoint and verify the log against it.`;
     const dismiss = h("button", { class: "button", onclick: () => setDisputed(undefined) }, "Dismiss");
-    const buttons = h("div", "suggestions", saveButton("Save the earlier checkpoint", () => text), dismiss);
+    const buttons = h(
+      "div",
+      "suggestions",
+      saveButton("Save the earlier checkpoint", () => text),
+      dismiss,
+    );
     return fill(notice, callout("bad", "The log no longer matches what this device saw", h("p", "", account), buttons));
   });
   return notice;

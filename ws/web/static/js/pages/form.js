@@ -48,9 +48,13 @@ function field(name, schema, required) {
   const placeholder = schema.default === undefined ? undefined : asText(schema.default);
   const options = schema.enum ?? (type === "boolean" ? [true, false] : undefined);
   if (options) {
-    const blank = h("option", {}, placeholder ? `Default (${placeholder})` : "Choose…");
-    blank.value = "";
-    const control = h("select", { name, required }, blank, options.map((option, index) => h("option", { value: index }, asText(option))));
+    const blank = h("option", { value: "" }, placeholder ? `Default (${placeholder})` : "Choose…");
+    const control = h(
+      "select",
+      { name, required },
+      blank,
+      options.map((option, index) => h("option", { value: index }, asText(option))),
+    );
     return { control, read: () => options[Number(control.value)] };
   }
 
@@ -60,7 +64,15 @@ function field(name, schema, required) {
   let hint;
   if (type === "integer" || type === "number") {
     const step = type === "integer" ? 1 : "any";
-    control = h("input", { name, required, placeholder, type: "number", step, min: schema.minimum, max: schema.maximum });
+    control = h("input", {
+      name,
+      required,
+      placeholder,
+      type: "number",
+      step,
+      min: schema.minimum,
+      max: schema.maximum,
+    });
   } else if (type === "array" || type === "object") {
     control = h("textarea", { name, required, placeholder, rows: 3, ...AS_TYPED });
     hint = type === "array" ? 'As JSON, such as ["a", "b"].' : 'As JSON, such as {"a": 1}.';

@@ -70,15 +70,19 @@ function openList() {
   /** @param {string | undefined} next */
   function showPager(next) {
     /** @param {string} label @param {boolean} enabled @param {() => unknown} move */
-    const button = (label, enabled, move) => h("button", { class: "button", disabled: !enabled, onclick: () => turnPage(move) }, label);
+    const button = (label, enabled, move) =>
+      h("button", { class: "button", disabled: !enabled, onclick: () => turnPage(move) }, label);
     const state = `${cursors.length} ${next}`;
     if (pager.dataset.state === state) return;
     pager.dataset.state = state;
-    fill(pager, (next || cursors.length > 1) && [
-      button("Previous", cursors.length > 1, () => cursors.pop()),
-      h("span", "muted", `Page ${cursors.length}`),
-      button("Next", Boolean(next), () => cursors.push(next)),
-    ]);
+    fill(
+      pager,
+      (next || cursors.length > 1) && [
+        button("Previous", cursors.length > 1, () => cursors.pop()),
+        h("span", "muted", `Page ${cursors.length}`),
+        button("Next", Boolean(next), () => cursors.push(next)),
+      ],
+    );
   }
 
   /** @param {() => unknown} move */
@@ -93,8 +97,11 @@ function openList() {
 
   function showRest() {
     const clear = rows.size === 0 && waiting.value === 0;
-    fill(notices, clear && emptyState("check", "All clear", "Requests from you and your agents wait here for a decision."));
-    const ids = finished.filter((id) => !rows.has(id));
+    fill(
+      notices,
+      clear && emptyState("check", "All clear", "Requests from you and your agents wait here for a decision."),
+    );
+    const ids = finished.filter((id) => !rows.has(id) && stateOf(job(id).value));
     if (recent.dataset.ids !== ids.join()) {
       recent.dataset.ids = ids.join();
       fill(recent, ids.length > 0 && [h("h2", "eyebrow", "Finished lately"), h("div", "rows", ids.map(jobRow))]);
@@ -137,24 +144,28 @@ function openList() {
 }
 
 function detailPane() {
-  const body = h("div", "stack");
+  const [body, notices] = [h("div", "stack"), h("div", "stack")];
+  const heading = h("h1", { class: "sr-only", tabindex: -1 }, "Action");
   const back = h("a", { class: "back", href: "#/inbox" }, icon("back"), "Inbox");
-  const element = scroller("Chosen action", back, body);
+  const element = scroller("Chosen action", back, heading, body, notices);
   /** @type {string | undefined} */
   let shown;
 
   async function load() {
     const id = shown;
     if (!id || !isOnline()) return;
-    const problems = await request((client) => client.status(id)).then(({ cards }) => plainCards(cards), (error) => [failure(error)]);
-    if (id === shown && !body.querySelector(".job")) render(problems);
+    const problems = await request((client) => client.status(id)).then(
+      ({ cards }) => plainCards(cards),
+      (error) => [failure(error)],
+    );
+    if (id !== shown) return;
+    fill(notices, problems);
+    if (!body.hasChildNodes()) render();
   }
 
-  /** @param {HTMLElement[]} [problems] */
-  function render(problems) {
-    if (!shown) return fill(body, emptyState("gate", "Nothing chosen", "Choose an action to read its whole plan."));
-    const content = stateOf(job(shown).value) ? jobCard(shown) : (problems ?? h("p", "pending"));
-    return fill(body, h("h1", { class: "sr-only", tabindex: -1 }, "Action"), content);
+  function render() {
+    if (!shown) fill(body, emptyState("gate", "Nothing chosen", "Choose an action to read its whole plan."));
+    else fill(body, stateOf(job(shown).value) && jobCard(shown));
   }
 
   connection.watch(load);
@@ -163,7 +174,9 @@ function detailPane() {
     /** @param {string | undefined} id */
     show(id) {
       shown = id;
+      heading.hidden = !id;
       render();
+      fill(notices, !body.hasChildNodes() && h("p", "muted", "Waiting for the host…"));
       element.scrollTop = 0;
       load();
     },

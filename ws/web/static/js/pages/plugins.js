@@ -6,7 +6,9 @@ import { callout, chip, facts, literal } from "../parts.js";
 /** Grants are shown here and given only in ancient.toml. @param {Plugin} plugin */
 export function pluginCard({ name, description, hash, capabilities, grants = [], problem }) {
   const access = grants.map(({ access, granted }) => {
-    const badge = granted ? chip({ tone: "good", icon: "check", label: "Granted" }) : chip({ tone: "warning", icon: "cross", label: "Not granted" });
+    const badge = granted
+      ? chip({ tone: "good", icon: "check", label: "Granted" })
+      : chip({ tone: "warning", icon: "cross", label: "Not granted" });
     return h("li", "status-line", literal(access), badge);
   });
   return h(

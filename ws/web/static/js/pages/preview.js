@@ -11,7 +11,12 @@ import { chip, facts, fold, literal, words } from "../parts.js";
 const READINGS = {
   lich_decision: { tone: "warning", icon: "gate", label: "Decision", note: "Decides the review that it names" },
   lich_syntax_help: { tone: "neutral", icon: "info", label: "Not a decision", note: "You will get the exact command" },
-  conversational_assent: { tone: "neutral", icon: "info", label: "Not an approval", note: "Agreeing in words runs nothing" },
+  conversational_assent: {
+    tone: "neutral",
+    icon: "info",
+    label: "Not an approval",
+    note: "Agreeing in words runs nothing",
+  },
   unknown: { tone: "neutral", icon: "eye", label: "Not recognised", note: "It cannot act" },
 };
 
@@ -19,18 +24,23 @@ const READINGS = {
 export function authorityOf({ missing, authority_mode, read_only }) {
   if (missing) return { tone: "neutral", icon: "alert", label: "Unavailable" };
   if (authority_mode !== "auto_execute") return { tone: "warning", icon: "gate", label: "Needs approval" };
-  return read_only ? { tone: "good", icon: "eye", label: "Reads at once" } : { tone: "busy", icon: "play", label: "Runs at once" };
+  return read_only
+    ? { tone: "good", icon: "eye", label: "Reads at once" }
+    : { tone: "busy", icon: "play", label: "Runs at once" };
 }
 
 /** @param {Route} route @returns {Badge & { note: string }} */
 function reading(route) {
   const known = READINGS[route.intent];
   if (known) return known;
-  if (route.execution_authority === "none") return { tone: "good", icon: "eye", label: "Read-only", note: words(route.intent) };
+  if (route.execution_authority === "none")
+    return { tone: "good", icon: "eye", label: "Read-only", note: words(route.intent) };
 
   const capability = catalog.value?.capabilities.find(({ name }) => name === route.capability);
   const dangerous = route.intent === "dangerous_mutation_request";
-  const note = route.capability ?? (route.decided_by === "lich_grammar" ? "Runs an approved action" : "No registered phrase matches");
+  const note =
+    route.capability ??
+    (route.decided_by === "lich_grammar" ? "Runs an approved action" : "No registered phrase matches");
   if (dangerous) return { tone: "bad", icon: "alert", label: "Dangerous", note };
   return { ...(capability ? authorityOf(capability) : { tone: "warning", icon: "gate", label: "Governed" }), note };
 }

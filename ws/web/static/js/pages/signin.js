@@ -5,6 +5,7 @@ import { fill, h } from "../dom.js";
 import { hostAddress } from "../host.js";
 import { callout, failure } from "../parts.js";
 import { saved } from "../saved.js";
+import { channelForm, signOut } from "./device.js";
 import { labelled } from "./form.js";
 
 const PAIRING_LINK = /#pair=([^&\s]+)/;
@@ -37,7 +38,9 @@ export async function signIn(code) {
 async function redeem(secret) {
   const platform = PLATFORMS.find((name) => navigator.userAgent.includes(name)) ?? "web";
   const code = PAIRING_LINK.exec(secret)?.[1] ?? secret;
-  const token = secret.startsWith(TOKEN_PREFIX) ? secret : await pair(hostAddress, code, `${platform.toLowerCase()}-browser`);
+  const token = secret.startsWith(TOKEN_PREFIX)
+    ? secret
+    : await pair(hostAddress, code, `${platform.toLowerCase()}-browser`);
   saved.signOut();
   saved.set("token", token);
   return token;
@@ -66,7 +69,19 @@ function showForm(notice, done) {
     answer,
     labelled("Pairing code or token", input),
     submit,
-    existing && h("button", { type: "button", class: "button", onclick: () => done(existing) }, "Stay signed in as before"),
+    existing &&
+      h("button", { type: "button", class: "button", onclick: () => done(existing) }, "Stay signed in as before"),
   );
-  fill(document.body, h("main", "splash", h("img", { src: "icon.svg", alt: "" }), h("p", "wordmark", "Ancient"), form));
+  showAlone(form);
+}
+
+/** The token is good, but not in this channel. @param {Error} error */
+export function showChannelRefusal(error) {
+  const leave = h("button", { class: "button refuse", onclick: signOut }, "Sign out");
+  showAlone(h("div", "card", h("h1", "", "Choose a channel"), failure(error), channelForm(), leave));
+}
+
+/** @param {HTMLElement} card */
+function showAlone(card) {
+  fill(document.body, h("main", "splash", h("img", { src: "icon.svg", alt: "" }), h("p", "wordmark", "Ancient"), card));
 }

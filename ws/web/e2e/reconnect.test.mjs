@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { eventually, requestWrite, stateNow } from "./host.mjs";
+import {
+  PHONE,
+  button,
+  flakyLink,
+  holdLamps,
+  host,
+  online,
+  openAction,
+  openTab,
+  say,
+  shown,
+  signedIn,
+} from "./world.mjs";
+
+/** @import { Action } from "../../js/cards.js" */
+
+test("a returning page shows the job that finished and the review that opened, once each", async (t) => {
+  const link = await flakyLink(t);
+  const { page, client } = await signedIn(t, { url: link.url, device: PHONE });
+  const release = holdLamps();
+  t.after(release);
+  const turn = await say(page, "switch the attic lamp");
+  await button(turn, "Approve and run").click();
+  await shown(turn, "Running");
+  const running = /** @type {Action} */ ({ id: await turn.locator("article").getAttribute("data-action") });
+
+  link.cut();
+  await shown(page, "Offline, retrying");
+  release();
+  await eventually("the job ends", async () => (await stateNow(client, running)) === "completed");
+  const { action } = await requestWrite(client, "away.txt", "x");
+  link.up = true;
+
+  await shown(turn, "Done, says the tool");
+  await openTab(page, "Inbox");
+  await shown(page.locator(`a[data-action="${action.id}"]`), "Needs approval");
+  await shown(page.locator(`a[data-action="${running.id}"]`), "Done, says the tool");
+  assert.equal(await page.locator("a[data-action]").count(), 2);
+  assert.equal(await page.locator(".icon-spinner").count(), 0);
+});
+
+test("a decision made offline is refused, not sent later", async (t) => {
+  const link = await flakyLink(t);
+  const { page, client } = await signedIn(t, { url: link.url });
+  const { action } = await requestWrite(client, "offline.txt", "x");
+  const card = await openAction(page, action.id);
+  await button(card, "Approve").waitFor();
+  link.cut();
+  await shown(page, "Offline, retrying");
+  await button(card, "Approve and run").click();
+  await shown(card, "nothing was sent");
+  link.up = true;
+  await online(page);
+  assert.equal(await stateNow(client, action), "awaiting_lich");
+});
+
+test("a review outlives the host, and its page carries on", async (t) => {
+  const { page } = await signedIn(t);
+  const turn = await say(page, "write kept to restart.txt");
+  await button(turn, "Approve").waitFor();
+  await host.kill();
+  await shown(page, "Offline, retrying");
+  await host.start();
+  await online(page);
+  await button(turn, "Approve and run").click();
+  await shown(turn, "Done, observed");
+  assert.equal(host.read("restart.txt"), "kept");
+});
+
+for (const when of ["connected", "away"]) {
+  test(`a device that is revoked while ${when} says so and forgets its token`, async (t) => {
+    const link = await flakyLink(t);
+    const { page, name } = await signedIn(t, { url: link.url });
+    if (when === "away") link.cut();
+    await host.run(["token", "revoke", name]);
+    link.up = true;
+    await shown(page, "This device was signed out");
+    assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /anc_/);
+  });
+}
+
+test("with the host gone, the console still opens, previews and explains the syntax", async (t) => {
+  const link = await flakyLink(t);
+  const { page } = await signedIn(t, { url: link.url, device: PHONE });
+  await eventually("the files are kept", () => page.evaluate(async () => Boolean(await caches.match("core.wasm"))));
+  link.cut();
+  await page.reload();
+  await shown(page, "Offline, retrying");
+
+  await page.getByLabel("Message").fill("switch the desk lamp");
+  await shown(page.locator(".preview"), "lamp_set");
+  await page.keyboard.press("Enter");
+  await shown(page, "Not sent");
+  assert.equal(await page.getByLabel("Message").inputValue(), "switch the desk lamp");
+  await shown(await say(page, "lich_0123456789ab approve"), "Approve Lich review lich_0123456789ab");
+});

@@ -1,0 +1,179 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { eventually, jobOf, requestWrite, stateNow } from "./host.mjs";
+import {
+  MARKUP,
+  PHONE,
+  assertAccessible,
+  button,
+  holdLamps,
+  host,
+  lamps,
+  openAction,
+  openTab,
+  say,
+  shown,
+  signedIn,
+} from "./world.mjs";
+
+test("a stray key approves nothing", async (t) => {
+  const { page, client } = await signedIn(t);
+  const turn = await say(page, "write hello to stray.txt");
+  await button(turn, "Approve").click({ trial: true });
+  const { action } = await requestWrite(client, "stray-too.txt", "x");
+  await shown(page.getByRole("navigation"), /2 open/);
+  assert.equal(await page.evaluate(() => document.activeElement?.ariaLabel), "Message");
+  for (const key of ["Enter", "Space", "Enter"]) await page.keyboard.press(key);
+  await shown(await say(page, "yes"), /Nothing was approved/);
+
+  const card = await openAction(page, action.id);
+  await button(card, "Approve").click({ trial: true });
+  for (const key of ["Enter", "Space"]) await page.keyboard.press(key);
+  const states = (await client.inbox()).cards.flatMap((card) => (card.kind === "action" ? card.state : []));
+  assert.deepEqual(states, ["awaiting_lich", "awaiting_lich"]);
+
+  // The keyboard can decide on purpose, and its next key does not then reach Run.
+  await button(card, "Approve").press("Enter");
+  await button(card, "Run").click({ trial: true });
+  await page.keyboard.press("Enter");
+  assert.equal(await page.evaluate(() => document.activeElement?.tagName), "ARTICLE");
+  assert.equal(await stateNow(client, action), "approved");
+  await button(card, "Cancel").click();
+  await eventually("it is cancelled", async () => (await stateNow(client, action)) === "declined");
+});
+
+test("a tap on controls that have only just appeared is ignored", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  const { action } = await requestWrite(client, "early.txt", "x");
+  await page.evaluate(() => {
+    const tapAtOnce = new MutationObserver(() => {
+      const approve = document.querySelector(".controls .primary");
+      if (!(approve instanceof HTMLElement)) return;
+      tapAtOnce.disconnect();
+      approve.click();
+    });
+    tapAtOnce.observe(document.body, { childList: true, subtree: true });
+  });
+  const card = await openAction(page, action.id);
+  await button(card, "Decline").tap();
+  await shown(card, "Declined");
+  assert.equal(host.read("early.txt"), undefined);
+});
+
+test("controls stay put while a card above them changes", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  for (const name of ["filler", "upper"])
+    await button(await say(page, `write ${"long ".repeat(200)}to ${name}.txt`), "Approve").waitFor();
+  const upper = (await page.locator("article.job").last().getAttribute("data-action")) ?? "";
+  const approve = button(await say(page, "write x to lower.txt"), "Approve");
+  await approve.click({ trial: true });
+  const before = await approve.boundingBox();
+
+  await client.cancel(upper);
+  await page.locator(`[data-action="${upper}"][data-state="declined"]`).waitFor();
+  assert.ok(Math.abs(((await approve.boundingBox())?.y ?? 0) - (before?.y ?? Infinity)) <= 2);
+});
+
+test("a 5,000-character argument is shown whole, before the controls", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  const value = `${"x".repeat(2500)} ${"word ".repeat(500)}and then the last words`;
+  const calls = [
+    { capability: "lamp_set", params: { name: value } },
+    { capability: "files_write", params: { path: "long.txt", content: value } },
+  ];
+  for (const call of calls) {
+    const card = await openAction(page, jobOf(await client.invoke(call)).action.id);
+    const whole = card.locator(".literal, .added").filter({ hasText: value, visible: true }).first();
+    const [text, approve] = [await whole.boundingBox(), await button(card, "Approve").boundingBox()];
+    assert.ok(text && approve && text.height > 1000, "it is laid out in full");
+    assert.ok(text.x + text.width <= PHONE.viewport.width && text.y + text.height < approve.y);
+    await assertAccessible(page);
+  }
+});
+
+test("markup and control characters stay text in every field", async (t) => {
+  const { page, client } = await signedIn(t);
+  const nasty = `${MARKUP}\u202e\u001b[31m\u200b`;
+  const asText = `${MARKUP}⟨U+202E⟩⟨U+001B⟩[31m⟨U+200B⟩`;
+  await shown((await say(page, nasty)).locator(".said"), asText);
+
+  const steps = [
+    { capability: "files_write", params: { path: "markup.txt", content: nasty } },
+    { capability: "lamp_set", params: { name: "desk" } },
+  ];
+  const card = await openAction(page, jobOf(await client.invoke({ steps, objective: nasty })).action.id);
+  await shown(card.locator("q"), asText);
+  await shown(card.locator(".diff"), asText);
+  await button(card, "Approve and run").click();
+  await shown(card.locator(".result"), `${MARKUP} ⟨U+202E⟩done⟨U+001B⟩[2J`);
+  assert.equal(host.read("markup.txt"), nasty);
+
+  await openTab(page, "Capabilities");
+  await shown(page, `Switch a lamp ${MARKUP}`);
+  await openTab(page, "Evidence");
+  await page.locator(".timeline").first().waitFor();
+  assert.equal(await page.locator("main img, main b").count(), 0);
+  assert.doesNotMatch((await page.locator("body").textContent()) ?? "", /[\u202e\u001b\u200b]/);
+});
+
+test("a plan of several steps has one review, and shows each step as it runs", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  const release = holdLamps();
+  t.after(release);
+  const steps = [
+    { capability: "files_write", params: { path: "plan.txt", content: "one" } },
+    { capability: "lamp_set", params: { name: "porch" } },
+    { capability: "files_move", params: { from: "plan.txt", to: "plan-moved.txt" } },
+  ];
+  const card = await openAction(page, jobOf(await client.invoke({ steps })).action.id);
+  await button(card, "Approve and run").waitFor();
+  assert.equal(await card.locator(".steps > li").count(), 3);
+  await button(card, "Approve and run").click();
+  await card.locator("li.done + li.running + li.pending").waitFor();
+  await assertAccessible(page);
+
+  release();
+  await card.locator("li.done + li.done + li.done").waitFor();
+  assert.equal(host.read("plan-moved.txt"), "one");
+  assert.equal(lamps.requests.filter((line) => line.includes("porch")).length, 1);
+});
+
+test("a review that another device decided loses its controls", async (t) => {
+  const { page, client } = await signedIn(t);
+  const { action, review } = await requestWrite(client, "elsewhere.txt", "x");
+  const card = await openAction(page, action.id);
+  await button(card, "Approve").waitFor();
+  await client.decide(review.decline_binding ?? "");
+  await shown(card, "Declined");
+  assert.equal(await card.getByRole("button").count(), 0);
+});
+
+test("an agent's token is offered no decision", async (t) => {
+  const { page } = await signedIn(t, { role: "agent" });
+  const turn = await say(page, "write x to agent.txt");
+  await button(turn, "Cancel").waitFor();
+  assert.equal(await turn.getByRole("button", { name: /Approve|Decline/ }).count(), 0);
+  await button(turn, "Cancel").click();
+  await turn.locator('[data-state="declined"]').waitFor();
+});
+
+test("a plan review runs nothing, and leads to the authorization", async (t) => {
+  const { page } = await signedIn(t, { device: PHONE });
+  const turn = await say(page, "start the boiler");
+  await button(turn, "Approve plan").click();
+  await button(turn, "Approve and run").waitFor();
+  assert.equal(await button(turn, "Approve").count(), 0, "it starts on approval, so there is no plain Approve");
+  assert.ok(!lamps.requests.some((line) => line.startsWith("/boiler")));
+  await button(turn, "Approve and run").click();
+  await shown(turn, "Done, says the tool");
+  assert.equal(lamps.requests.filter((line) => line.startsWith("/boiler")).length, 1);
+});
+
+test("the pending approvals can be asked for and decided in the conversation", async (t) => {
+  const { page, client } = await signedIn(t);
+  const { action, review } = await requestWrite(client, "asked.txt", "x");
+  await button(await say(page, "What are my pending approvals?"), "Approve").waitFor();
+  await button(await say(page, review.approve_command), "Run").click();
+  await eventually("it has run", () => host.read("asked.txt") === "x");
+  assert.equal(await page.locator(`article[data-action="${action.id}"]`).count(), 1);
+});

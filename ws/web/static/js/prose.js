@@ -1,0 +1,25 @@
+// Makes the host's sentences easier to read. A plan's parameters never pass through here.
+
+import { h } from "./dom.js";
+
+/** @param {string} text @param {RegExp} pattern With one group. @param {(match: string) => Node} render */
+function decorate(text, pattern, render) {
+  return text.split(pattern).map((piece, index) => (index % 2 === 1 ? render(piece) : piece));
+}
+
+/** Links each action's id to its page. @param {string} text */
+export function withLinks(text) {
+  return decorate(text, /\b(act_[0-9a-f]{6,16})\b/, (id) => h("a", { href: `#/action/${id}` }, id));
+}
+
+/** Sets `commands` in code type. @param {string} text */
+export function withCode(text) {
+  return decorate(text, /`([^`\n]+)`/, (command) => h("code", "", command));
+}
+
+/** Shortens each digest, which no one compares to its end. @param {string} text */
+export function withShortDigests(text) {
+  return decorate(text, /(?<=SHA-256 )([0-9a-f]{64})\b/, (digest) =>
+    h("span", { title: digest }, `${digest.slice(0, 12)}…`),
+  );
+}
