@@ -38,7 +38,7 @@ func newVariant(content []byte) variant {
 
 func compress(content []byte) []byte {
 	var out bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // the level is valid
+	w := gzip.NewWriter(&out)
 	_, _ = w.Write(content)                                 // a bytes.Buffer takes every write
 	_ = w.Close()
 	return out.Bytes()
