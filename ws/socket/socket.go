@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -121,7 +122,20 @@ func (c *Conn) Send(message []byte, binary bool) error {
 	if binary {
 		kind = websocket.MessageBinary
 	}
-	return c.ws.Write(context.Background(), kind, message)
+	if len(message) <= chunk {
+		return c.ws.Write(context.Background(), kind, message)
+	}
+	// In fragments, between which a pong can leave during a long upload.
+	w, err := c.ws.Writer(context.Background(), kind)
+	if err != nil {
+		return err
+	}
+	for fragment := range slices.Chunk(message, chunk) {
+		if _, err := w.Write(fragment); err != nil {
+			return err
+		}
+	}
+	return w.Close()
 }
 
 func (c *Conn) ping() {
