@@ -109,6 +109,6 @@ func (b *bench) run(chosen []row) error {
 		}
 		b.cleanUpTo(kept)
 	}
-	fmt.Print(b.table.markdown(b.sizes))
+	fmt.Print(b.markdown(b.sizes))
 	return errors.Join(b.faults...)
 }

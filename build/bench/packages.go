@@ -34,7 +34,7 @@ func (b *bench) goBenchmark(dir, pattern string) (results, error) {
 func (r results) find(name, unit string) (figure, error) {
 	f, found := r[[2]string{name, unit}]
 	if !found {
-		return f, fmt.Errorf("Benchmark%s gave no %s", name, unit)
+		return f, fmt.Errorf("the benchmark %s gave no %s", name, unit)
 	}
 	return f, nil
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // continued, unchanged, under another import path
+	"nhooyr.io/websocket"
 )
 
 // These take the place of net/http's 4 KiB buffers, which an idle connection
@@ -28,6 +28,7 @@ func Accept(w http.ResponseWriter, r *http.Request, subprotocols ...string) (*Co
 		return nil, err
 	}
 	hijacker := &hijacker{ResponseWriter: w}
+	//nolint:staticcheck // The library marks all of itself deprecated, having moved to another import path.
 	ws, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{Subprotocols: subprotocols, InsecureSkipVerify: true})
 	if err != nil {
 		return nil, err

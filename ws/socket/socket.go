@@ -1,8 +1,8 @@
 // Package socket is Ancient's one use of a WebSocket library: whole messages in
 // and out, a limit on their size, and pings that notice a peer that has gone.
+//
+//nolint:staticcheck // The library marks all of itself deprecated, having moved to another import path.
 package socket
-
-//lint:file-ignore SA1019 The library is continued, unchanged, under another import path.
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // see above
+	"nhooyr.io/websocket"
 )
 
 const (
