@@ -80,9 +80,6 @@ func schemaOf(input any) *jsonschema.Schema {
 		err = json.Unmarshal(encoded, schema)
 	}
 	if err == nil {
-		if schema.Schema != "http://json-schema.org/draft-07/schema#" {
-			schema.Schema = ""
-		}
 		schema.Type, schema.Types = "object", nil
 		_, err = schema.Resolve(nil)
 	}

@@ -94,7 +94,7 @@ func (b *Bot) press(tap discord.ComponentInteraction) {
 		discord.InteractionResponse{Type: discord.InteractionResponseTypeDeferredUpdateMessage}, rest.WithCtx(acknowledging))
 	cancel()
 	if err != nil {
-		b.log.Warn("Discord did not take the acknowledgement of a button", "problem", withoutAddress(err))
+		b.log.Warn("Discord did not take the acknowledgement of a button", "problem", describe(err))
 	}
 	problems := note("You are not listed for this channel in Ancient's settings. Nothing was decided.")
 	if f := b.follower(tap.Message.ChannelID, tap.User()); f != nil {
@@ -104,7 +104,7 @@ func (b *Bot) press(tap discord.ComponentInteraction) {
 	for _, embeds := range pack(problems) {
 		private := discord.MessageCreate{Embeds: embeds, Flags: discord.MessageFlagEphemeral, AllowedMentions: nobody}
 		if _, err := b.taps.CreateFollowupMessage(tap.ApplicationID(), tap.Token(), private, rest.WithCtx(b.ctx)); err != nil {
-			b.log.Warn("Discord did not take the answer to a button", "problem", withoutAddress(err))
+			b.log.Warn("Discord did not take the answer to a button", "problem", describe(err))
 		}
 	}
 }

@@ -153,7 +153,7 @@ func (r *room) open(owner string) map[string]bool {
 // cannot show all of it, or nil.
 func (r *room) withheld(text, owner string) *card.Review {
 	text = strings.ToLower(text)
-	if !strings.HasPrefix(strings.TrimLeft(text, "`*_\"' "), "approve") {
+	if !strings.Contains(text, "approve") || strings.HasPrefix(text, "decline") {
 		return nil
 	}
 	r.mu.Lock()

@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"github.com/disgoorg/disgo/rest"
 	"github.com/gorilla/websocket"
 	"golang.org/x/time/rate"
+
+	"github.com/ancientos/ancient/wasm/card"
 )
 
 const (
@@ -27,9 +30,10 @@ func (b *Bot) connect(token string) {
 	var address string
 	err := b.persist("gateway", func() error {
 		found, err := b.api.GetGateway(rest.WithCtx(b.ctx))
-		if err == nil {
-			address = found.URL
+		if found == nil {
+			return cmp.Or(err, errNoAnswer)
 		}
+		address = found.URL
 		return err
 	})
 	if err != nil {
@@ -102,6 +106,9 @@ func (b *Bot) persist(part string, request func() error) error {
 	for delay := time.Second; ; delay = min(2*delay, time.Minute) {
 		err := request()
 		answer, answered := errors.AsType[*rest.Error](err)
+		if answered && answer == nil { // disgo's reading of a body that is "null"
+			err, answered = errNoAnswer, false
+		}
 		pause := delay
 		switch {
 		case err == nil || answered && answer.Code == rest.JSONErrorCodeUnknownMessage:
@@ -115,8 +122,9 @@ func (b *Bot) persist(part string, request func() error) error {
 				pause = time.Duration(limit.RetryAfter * float64(time.Second))
 			}
 		default:
-			b.report(part, fmt.Errorf("%s: %w", part, withoutAddress(err)))
+			b.report(part, errors.New(part+": "+describe(err)))
 			if answered && answer.Response.StatusCode < http.StatusInternalServerError {
+				sleep(b.ctx, time.Second)
 				return err
 			}
 		}
@@ -126,12 +134,14 @@ func (b *Bot) persist(part string, request func() error) error {
 	}
 }
 
-// withoutAddress drops a request's URL, which for an interaction holds its token.
-func withoutAddress(err error) error {
+var errNoAnswer = errors.New("the answer was empty")
+
+// describe leaves out a request's URL, which for an interaction holds its token.
+func describe(err error) string {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
+		err = failed.Err
 	}
-	return err
+	return card.Clip(card.VisibleLine(fmt.Sprint(err)), 300)
 }
 
 // sleep reports whether the time passed before ctx ended.

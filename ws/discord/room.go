@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// maxJobs bounds the answers that wait for Discord. Reviews are not counted
-	// out: the kernel bounds those.
+	// maxJobs bounds the answers that wait for Discord. No review is dropped.
 	maxJobs = 500
 	// maxCopies is how many messages of one card are kept up to date.
 	maxCopies = 5
@@ -101,7 +100,7 @@ func (r *room) create(message discord.MessageCreate) (id snowflake.ID) {
 	message.AllowedMentions, message.Nonce, message.EnforceNonce = nobody, rand.Text()[:25], true
 	err := r.bot.persist(r.part(), func() error {
 		created, err := r.bot.api.CreateMessage(r.id, message, rest.WithCtx(r.bot.ctx))
-		if err == nil {
+		if created != nil {
 			id = created.ID
 		}
 		return err
@@ -116,6 +115,9 @@ func (r *room) create(message discord.MessageCreate) (id snowflake.ID) {
 func (r *room) write(it *item) {
 	r.mu.Lock()
 	c, post, messages := it.card, it.post, slices.Clone(it.messages)
+	if _, review := c.(*card.Review); review && it.ended {
+		post = false // it ended while it waited for its turn
+	}
 	it.post, it.queued = false, false
 	r.mu.Unlock()
 

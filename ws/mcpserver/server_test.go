@@ -108,6 +108,10 @@ func upstream(t testing.TB) string {
 			result := new(mcp.CallToolResult)
 			return result, json.Unmarshal(r.Params.Arguments, result)
 		})
+	return serve(t, server)
+}
+
+func serve(t testing.TB, server *mcp.Server) string {
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{JSONResponse: true}))
 	t.Cleanup(web.Close)

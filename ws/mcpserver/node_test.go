@@ -1,0 +1,155 @@
+package mcpserver_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
+)
+
+// nodeProgram returns the path of an npm package's program.
+func nodeProgram(t *testing.T, name string) string {
+	path, _ := filepath.Abs("testdata/node/node_modules/@modelcontextprotocol/" + name + "/dist/index.js")
+	_, err := exec.LookPath("node")
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("needs node, and npm install in testdata/node: ", err)
+	}
+	return path
+}
+
+// documented returns the nth block of a language in docs/mcp.md.
+func documented(t *testing.T, language string, n int) string {
+	page, err := os.ReadFile(filepath.Join(apptest.Checkout(), "docs", "mcp.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)[n][1]
+}
+
+// The client and the filesystem server are the official ones, and the client's
+// settings are the blocks that the manual gives.
+func TestTypeScriptClientReachesTheFilesystemServer(t *testing.T) {
+	filesystem := nodeProgram(t, "server-filesystem")
+	for block, transport := range []string{"stdio", "http"} {
+		t.Run(transport, func(t *testing.T) {
+			share, _ := filepath.EvalSymlinks(t.TempDir())
+			r := newRig(t, strings.NewReplacer(
+				`"npx", "-y", "@modelcontextprotocol/server-filesystem"`, fmt.Sprintf(`"node", %q`, filesystem),
+				`"/srv/share"`, fmt.Sprintf("%q", share),
+			).Replace(documented(t, "toml", 0)))
+			var settings struct{ McpServers map[string]map[string]any }
+			pasted := strings.NewReplacer("AGENT_TOKEN", r.agent, "http://127.0.0.1:7427", r.URL).Replace(documented(t, "json", block))
+			if err := json.Unmarshal([]byte(pasted), &settings); err != nil {
+				t.Fatal(err)
+			}
+			entry := settings.McpServers["ancient"]
+			if transport == "stdio" {
+				entry["command"] = apptest.Binary(t)
+				entry["env"].(map[string]any)["ANCIENT_HOME"] = r.Home.Dir
+			}
+			encoded, _ := json.Marshal(entry)
+			yes, no := filepath.Join(share, "yes.txt"), filepath.Join(share, "no.txt")
+			client := exec.CommandContext(t.Context(), "node", "testdata/node/client.mjs", string(encoded), fmt.Sprintf(`[
+				{"name": "files.write_file", "arguments": {"path": %q, "content": "approved words"}},
+				{"name": "files.write_file", "arguments": {"path": %q, "content": "declined words"}},
+				{"name": "files.read_text_file", "arguments": {"path": %[1]q}}]`, yes, no))
+			var output bytes.Buffer
+			client.Stdout, client.Stderr = &output, os.Stderr
+			if err := client.Start(); err != nil {
+				t.Fatal(err)
+			}
+			review := r.review()
+			if _, err := os.Stat(yes); err == nil || !strings.Contains(review.Text, "approved words") {
+				t.Fatalf("before the decision: %v\n%s", err, review.Text)
+			}
+			t.Log(review.Text)
+			r.say(review.ApproveCommand)
+			r.say(r.review().DeclineCommand)
+			if err := client.Wait(); err != nil {
+				t.Fatal(err)
+			}
+			lines := strings.Split(strings.TrimSpace(output.String()), "\n")
+			for i, want := range []string{`"files.edit_file"`, "Successfully wrote", "operator declined", `"text":"approved words"`} {
+				if !strings.Contains(lines[i], want) || strings.Contains(lines[i], `"isError":true`) != (i == 2) {
+					t.Errorf("want %s in %.500s", want, lines[i])
+				}
+			}
+			if files, _ := os.ReadDir(share); len(files) != 1 || files[0].Name() != "yes.txt" {
+				t.Errorf("the folder holds %v", files)
+			}
+		})
+	}
+}
+
+// conformanceTools are what the suite expects a server's tools to return.
+var conformanceTools = map[string]string{
+	"simple_text":       `{"content":[{"type":"text","text":"Plain words."}]}`,
+	"image_content":     `{"content":[{"type":"image","mimeType":"image/png","data":"AAEC"}]}`,
+	"audio_content":     `{"content":[{"type":"audio","mimeType":"audio/wav","data":"AAEC"}]}`,
+	"embedded_resource": `{"content":[{"type":"resource","resource":{"uri":"test://a","mimeType":"text/plain","text":"a"}}]}`,
+	"multiple_content_types": `{"content":[{"type":"text","text":"a"},{"type":"image","mimeType":"image/png","data":"AAEC"},
+		{"type":"resource","resource":{"uri":"test://a","mimeType":"text/plain","text":"a"}}]}`,
+	"error_handling":      `{"content":[{"type":"text","text":"It went wrong."}],"isError":true}`,
+	"schema_2020_12_tool": `{"content":[]}`,
+}
+
+const conformanceSchema = `{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object","additionalProperties":false,
+	"$defs":{"address":{"type":"object"}},"properties":{"address":{"$ref":"#/$defs/address"}}}`
+
+// The scenarios that are left out need resources, prompts, completion, logging,
+// progress, sampling, elicitation or resumable streams, none of which is offered.
+func TestConformance(t *testing.T) {
+	suite := nodeProgram(t, "conformance")
+	if exec.Command("node", "-e", "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)").Run() != nil {
+		t.Skip("the conformance suite needs Node.js 22")
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "fixtures"}, nil)
+	config := ""
+	for name, answer := range conformanceTools {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(conformanceSchema)},
+			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				result := new(mcp.CallToolResult)
+				return result, json.Unmarshal([]byte(answer), result)
+			})
+		config += fmt.Sprintf("[capability.\"test.%s\"]\nauthority_mode = \"auto_execute\"\n", name)
+	}
+	r := newRig(t, config+fmt.Sprintf("[mcp.test]\nurl = %q\n[mcp.json]\nurl = %[1]q\n", serve(t, server)))
+
+	// The suite sends no token, so a proxy adds one and changes nothing else.
+	target, _ := url.Parse(r.URL)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport, proxy.ErrorHandler = bearer(r.agent), func(http.ResponseWriter, *http.Request, error) {}
+	front := httptest.NewServer(proxy)
+	t.Cleanup(front.Close)
+
+	for scenario := range strings.FieldsSeq(`server-initialize ping tools-list tools-call-simple-text tools-call-image
+		tools-call-audio tools-call-embedded-resource tools-call-mixed-content tools-call-error json-schema-2020-12
+		server-sse-multiple-streams dns-rebinding-protection`) {
+		run := exec.Command("node", suite, "server", "--url", front.URL+"/mcp?names=underscores", "--scenario", scenario)
+		run.Dir = t.TempDir()
+		output, err := run.CombinedOutput()
+		summary := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed, 0 warnings`).Find(output)
+		if t.Logf("%s: %s", scenario, summary); err != nil || summary == nil {
+			t.Errorf("%s: %v\n%s", scenario, err, output)
+		}
+	}
+}
