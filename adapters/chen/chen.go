@@ -106,7 +106,7 @@ func phrases() (all []string) {
 		}
 		all = append(all, "get {show} "+numbering+" candidate {candidate}")
 	}
-	return all
+	return append(all, "get {show} s{season} e{episode}", "get {show}, season {season}, episode {episode}")
 }
 
 func schema() *jsonschema.Schema {

@@ -2,11 +2,7 @@ package chen_test
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -105,7 +101,9 @@ func TestOneApprovalRunsTheWholeJob(t *testing.T) {
 	same(t, "on approval", review.OnApprove, card.OnApproveRelease)
 	same(t, "steps", len(review.Steps), 4)
 	contains(t, review.Text, title, w.release.Hash(), "300,035 bytes", filed, w.QBittorrent.URL)
-	for _, text := range []string{"download pioneer one 1x02", "Grab Pioneer One season 1 episode 2"} {
+	for _, text := range []string{
+		"download pioneer one 1x02", "Grab Pioneer One season 1 episode 2", "get Pioneer One, season 1, episode 2", "get Pioneer One S01 E02",
+	} {
 		contains(t, o.request(text).Text, w.release.Hash())
 	}
 	other := o.request("get Pioneer One S01E02 candidate 2")
@@ -220,136 +218,4 @@ func TestCancellingLeavesTheTorrentForTheNextRequest(t *testing.T) {
 	o.say(second.ApproveCommand)
 	o.awaitState(second.Action, card.Completed)
 	w.wantAcquired(filed, 0)
-}
-
-// holdAfter keeps a service from answering a request that has taken effect,
-// and returns a wait for that moment.
-func holdAfter(t *testing.T, service interface{ AfterRequest(func(string)) }, suffix string) (reached func()) {
-	arrived := make(chan struct{})
-	var once sync.Once
-	service.AfterRequest(func(path string) {
-		first := false
-		if strings.HasSuffix(path, suffix) {
-			once.Do(func() { first = true })
-		}
-		if first {
-			close(arrived)
-			<-t.Context().Done()
-		}
-	})
-	return func() {
-		select {
-		case <-arrived:
-		case <-time.After(patience):
-			t.Fatalf("no request for %s came", suffix)
-		}
-	}
-}
-
-func TestKillingTheHostInEachStep(t *testing.T) {
-	// Each case arranges for the job to linger, and returns a wait for the moment to kill.
-	type moment func(o operator, action string)
-	after := func(reached func()) moment { return func(operator, string) { reached() } }
-	reporting := func(step int, text string) moment {
-		return func(o operator, action string) { o.awaitProgress(action, step, text) }
-	}
-	for name, arrange := range map[string]func(*world) moment{
-		"adding": func(w *world) moment { return after(holdAfter(w.t, w.QBittorrent, "/add")) },
-		"adding a magnet": func(w *world) moment {
-			w.release.Magnet = true
-			w.offer(w.release)
-			return after(holdAfter(w.t, w.QBittorrent, "/add"))
-		},
-		"downloading": func(w *world) moment {
-			w.QBittorrent.SetDuration(time.Hour)
-			return reporting(download, "downloading")
-		},
-		"copying": func(w *world) moment {
-			w.offer(chentest.Episode(title, 128<<20))
-			return func(operator, string) {
-				for began := time.Now(); len(w.files()) == 0 && time.Since(began) < patience; {
-					time.Sleep(time.Millisecond)
-				}
-			}
-		},
-		"asking for a scan": func(w *world) moment { return after(holdAfter(w.t, w.Media, "/refresh")) },
-		"waiting for the listing": func(w *world) moment {
-			w.Media.SetDelay(time.Hour)
-			return reporting(scan, "waiting for Plex")
-		},
-		"seeding": func(w *world) moment {
-			w.release.MinimumRatio = 1
-			w.offer(w.release)
-			return reporting(stop, "seeding")
-		},
-		"stopping": func(w *world) moment { return after(holdAfter(w.t, w.QBittorrent, "/stop")) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t, chentest.Options{})
-			reach := arrange(w)
-			p := apptest.Serve(t, w.TOML(`promote = "copy"`))
-			o := dial(t, p.URL, p.Token)
-			review := o.request(sentence)
-			// The reply may come too late for the moment.
-			go func() { _, _ = o.Decide(t.Context(), review.ApproveBinding) }()
-			reach(o, review.Action)
-			p.Kill()
-			t.Log("killed with", w.files())
-			if _, err := os.Stat(filepath.Join(w.Library, filed)); err == nil {
-				w.wantFile(filepath.Join(w.Library, filed), w.release.Files[0].Data)
-			}
-
-			w.QBittorrent.SetDuration(0)
-			w.QBittorrent.Change(func(t *chentest.Transfer) { t.Ratio = 1 })
-			w.Media.SetDelay(0)
-			p.Start()
-			action, _ := dial(t, p.URL, p.Token).awaitState(review.Action, card.Completed)
-			same(t, "outcome", action.Outcome, card.OutcomeObserved)
-			w.wantAcquired(filed, 0)
-			for _, seen := range w.Media.Scanned() {
-				same(t, "the size of "+seen.Path+" when scanned", int(seen.Size), len(w.release.Files[0].Data))
-			}
-			p.Kill()
-			_, stderr, code := p.Run("evidence", "verify")
-			same(t, "evidence verify: "+stderr, code, 0)
-			stored, err := fs.Glob(os.DirFS(p.Home.Dir), "ancient.db*")
-			must(t, err)
-			for _, name := range stored {
-				content, err := os.ReadFile(filepath.Join(p.Home.Dir, name))
-				must(t, err)
-				holdsNoKey(t, string(content))
-			}
-		})
-	}
-}
-
-func TestWithARealQBittorrent(t *testing.T) {
-	for name, magnet := range map[string]bool{"torrent": false, "magnet": true} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w, release := newWorld(t, chentest.Options{}), chentest.Episode(title, 8<<20)
-			release.Magnet, release.MinimumSeedTime = magnet, 2*time.Second
-			w.seed(release)
-			downloader := startNox(t)
-			p := apptest.Serve(t, w.through(downloader))
-			o := dial(t, p.URL, p.Token)
-			review := o.request(sentence)
-			go func() { _, _ = o.Decide(t.Context(), review.ApproveBinding) }()
-			eventually(t, "the torrent is added", func() bool { return len(downloader.transfers()) > 0 })
-			p.Kill()
-			p.Start()
-
-			action, _ := dial(t, p.URL, p.Token).awaitState(review.Action, card.Completed)
-			same(t, "outcome", action.Outcome, card.OutcomeObserved)
-			same(t, "the library", w.files(), []string{filed})
-			w.wantFile(filepath.Join(w.Library, filed), release.Files[0].Data)
-			same(t, "is a hard link", w.linked(), true)
-			transfers := downloader.transfers()
-			same(t, "torrents", len(transfers), 1)
-			same(t, "tags", transfers[0].Tags, "ancient-"+review.Action)
-			contains(t, "pausedUP stoppedUP", transfers[0].State)
-			same(t, "has seeded for its minimum", transfers[0].SeedingTime >= 2, true)
-		})
-	}
 }

@@ -133,6 +133,7 @@ func TestMagnetInterruptedBeforeItsFileList(t *testing.T) {
 	same(t, "error", err, context.Canceled)
 
 	w.QBittorrent.Change(func(t *chentest.Transfer) { t.Frozen = false })
+	eventually(t, "the magnet has stopped itself", func() bool { return j.observe(download, true) != adapter.Underway })
 	same(t, "finding", j.observe(download, true), adapter.Absent)
 	j.finish(download, promote, scan, stop)
 	w.wantAcquired(filed, 0)

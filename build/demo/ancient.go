@@ -92,7 +92,7 @@ func (a *ancient) acquire(ctx context.Context, consoleLink string) error {
 	}
 	for lines := bufio.NewScanner(commentary); lines.Scan(); {
 		if strings.HasPrefix(lines.Text(), "Waiting: decide") {
-			fmt.Printf("Paste the Approve line here (try \"yes\" first: it approves nothing), or use the console:\n  %s\n\n", consoleLink)
+			fmt.Printf("Paste the Approve line here (try \"yes\" first: it approves nothing), or decide in the console's inbox:\n  %s\n\n", consoleLink)
 		} else {
 			fmt.Println(lines.Text())
 		}

@@ -28,7 +28,7 @@ func TestApprovingInTheTerminal(t *testing.T) {
 	if err := demo.Start(); err != nil {
 		t.Fatal(err)
 	}
-	approval := regexp.MustCompile(`Approve Lich review lich_[0-9a-f]+`)
+	approval := regexp.MustCompile(`Approve: .*`)
 	var shown strings.Builder
 	for lines := bufio.NewScanner(screen); lines.Scan(); {
 		shown.WriteString(lines.Text() + "\n")

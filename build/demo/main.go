@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -91,6 +92,9 @@ func releases(seedTime time.Duration) []chentest.Release {
 	}
 }
 
+// shellForm is how cards print a message for a terminal: ancient ask "...".
+var shellForm = regexp.MustCompile(`^.*ancient(?:\.exe)?'? ask "(.*)"$`)
+
 // relay sends each typed line to Ancient, until the input ends.
 func relay(ctx context.Context, host *ancient) <-chan struct{} {
 	ended := make(chan struct{})
@@ -98,7 +102,7 @@ func relay(ctx context.Context, host *ancient) <-chan struct{} {
 		defer close(ended)
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			if text := strings.TrimSpace(lines.Text()); text != "" {
-				_ = host.command(ctx, "ask", "--", text).Run() // it prints its own refusals
+				_ = host.command(ctx, "ask", "--", shellForm.ReplaceAllString(text, "$1")).Run() // it prints its own refusals
 			}
 		}
 	}()

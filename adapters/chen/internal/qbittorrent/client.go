@@ -31,7 +31,7 @@ type Client struct {
 	mu     sync.Mutex
 	cookie string
 	// rejected ends all attempts to log in, because five failures get the
-	// machine banned. Saving the configuration makes a new client.
+	// machine banned. A change of configuration makes a new client.
 	rejected error
 }
 
@@ -131,7 +131,8 @@ func (c *Client) login(ctx context.Context, stale string) (string, error) {
 		return "", c.Misconfigured("password", "has banned this machine after failed logins").
 			Remedy("Check the password under [%s] in ancient.toml, then wait an hour or restart qBittorrent.", c.Table)
 	case reply.Status == http.StatusUnauthorized || failed(reply):
-		c.rejected = c.Misconfigured("username and password", "refuses the login")
+		c.rejected = c.Misconfigured("username and password", "refuses the login").
+			Remedy("Correct username and password under [%s] in ancient.toml. If you change them in qBittorrent instead, restart Ancient.", c.Table)
 		return "", c.rejected
 	case !reply.OK():
 		return "", c.refused(reply)
