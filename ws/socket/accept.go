@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"nhooyr.io/websocket"
+	"nhooyr.io/websocket" //nolint:staticcheck // as below
 )
 
 // These take the place of net/http's 4 KiB buffers, which an idle connection
