@@ -10,7 +10,9 @@ import (
 
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/plugin/grant"
+	"github.com/ancientos/ancient/host/plugin/manifest"
 	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/phrase"
 )
 
 // Info describes one file of the plugins folder to the operator.
@@ -22,6 +24,31 @@ type Info struct {
 	Missing     string `json:"missing,omitempty"`
 	Remediation string `json:"remediation,omitempty"`
 	Dev         bool   `json:"dev,omitempty"`
+	// Taken is set by Compare.
+	Taken []string `json:"taken,omitempty"`
+}
+
+// Compare notes the plugin's names and phrases that a registry has given to others.
+func (info *Info) Compare(registered []card.Capability) {
+	described, err := manifest.Parse(info.Manifest)
+	if err != nil {
+		return // no version is serving
+	}
+	for _, own := range described.Capabilities {
+		for _, other := range registered {
+			if other.Provider == providerName(info.Name) {
+				continue
+			}
+			if strings.EqualFold(other.Name, own.Name) {
+				info.Taken = append(info.Taken, "the name "+own.Name+" belongs to another capability")
+			}
+			for _, pattern := range own.Phrases {
+				if slices.ContainsFunc(other.Phrases, func(p string) bool { return phrase.Key(p) == phrase.Key(pattern) }) {
+					info.Taken = append(info.Taken, fmt.Sprintf("the phrase %q belongs to %s", pattern, other.Name))
+				}
+			}
+		}
+	}
 }
 
 // GrantRequest is the operator's answer to what a plugin asks for.

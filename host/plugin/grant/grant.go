@@ -50,7 +50,7 @@ func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, p
 		}
 		var err error
 		if g.Places[name], err = clean(place); err != nil {
-			problems = append(problems, fmt.Errorf("%s=%s: %w", name, form, err))
+			problems = append(problems, fmt.Errorf("%s: %w", name, err))
 		}
 	}
 	for _, s := range asked.Services {

@@ -39,7 +39,12 @@ func (a *App) configurePlugins(setup *Setup) {
 // handlePlugins serves the operations of the plugin commands.
 func (a *App) handlePlugins(mux *http.ServeMux) {
 	ListPlugins.Handle(mux, withPlugins(a, func(ctx context.Context, _ struct{}) ([]plugin.Info, error) {
-		return a.plugins.List(ctx)
+		infos, err := a.plugins.List(ctx)
+		registered := a.Host.Registry().Snapshot().DescribeAll()
+		for i := range infos {
+			infos[i].Compare(registered)
+		}
+		return infos, err
 	}))
 	GrantPlugin.Handle(mux, withPlugins(a, func(ctx context.Context, request plugin.GrantRequest) (plugin.Offer, error) {
 		return a.plugins.Grant(ctx, request)
@@ -57,9 +62,10 @@ func withPlugins[Request, Response any](a *App, do func(context.Context, Request
 			if err := a.startPlugins(slog.New(slog.DiscardHandler)); err != nil {
 				return none, err
 			}
-			// The configuration only tells which secrets are lacking, so a
+			// The configuration only tells what is lacking or taken, so a
 			// broken one must not stand in the way of a revocation.
 			if setup, err := ReadSetup(a.home); err == nil {
+				a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
 				a.configurePlugins(setup)
 			}
 		}

@@ -66,6 +66,9 @@ func printState(cmd *cobra.Command, info plugin.Info) {
 	if info.Problem != "" {
 		say(cmd, "  The newest file is not serving: %s.", info.Problem)
 	}
+	for _, taken := range info.Taken {
+		say(cmd, "  Not registered: %s.", taken)
+	}
 	if info.Missing != "" {
 		say(cmd, "  Missing: %s.\n  Remedy: %s", info.Missing, info.Remediation)
 	}
