@@ -30,4 +30,5 @@ connection.watch(({ state, error }) => {
 showShell();
 connect(token);
 await loadRouter();
-await keepForOffline();
+// Browsers refuse a service worker under a self-signed certificate.
+keepForOffline().catch((error) => console.warn("The console will not open offline.", error));

@@ -41,7 +41,7 @@ function details({ state, progress, percent, observed, reported }, result) {
   return [
     facts([
       ["Observed", observed && withShortDigests(observed)],
-      ["Tool reported", reported !== result && reported],
+      ["Reported", reported !== result && reported],
     ]),
   ];
 }

@@ -1,9 +1,10 @@
 import { h } from "../dom.js";
 import { callout, chip, facts, literal } from "../parts.js";
+import { withCode } from "../prose.js";
 
 /** @import { Plugin } from "../../cards.js" */
 
-/** Grants are shown here and given only in ancient.toml. @param {Plugin} plugin */
+/** Grants are shown here and given only on the host. @param {Plugin} plugin */
 export function pluginCard({ name, description, hash, capabilities, grants = [], problem }) {
   const access = grants.map(({ access, granted }) => {
     const badge = granted
@@ -17,6 +18,8 @@ export function pluginCard({ name, description, hash, capabilities, grants = [],
     h("header", "", h("h3", "", name), h("p", "prose muted", description)),
     problem && callout("warning", problem),
     access.length > 0 ? h("ul", "stack", access) : !problem && h("p", "muted", "It asks for no access."),
+    grants.some(({ granted }) => !granted) &&
+      h("p", "hint", withCode(`To grant it, run \`ancient plugin grant ${name}\` on the host.`)),
     facts([
       ["Provides", capabilities?.join(", ")],
       ["SHA-256", hash && literal(hash)],
