@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -51,10 +52,19 @@ func release(out, system, processor string) (err error) {
 	if err := addDocuments(dir); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), "./host/cmd/ancient")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
+	goTool := func(args ...string) ([]byte, error) {
+		cmd := exec.Command("go", append(args, "./host/cmd/ancient")...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+		return cmd.Output()
+	}
+	if _, err := goTool("build", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator)); err != nil {
+		return err
+	}
+	modules, err := goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}")
+	if err == nil {
+		err = addLicences(dir, string(modules))
+	}
+	if err != nil {
 		return err
 	}
 	extension, pack := ".tar.gz", packTar
@@ -85,6 +95,25 @@ func addDocuments(dir string) error {
 		}
 	}
 	return nil
+}
+
+// addLicences gathers the notices of the linked modules, given one a line with its folder.
+func addLicences(dir, modules string) error {
+	lines := strings.Split(strings.TrimSpace(modules), "\n")
+	slices.Sort(lines)
+	var notices []byte
+	for _, line := range slices.Compact(lines) {
+		module, folder, _ := strings.Cut(line, " ")
+		for _, pattern := range []string{"LICEN[CS]E*", "COPYING*", "NOTICE*"} {
+			files, _ := filepath.Glob(filepath.Join(folder, pattern)) // the pattern is valid
+			for _, file := range files {
+				if text, err := os.ReadFile(file); err == nil && folder != "" {
+					notices = fmt.Appendf(notices, "==== %s ====\n\n%s\n", module, text)
+				}
+			}
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, "THIRD-PARTY-NOTICES"), notices, 0o644)
 }
 
 func packTar(to io.Writer, files fs.FS) error {

@@ -152,7 +152,11 @@ func (t *Tokens) Adopt(request Request, secret string, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return t.put(token.Name, fmt.Sprintf("Token %s was issued to the %s %s", token.Name, token.Role, token.Principal), value)
+	summary := fmt.Sprintf("An %s's token named %q was issued", token.Role, token.Name)
+	if token.Principal != token.Name {
+		summary += " for a device of " + token.Principal
+	}
+	return t.put(token.Name, summary, value)
 }
 
 func (i *index) resolve(r Request, replace bool) (token *Token, err error) {
@@ -214,7 +218,7 @@ func (t *Tokens) Revoke(name string) (revoked []string, err error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	for _, token := range t.List() {
 		if token.Name == name || token.Principal == name {
-			if err := t.put(token.Name, "Token "+token.Name+" was revoked", nil); err != nil {
+			if err := t.put(token.Name, fmt.Sprintf("The token %q was revoked", token.Name), nil); err != nil {
 				return revoked, err
 			}
 			revoked = append(revoked, token.Name)

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"sort"
 	"strings"
 
 	"github.com/agext/levenshtein"
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 const (
@@ -30,7 +32,7 @@ func Decode(data []byte, settings any) error {
 		return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
 	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(settings)
+	err := decode(data, settings)
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := strict.Errors[0].Position()
 		return fmt.Errorf("%s line %d: %s", name, line, unknownKey(reflect.TypeOf(settings), strict.Errors[0].Key()))
@@ -41,9 +43,31 @@ func Decode(data []byte, settings any) error {
 		return fmt.Errorf("%s line %d: %s", name, line, cause)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s line %d: %w", name, lineOf(err, data, reflect.TypeOf(settings).Elem()), err)
 	}
 	return nil
+}
+
+func decode(data []byte, settings any) error {
+	return toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(settings)
+}
+
+// lineOf finds the statement behind an error that came with no position: the
+// first at which the file, read only that far, fails in the same way.
+func lineOf(fault error, data []byte, settings reflect.Type) int {
+	var starts []int
+	var parser unstable.Parser
+	for parser.Reset(data); parser.NextExpression(); {
+		key := parser.Expression().Key()
+		key.Next()
+		starts = append(starts, bytes.LastIndexByte(data[:key.Node().Raw.Offset], '\n')+1)
+	}
+	starts = append(starts, len(data))
+	at := sort.Search(len(starts)-1, func(i int) bool {
+		err := decode(data[:starts[i+1]], reflect.New(settings).Interface())
+		return err != nil && err.Error() == fault.Error()
+	})
+	return 1 + bytes.Count(data[:starts[at]], []byte("\n"))
 }
 
 func unknownKey(t reflect.Type, path []string) string {

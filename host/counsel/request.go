@@ -13,13 +13,16 @@ import (
 var (
 	shellWord = regexp.MustCompile(`(?:[^\s"']|"[^"]*"|'[^']*')+`)
 	// harmless is a value that any shell takes as text once it is in single quotes.
-	harmless    = regexp.MustCompile(`^[\pL\pN _.,:/@+-]{1,200}$`)
+	harmless    = regexp.MustCompile(`^[\pL\pN _.,:/@+-]+$`)
 	invokeWords = []string{"run", "invoke", "call", "exec", "execute", "do"}
 	separators  = strings.NewReplacer("-", "_", ".", "_")
 )
 
 // maxNameWords is how many words may spell a capability, as in "files delete".
 const maxNameWords = 3
+
+// maxValue bounds a value that is shown as part of a request.
+const maxValue = 400
 
 // parameters is the part of a capability's schema that names them.
 type parameters struct {
@@ -48,7 +51,7 @@ func asRequest(arguments string, capabilities []card.Capability) string {
 	request := "ancient do " + capability.Name
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		switch value := values[name]; {
-		case !harmless.MatchString(value):
+		case len(value) > maxValue || !harmless.MatchString(value):
 			request += " " + name + "=…"
 		case strings.Contains(value, " "):
 			request += " " + name + "='" + value + "'"

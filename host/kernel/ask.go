@@ -86,7 +86,11 @@ func (s *Session) answer(ctx context.Context, r card.Route, q Question) (*card.R
 		fallthrough
 	case card.LichSyntaxHelp, card.ConversationalAssent:
 		reply := oracle.Help(r, q.Text)
-		reply.Cards = append(s.waitingHere(), reply.Cards...)
+		if waiting := s.waitingHere(); waiting != nil && r.Intent == card.ConversationalAssent {
+			reply.Cards[0] = waiting // the same commands, with real ids
+		} else if waiting != nil {
+			reply.Cards = append([]card.Card{waiting}, reply.Cards...)
+		}
 		return reply, nil
 	case card.Unknown:
 		return s.consult(ctx, q, oracle.Help(r, q.Text)), nil
@@ -106,7 +110,7 @@ func (s *Session) answer(ctx context.Context, r card.Route, q Question) (*card.R
 
 // waitingHere gives the exact commands for the first few things that the
 // session could decide or run, to someone who has just tried in other words.
-func (s *Session) waitingHere() []card.Card {
+func (s *Session) waitingHere() *card.Report {
 	if s.caller.Role != card.Operator || s.k.ledger.Check() != nil {
 		return nil
 	}
@@ -136,5 +140,5 @@ func (s *Session) waitingHere() []card.Card {
 	if more {
 		summary = `There are more: ask "` + route.Question(card.PendingApprovals) + `"`
 	}
-	return []card.Card{card.NewReport(card.KindHelp, "Still waiting for you", summary, sections...)}
+	return card.NewReport(card.KindHelp, "Still waiting for you", summary, sections...)
 }

@@ -108,6 +108,9 @@ func (s *Session) requestOnce(ctx context.Context, r request, key string) (*card
 	if errors.Is(err, ledger.ErrNotFound) {
 		return s.request(ctx, r)
 	}
+	if err == nil && a.Pruned {
+		return nil, errorf(CodeConflict, "the key %q was used for %s, which has ended and is too old to compare with this request", key, a.ID)
+	}
 	if err == nil && (a.Request != r.digest || !s.sees(a)) {
 		return nil, errorf(CodeConflict, "the key %q was used for a different request, %s", key, a.ID)
 	}

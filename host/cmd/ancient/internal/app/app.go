@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/plugin"
+	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/wasm/oracle"
 	"github.com/ancientos/ancient/ws/server"
 	"github.com/ancientos/ancient/ws/web"
@@ -57,6 +59,9 @@ type App struct {
 
 // prepare creates what a home is missing, and locks it.
 func prepare(h home.Home) (unlock func() error, err error) {
+	if err := store.CheckFormat(h.Database()); err != nil {
+		return nil, err
+	}
 	if err := h.Prepare(); err != nil {
 		return nil, err
 	}
@@ -112,7 +117,10 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 		return nil, errors.Join(err, a.Close())
 	}
 	a.begin(setup)
-	a.background.Go(func() { a.awaitSources(loaded) })
+	a.background.Go(func() {
+		a.awaitSources(loaded)
+		debug.FreeOSMemory() // compiling the core leaves more garbage than an idle host holds
+	})
 	a.background.Go(func() { config.Watch(a.ctx, a.home.Config(), a.Reload) })
 	return a, nil
 }
