@@ -2,20 +2,30 @@ package guest
 
 import "unsafe"
 
+// ExportDescribe is for the host to call.
+//
 //go:wasmexport describe
-func describe() int32 { return serve("describe") }
+func ExportDescribe() int32 { return serve("describe") }
 
+// ExportPlan is for the host to call.
+//
 //go:wasmexport plan
-func plan() int32 { return serve("plan") }
+func ExportPlan() int32 { return serve("plan") }
 
+// ExportExecute is for the host to call.
+//
 //go:wasmexport execute
-func execute() int32 { return serve("execute") }
+func ExportExecute() int32 { return serve("execute") }
 
+// ExportObserve is for the host to call.
+//
 //go:wasmexport observe
-func observe() int32 { return serve("observe") }
+func ExportObserve() int32 { return serve("observe") }
 
+// ExportRead is for the host to call.
+//
 //go:wasmexport read
-func read() int32 { return serve("read") }
+func ExportRead() int32 { return serve("read") }
 
 func serve(export string) int32 {
 	output, err := Handle(export, JSON(take(inputOffset())))
