@@ -61,7 +61,7 @@ func (o Observation) read(ctx context.Context, s *server) (adapter.Reading, erro
 	case len(text) < 200 && !strings.Contains(text, "\n"):
 		return adapter.Reading{Summary: text}, nil
 	}
-	reading := adapter.Reading{Summary: o.Tool + " returned:"}
+	reading := adapter.Reading{Summary: "The tool " + o.Tool + " gave this answer."}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, "\r\n"); line != "" {
 			reading.Rows = append(reading.Rows, card.Row{Value: line})

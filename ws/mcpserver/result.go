@@ -51,8 +51,11 @@ func (e *endpoint) result(at standing) *mcp.CallToolResult {
 		return failure(replyText(at.reply))
 	}
 	var result *mcp.CallToolResult
-	if a.State == card.Completed {
-		result = e.toolResult(a)
+	capability := e.catalog.Load().byName[a.Capability]
+	toolFailed := a.Outcome == card.OutcomeError && capability.Adapter == "mcp" && a.Result != ""
+	if a.State == card.Completed || toolFailed {
+		result = toolResult(a, capability)
+		result.IsError = toolFailed
 	} else {
 		told := status{Status: string(a.State), Action: a.ID, State: a.State, Outcome: a.Outcome, Review: a.Review, Message: explain(at)}
 		if a.State.Open() {
@@ -65,16 +68,16 @@ func (e *endpoint) result(at standing) *mcp.CallToolResult {
 	return result
 }
 
-// toolResult gives a completed action's result as the tool gave it.
-func (e *endpoint) toolResult(a *card.Action) *mcp.CallToolResult {
+// toolResult gives an action's result as the tool gave it. A plan has no one
+// capability, and gets its card, which has every step's report.
+func toolResult(a *card.Action, capability card.Capability) *mcp.CallToolResult {
 	// Only the MCP adapter writes this form. From any other it is a file's text.
-	capability, single := e.catalog.Load().byName[a.Capability]
 	if capability.Adapter == "mcp" && strings.HasPrefix(a.Result, richPrefix) {
 		if result := new(mcp.CallToolResult); json.Unmarshal([]byte(a.Result), result) == nil {
 			return result
 		}
 	}
-	if single && len(a.Steps) == 1 && (a.Result != "" || capability.ReadOnly) {
+	if capability.Name != "" && len(a.Steps) == 1 && (a.Result != "" || capability.ReadOnly) {
 		return text(a.Result)
 	}
 	return text(a.Text)
@@ -88,8 +91,10 @@ func explain(at standing) string {
 		return fmt.Sprintf("The action %s is still open, but %v. %s", a.ID, at.err, next)
 	case a.State == card.Declined && a.Outcome != card.OutcomeCancelled:
 		return fmt.Sprintf("The operator declined %s. Do not try it another way.\n\n%s", a.ID, a.Text)
-	case at.ended() || at.hindered():
+	case at.hindered():
 		return replyText(at.reply)
+	case at.ended():
+		return a.Text
 	case a.State == card.AwaitingLich:
 		return fmt.Sprintf("Status: pending. The action %s waits for the operator's decision on %s. %s %s It then runs if it is approved.",
 			a.ID, a.Review, cmp.Or(a.Detail, "Nothing has run."), next)

@@ -137,7 +137,7 @@ func TestResultsPassThrough(t *testing.T) {
 	if encoded, _ := json.Marshal(got.CallToolResult); string(encoded) != rich {
 		t.Errorf("the result became %s", encoded)
 	}
-	if got := a.call("up_answer", `{"content":[{"type":"text","text":"no such file"}],"isError":true}`); !got.failed || !strings.Contains(got.text, "no such file") {
+	if got := a.call("up_answer", `{"content":[{"type":"text","text":"no such file"}],"isError":true}`); !got.failed || got.text != "no such file" {
 		t.Errorf("a tool's error became %+v", got)
 	}
 	for _, content := range []string{rich, ""} {
