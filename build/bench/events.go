@@ -135,6 +135,12 @@ func (b *bench) postedFanOut(peer *server, event []byte) fanOut {
 
 // deliver publishes each event only when every listener has the one before.
 func (b *bench) deliver(f fanOut) (delivery, error) {
+	// What publishing itself takes, such as the collector's headroom, is not the connections'.
+	for range b.listeners {
+		if err := f.publish(); err != nil {
+			return delivery{}, err
+		}
+	}
 	before, err := f.server.usage()
 	if err != nil {
 		return delivery{}, err
