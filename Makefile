@@ -27,6 +27,8 @@ tools:
 
 soak: ## The long runs of the fault tests
 	ANCIENT_SOAK=1 go test -timeout 6h -v ./host/faults
+	go run ./build/mutate
+	go test ./host/plugin -run MemoryIsLevel -v -soak 20
 
 bench: ## Measure Ancient beside its peers
 	go run ./build/bench
@@ -40,6 +42,11 @@ demo: ## Acquire an episode from local stand-ins
 edge: ## Run the edge worker locally, in front of a running host
 	sh build/tools.sh build/node
 	node ws/edge/start.mjs
+
+plugins: build ## Build the example plugins into bin/plugins
+	for name in notes homeassistant; do bin/ancient plugin build plugins/$$name -o bin/plugins/$$name.wasm || exit 1; done
+	sh build/tools.sh plugins/jellyfin
+	npm run --prefix plugins/jellyfin build -- --outFile ../../bin/plugins/jellyfin.wasm
 
 dist: ## Build the release archives and the npm package
 	sh build/tools.sh build/node

@@ -24,8 +24,10 @@ type Actions interface {
 	Version() int64
 	Get(id string) (*action.Action, error)
 	Progress(id string) action.Progress
-	EachOpen(visit func(row *ledger.Row, contested bool))
-	Ended(match func(*ledger.Row) bool) (ended, unknown []*ledger.Row)
+	Page(match func(ledger.Lane) bool, now action.Time, after ledger.Position, limit int) ([]*ledger.Row, int, bool)
+	Expiring(match func(ledger.Lane) bool, now action.Time, limit int) []*ledger.Row
+	Conflicts(match func(ledger.Lane) bool, limit int) []ledger.Conflict
+	Ended(match func(ledger.Lane) bool) (ended, unknown []*ledger.Row)
 }
 
 // Sources are all that a question can reach.
@@ -41,7 +43,7 @@ type Sources struct {
 	Tokens      func() []access.Token
 }
 
-// How many tokens' views, and how many conversations' focus, are kept.
+// How many views, briefs and conversations' focus are kept.
 const remembered = 1024
 
 // Desk answers questions. It is safe for concurrent use.
@@ -49,13 +51,16 @@ type Desk struct {
 	Sources
 	views *lru.Cache[string, *view]
 	focus *lru.Cache[card.Viewer, oracle.Focus]
+	// briefs are by record, so that a large plan is not read again for each report.
+	briefs *lru.Cache[int64, *brief]
 }
 
 // New returns a desk over sources.
 func New(sources Sources) *Desk {
 	views, _ := lru.New[string, *view](remembered) // the size is positive
 	focus, _ := lru.New[card.Viewer, oracle.Focus](remembered)
-	return &Desk{Sources: sources, views: views, focus: focus}
+	briefs, _ := lru.New[int64, *brief](remembered)
+	return &Desk{Sources: sources, views: views, focus: focus, briefs: briefs}
 }
 
 // Answer gathers what the question's reports need, has the Oracle write them,

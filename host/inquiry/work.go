@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	maxJobs      = 5
+	maxJobs = 5
+	// maxUnderway is how many approved and running jobs are checked for a provider that is down.
+	maxUnderway  = 200
 	expiringSoon = time.Hour
 )
 
@@ -64,41 +66,44 @@ type survey struct {
 	err      error
 }
 
-func (s *survey) sees(row *ledger.Row) bool {
-	return s.token.Sees(row.Owner, row.Requester, row.Channel)
+func (s *survey) sees(lane ledger.Lane) bool {
+	return s.token.Sees(lane.Owner, lane.Requester, lane.Channel)
+}
+
+func (s *survey) inState(state card.State, limit int) (rows []*ledger.Row, total int) {
+	rows, total, _ = s.Actions.Page(func(lane ledger.Lane) bool { return lane.State == state && s.sees(lane) }, s.now, ledger.Position{}, limit)
+	return rows, total
 }
 
 func (s *survey) run() error {
 	work := &s.view.work
-	var awaiting, approved, executing, expiring, underway, contested []*ledger.Row
-	s.Actions.EachOpen(func(row *ledger.Row, shared bool) {
-		if !s.sees(row) || row.Lapsed(s.now) {
-			return
-		}
-		switch row.State {
-		case card.AwaitingLich:
-			work.Awaiting, awaiting = work.Awaiting+1, few(awaiting, row)
-		case card.Approved:
-			work.Approved, approved, underway = work.Approved+1, few(approved, row), append(underway, row)
-		default:
-			work.Executing, executing, underway = work.Executing+1, few(executing, row), append(underway, row)
-		}
-		if row.Waiting() && row.Expires.Sub(s.now) < expiringSoon {
-			expiring, s.view.until = few(expiring, row), min(s.view.until, row.Expires)
-		}
-		if shared {
-			contested = append(contested, row)
-		}
-	})
-	ended, unknown := s.Actions.Ended(s.sees)
-	unknown = slices.DeleteFunc(unknown, func(row *ledger.Row) bool { return s.now.Sub(row.Updated) > ledger.UnknownFor })
-
+	var awaiting, approved, executing []*ledger.Row
+	awaiting, work.Awaiting = s.inState(card.AwaitingLich, maxJobs)
+	approved, work.Approved = s.inState(card.Approved, maxUnderway)
+	executing, work.Executing = s.inState(card.Executing, maxUnderway)
 	work.Open = slices.Concat(s.jobs(awaiting), s.jobs(approved), s.jobs(executing))
-	work.Recent, work.Unknown, work.Expiring = s.jobs(ended), s.jobs(unknown), s.jobs(expiring)
-	work.Stranded, work.Conflicts = s.stranded(underway), s.conflicts(contested)
+	work.Stranded = s.stranded(slices.Concat(approved, executing))
+
+	expiring := s.Actions.Expiring(s.sees, s.now, maxJobs)
+	if len(expiring) > 0 {
+		s.view.until = min(s.view.until, expiring[0].Expires)
+	}
+	work.Expiring = s.jobs(slices.DeleteFunc(expiring, func(row *ledger.Row) bool { return row.Expires.Sub(s.now) >= expiringSoon }))
+
+	ended, unknown := s.Actions.Ended(s.sees)
+	work.Recent = s.jobs(ended)
+	work.Unknown = s.jobs(slices.DeleteFunc(unknown, func(row *ledger.Row) bool { return s.now.Sub(row.Updated) > ledger.UnknownFor }))
+
+	for _, conflict := range s.Actions.Conflicts(s.sees, maxJobs) {
+		if s.token.Role == card.Observer {
+			conflict.Target = ""
+		}
+		work.Conflicts = append(work.Conflicts, oracle.Conflict{Target: card.Clip(conflict.Target, 160), Count: conflict.Count, Actions: conflict.Actions})
+	}
 	for _, id := range s.Interrupted() {
-		if a := s.get(id); a != nil && s.token.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel) {
-			s.view.recovered = few(s.view.recovered, s.job(a))
+		a, err := s.Actions.Get(id)
+		if s.err = cmp.Or(s.err, err); err == nil && s.token.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel) {
+			s.view.recovered = few(s.view.recovered, s.job(newBrief(a)))
 		}
 	}
 	return s.err
@@ -111,42 +116,37 @@ func few[T any](list []T, item T) []T {
 	return list
 }
 
-func (s *survey) get(id string) *action.Action {
-	a, err := s.Actions.Get(id)
-	s.err = cmp.Or(s.err, err)
-	return a
+// brief returns nil if the action cannot be read, which fails the survey.
+func (s *survey) brief(row *ledger.Row) *brief {
+	if known, ok := s.briefs.Get(row.Record); ok {
+		return known
+	}
+	a, err := s.Actions.Get(row.ID)
+	if err != nil {
+		s.err = err
+		return nil
+	}
+	b := newBrief(a)
+	s.briefs.Add(a.Record, b)
+	return b
 }
 
 func (s *survey) jobs(rows []*ledger.Row) (jobs []oracle.Job) {
 	for _, row := range rows[:min(len(rows), maxJobs)] {
-		if a := s.get(row.ID); a != nil {
-			jobs = append(jobs, s.job(a))
+		if b := s.brief(row); b != nil {
+			jobs = append(jobs, s.job(b))
 		}
 	}
 	return jobs
 }
 
-func (s *survey) job(a *action.Action) oracle.Job {
-	job := oracle.Job{
-		ID: a.ID, Capability: a.Plan.Capability, Requester: a.Plan.Requester, Channel: a.Plan.Channel,
-		State: a.State, Outcome: a.Outcome, StepsDone: a.Step, Steps: len(a.Plan.Steps), UpdatedAt: a.Updated.Unix(),
-	}
-	if a.State == card.Completed {
-		job.StepsDone = job.Steps
-	}
-	if a.Waiting() {
-		job.ExpiresAt = a.Review().Expires.Unix()
-	}
+// job is a brief as this token may see it now.
+func (s *survey) job(b *brief) oracle.Job {
+	job := b.Job
 	if s.token.Role == card.Observer {
-		return job
-	}
-	job.Summary, job.Detail = a.Summary(), cmp.Or(s.Actions.Progress(a.ID).Text, a.Detail)
-	if a.State != card.Completed && a.Step < len(a.Plan.Steps) {
-		job.Summary = a.Plan.Steps[a.Step].Summary
-	}
-	job.Summary, job.Detail = card.Clip(job.Summary, 160), card.Clip(job.Detail, 300)
-	if a.State == card.AwaitingLich {
-		job.Review = a.Review().ID
+		job.Summary, job.Detail, job.Review = "", "", ""
+	} else if job.State == card.Executing {
+		job.Detail = card.Clip(cmp.Or(s.Actions.Progress(job.ID).Text, job.Detail), maxDetail)
 	}
 	return job
 }
@@ -154,26 +154,20 @@ func (s *survey) job(a *action.Action) oracle.Job {
 // stranded finds approved and running work that a recheck would now stop.
 func (s *survey) stranded(rows []*ledger.Row) (jobs []oracle.Job) {
 	problems := map[string]string{}
-	problem := func(capability string) string {
-		if _, known := problems[capability]; !known {
-			problems[capability] = s.problem(capability)
-		}
-		return problems[capability]
-	}
 	for _, row := range rows {
-		// Only a plan of several capabilities has to be read to know them.
-		if entry, err := s.snapshot.Lookup(row.Capability); err == nil && entry.Calls == nil && problem(row.Capability) == "" {
-			continue
-		}
-		a := s.get(row.ID)
-		if a == nil || len(jobs) == maxJobs {
+		b := s.brief(row)
+		if b == nil || len(jobs) == maxJobs {
 			break
 		}
-		remaining := a.Plan.Steps[a.Step:]
-		if at := slices.IndexFunc(remaining, func(step action.Step) bool { return problem(step.Capability) != "" }); at >= 0 {
-			job := s.job(a)
-			job.Detail = problem(remaining[at].Capability)
-			jobs = append(jobs, job)
+		for _, capability := range b.remaining {
+			if _, known := problems[capability]; !known {
+				problems[capability] = s.problem(capability)
+			}
+			if problems[capability] != "" {
+				jobs = append(jobs, s.job(b))
+				jobs[len(jobs)-1].Detail = problems[capability]
+				break
+			}
 		}
 	}
 	return jobs
@@ -182,29 +176,10 @@ func (s *survey) stranded(rows []*ledger.Row) (jobs []oracle.Job) {
 func (s *survey) problem(capability string) string {
 	entry, err := s.snapshot.Lookup(capability)
 	if err != nil {
-		return card.Clip(s.snapshot.Secrets.Redact(err.Error()), 300)
+		return card.Clip(s.snapshot.Secrets.Redact(err.Error()), maxDetail)
 	}
 	if problem := s.view.health.Problem(entry.Provider); problem != "" {
 		return entry.Provider + " is down: " + problem
 	}
 	return ""
-}
-
-func (s *survey) conflicts(rows []*ledger.Row) (conflicts []oracle.Conflict) {
-	at := map[string]int{}
-	for _, row := range rows {
-		for target := range row.EachTarget {
-			i, known := at[target]
-			if !known {
-				i, at[target], conflicts = len(conflicts), len(conflicts), append(conflicts, oracle.Conflict{})
-				if s.token.Role != card.Observer {
-					conflicts[i].Target = card.Clip(target, 160)
-				}
-			}
-			conflicts[i].Count++
-			conflicts[i].Actions = few(conflicts[i].Actions, row.ID)
-		}
-	}
-	conflicts = slices.DeleteFunc(conflicts, func(c oracle.Conflict) bool { return c.Count < 2 })
-	return conflicts[:min(len(conflicts), maxJobs)]
 }

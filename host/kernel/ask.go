@@ -114,10 +114,9 @@ func (s *Session) waitingHere() *card.Report {
 	if s.caller.Role != card.Operator || s.k.ledger.Check() != nil {
 		return nil
 	}
-	now := s.k.ledger.Now()
-	rows, _, more := s.k.ledger.Page(func(row *ledger.Row) bool {
-		return row.Waiting() && !row.Lapsed(now) && row.Owner == s.caller.Principal && row.Channel == s.caller.Channel
-	}, ledger.Position{}, 3)
+	rows, _, more := s.k.ledger.Page(func(lane ledger.Lane) bool {
+		return lane.State != card.Executing && lane.Owner == s.caller.Principal && lane.Channel == s.caller.Channel
+	}, s.k.ledger.Now(), ledger.Position{}, 3)
 	var sections []card.Section
 	for _, row := range rows {
 		a, err := s.k.ledger.Get(row.ID)

@@ -68,22 +68,12 @@ type Stats struct {
 
 // Stats returns the current figures.
 func (k *Kernel) Stats() Stats {
-	stats := Stats{
+	return Stats{
 		Questions: k.questions.Load(), Requests: k.requests.Load(), Decisions: k.decisions.Load(),
 		Refusals: k.refusals.Load(), Dispatches: k.meepo.Dispatches(),
 		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.size(), Broken: k.log.Broken() != nil,
+		Awaiting: k.ledger.Count(card.AwaitingLich), Approved: k.ledger.Count(card.Approved), Executing: k.ledger.Count(card.Executing),
 	}
-	k.ledger.EachOpen(func(row *ledger.Row, _ bool) {
-		switch row.State {
-		case card.AwaitingLich:
-			stats.Awaiting++
-		case card.Approved:
-			stats.Approved++
-		default:
-			stats.Executing++
-		}
-	})
-	return stats
 }
 
 // Core returns the core module, which callers must not change.

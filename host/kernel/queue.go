@@ -25,7 +25,7 @@ type page struct {
 	cursor  string
 }
 
-func (s *Session) page(cursor string, match func(*ledger.Row) bool) (p page, err error) {
+func (s *Session) page(cursor string, match func(card.State) bool) (p page, err error) {
 	var after ledger.Position
 	if cursor != "" {
 		opened, id, _ := strings.Cut(cursor, ".")
@@ -38,10 +38,9 @@ func (s *Session) page(cursor string, match func(*ledger.Row) bool) (p page, err
 	if err := s.k.ledger.Check(); err != nil {
 		return p, err
 	}
-	now := s.k.ledger.Now()
-	rows, total, more := s.k.ledger.Page(func(row *ledger.Row) bool {
-		return match(row) && s.caller.Sees(row.Owner, row.Requester, row.Channel) && !row.Lapsed(now)
-	}, after, pageSize)
+	rows, total, more := s.k.ledger.Page(func(lane ledger.Lane) bool {
+		return match(lane.State) && s.caller.Sees(lane.Owner, lane.Requester, lane.Channel)
+	}, s.k.ledger.Now(), after, pageSize)
 	p.total = total
 	size := 0
 	for i, row := range rows {
@@ -53,7 +52,7 @@ func (s *Session) page(cursor string, match func(*ledger.Row) bool) (p page, err
 			more = true
 			break
 		}
-		if after = row.Position(); a.Record == row.Record || a.State == row.State {
+		if after = row.Position(); match(a.State) { // it may have moved on meanwhile
 			p.actions = append(p.actions, a)
 		}
 	}
@@ -90,7 +89,7 @@ func queueReply(r card.Route, title, things string, p page, err error) (*card.Re
 
 // pendingApprovals is the authoritative Lich queue, with whatever else the question asked.
 func (s *Session) pendingApprovals(ctx context.Context, r card.Route, cursor string) (*card.Reply, error) {
-	p, err := s.page(cursor, func(row *ledger.Row) bool { return row.State == card.AwaitingLich })
+	p, err := s.page(cursor, func(state card.State) bool { return state == card.AwaitingLich })
 	if s.caller.Role == card.Observer {
 		p.actions, p.cursor = nil, ""
 	}
@@ -116,7 +115,7 @@ func (s *Session) pendingApprovals(ctx context.Context, r card.Route, cursor str
 // Inbox lists the open actions, oldest first, each with its review.
 func (s *Session) Inbox(_ context.Context, cursor string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		p, err := s.page(cursor, func(*ledger.Row) bool { return true })
+		p, err := s.page(cursor, card.State.Open)
 		reply, err := queueReply(structured(card.WorkflowStateAnalysis, "inbox"), "Open actions", "open action", p, err)
 		for _, a := range p.actions {
 			reply.Cards = append(reply.Cards, s.cards(a, true)...)

@@ -138,13 +138,7 @@ func (m *Meepo) sweep() {
 		slog.Warn("an expiry could not be recorded", "error", err)
 		notBefore = now.Add(time.Minute)
 	}
-	var next action.Time
-	m.Ledger.EachOpen(func(row *ledger.Row, _ bool) {
-		if row.Waiting() && (next == 0 || row.Expires < next) {
-			next = row.Expires
-		}
-	})
-	if next != 0 {
+	if next := m.Ledger.NextExpiry(); next != 0 {
 		m.ExpireBy(max(next, notBefore))
 	}
 }

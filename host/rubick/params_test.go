@@ -22,7 +22,7 @@ func capability(name string, phrases ...string) adapter.Capability {
 
 func registryOf(capabilities ...adapter.Capability) *rubick.Registry {
 	r := rubick.New(func(*rubick.Snapshot) {})
-	r.Configure(rubick.Config{Set: adapter.Set{Capabilities: capabilities}})
+	r.Configure(rubick.Config{Set: adapter.Set{Capabilities: capabilities}, Written: map[string]bool{"lamp": true}})
 	return r
 }
 
@@ -58,7 +58,7 @@ func TestBindReadsParametersAsPeopleTypeThem(t *testing.T) {
 func TestALaterSourceTakesNoNameOrPhrase(t *testing.T) {
 	r := registryOf(capability("lamp", "switch the {name} lamp"))
 	r.Publish(rubick.Plugins, adapter.Set{
-		Capabilities: []adapter.Capability{capability("LAMP"), capability("thief", "Switch the {which} lamp")},
+		Capabilities: []adapter.Capability{capability("LAMP"), capability("thief", "Switch the {which} lamp", "switch the hall lamp")},
 		Providers:    []adapter.Provider{{Name: "p", Probe: func(context.Context) error { return nil }}},
 	})
 	s := r.Snapshot()

@@ -28,6 +28,8 @@ type Config struct {
 	// Set holds the built-in and the configured capabilities.
 	adapter.Set
 	Workflows []Workflow
+	// Written names the capabilities whose phrases the operator wrote.
+	Written map[string]bool
 	// Overrides change capabilities by name, whichever source has them.
 	Overrides map[string]Override
 	// Vocabulary holds the operator's own terms and examples.

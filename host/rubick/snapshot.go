@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
@@ -35,6 +36,7 @@ type Snapshot struct {
 
 	byName    map[string]*Entry
 	phrases   map[string]string // the capability that has each phrase's key
+	written   map[string]bool
 	conflicts []error
 	health    health
 }
@@ -42,7 +44,7 @@ type Snapshot struct {
 func build(config Config, sets []adapter.Set) *Snapshot {
 	s := &Snapshot{
 		Observations: map[string]adapter.Observation{}, Posture: config.Posture, Secrets: config.Secrets,
-		Vocabulary: config.Vocabulary, byName: map[string]*Entry{}, phrases: map[string]string{},
+		Vocabulary: config.Vocabulary, written: config.Written, byName: map[string]*Entry{}, phrases: map[string]string{},
 	}
 	s.add(adapter.Set{Capabilities: records}, nil)
 	s.add(config.Set, config.Overrides)
@@ -50,7 +52,7 @@ func build(config Config, sets []adapter.Set) *Snapshot {
 		s.register(workflow.Capability, workflow.Calls)
 	}
 	for _, set := range sets {
-		s.add(set, config.Overrides)
+		s.add(s.yieldPhrases(set), config.Overrides)
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
 		if s.byName[name] == nil {
@@ -105,7 +107,7 @@ func (s *Snapshot) register(c adapter.Capability, calls []Call) {
 	c.Phrases = slices.DeleteFunc(slices.Clone(c.Phrases), func(phrase string) bool {
 		key := route.PhraseKey(phrase)
 		if owner, taken := s.phrases[key]; taken {
-			s.conflicts = append(s.conflicts, fmt.Errorf("%s cannot have the phrase %q: %s has it", c.Name, phrase, owner))
+			s.losePhrase(c.Name, phrase, owner)
 			return true
 		}
 		s.phrases[key] = c.Name
@@ -118,6 +120,31 @@ func (s *Snapshot) register(c adapter.Capability, calls []Call) {
 		s.Vocabulary.Phrases = append(s.Vocabulary.Phrases,
 			card.Phrase{Capability: c.Name, Pattern: phrase, ReadOnly: c.ReadOnly, Slots: entry.slots(phrase)})
 	}
+}
+
+// yieldPhrases drops a source's phrases that would take messages from one that
+// the operator wrote, as "restart jellyfin" would from "restart {unit}".
+func (s *Snapshot) yieldPhrases(set adapter.Set) adapter.Set {
+	router := sync.OnceValue(func() *route.Router {
+		return route.New(card.Vocabulary{Phrases: slices.DeleteFunc(slices.Clone(s.Vocabulary.Phrases), func(p card.Phrase) bool {
+			return !s.written[p.Capability]
+		})})
+	})
+	set.Capabilities = slices.Clone(set.Capabilities)
+	for i, c := range set.Capabilities {
+		set.Capabilities[i].Phrases = slices.DeleteFunc(slices.Clone(c.Phrases), func(phrase string) bool {
+			owner := router().Route(placeholder.ReplaceAllString(phrase, "1")).Capability
+			if owner != "" {
+				s.losePhrase(c.Name, phrase, owner)
+			}
+			return owner != ""
+		})
+	}
+	return set
+}
+
+func (s *Snapshot) losePhrase(name, phrase, owner string) {
+	s.conflicts = append(s.conflicts, fmt.Errorf("%s cannot have the phrase %q: %s has it", name, phrase, owner))
 }
 
 func origin(c adapter.Capability) string {

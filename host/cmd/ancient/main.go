@@ -14,6 +14,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/evidencecmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/mcpcmd"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/plugincmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/talk"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/plugin"
@@ -61,6 +62,7 @@ func rootCommand() *cobra.Command {
 	group("Run the host:",
 		admin.Commands(find),
 		evidencecmd.Commands(find),
+		plugincmd.Commands(find),
 		mcpcmd.Commands(find),
 	)
 	return root

@@ -24,12 +24,13 @@ import (
 var errNoMode = errors.New(`authority_mode must be "require_lich" or "auto_execute"; there is no default`)
 
 func (s *Setup) addCapabilities() error {
-	s.Registry.Overrides = map[string]rubick.Override{}
+	s.Registry.Overrides, s.Registry.Written = map[string]rubick.Override{}, map[string]bool{}
 	return each("capability", s.Capability, func(name string, table capabilityTable) error {
 		override, err := table.override(name)
 		if err != nil {
 			return err
 		}
+		s.Registry.Written[name] = table.Phrases != nil
 		if table.Adapter == "" {
 			if !reflect.DeepEqual(table, capabilityTable{gateSettings: table.gateSettings}) {
 				return errors.New(`it needs adapter = "http" or "command"`)
@@ -193,7 +194,7 @@ func (s *Setup) addWorkflows() error {
 			}
 			workflow.Calls = append(workflow.Calls, call)
 		}
-		s.Registry.Workflows = append(s.Registry.Workflows, workflow)
+		s.Registry.Workflows, s.Registry.Written[name] = append(s.Registry.Workflows, workflow), true
 		return nil
 	})
 }
