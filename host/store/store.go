@@ -60,6 +60,9 @@ func OpenReadOnly(path string) (*sql.DB, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, Unavailable(err)
 	}
+	if err := CheckFormat(path); err != nil {
+		return nil, err
+	}
 	db, err := open(path, "mode=ro")
 	if err != nil {
 		return nil, err
