@@ -72,6 +72,8 @@ type Action struct {
 	Result  string               `json:"result,omitempty"`
 	// Halt is the outcome that an executing action has been told to end with.
 	Halt card.Outcome `json:"halt,omitempty"`
+	// Pruned marks an ended action of which only its row is left: no steps, and no Request.
+	Pruned bool `json:"pruned,omitempty"`
 
 	Created Time `json:"created"`
 	Updated Time `json:"updated"`

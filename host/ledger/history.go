@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"database/sql"
+	"errors"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/store"
@@ -25,7 +26,9 @@ func (l *Ledger) Since(from, to int64, owner, channel string, visit func(*zeus.R
 	for i := range records {
 		var a *action.Action
 		if records[i].Kind != zeus.KindNotice {
-			if a, err = Decode(l.db, &records[i]); err != nil {
+			if a, err = Decode(l.db, &records[i]); errors.Is(err, ErrPruned) {
+				continue
+			} else if err != nil {
 				l.log.NoteBreak(err)
 				return from, err
 			}

@@ -115,7 +115,9 @@ func Read(from store.Reader, id string) (*action.Action, error) {
 		return nil, err
 	}
 	a, err := Decode(from, &record)
-	if err == nil {
+	if errors.Is(err, ErrPruned) {
+		return readPruned(from, &row)
+	} else if err == nil {
 		a.First = row.First
 	}
 	return a, err

@@ -82,6 +82,9 @@ func decodePayload(record *zeus.Record) (payload Payload, err error) {
 	if err := record.CheckPayload(); err != nil {
 		return payload, err
 	}
+	if record.Payload == nil {
+		return payload, ErrPruned
+	}
 	if json.Unmarshal(record.Payload, &payload) != nil || payload.Action == nil || payload.Action.ID != record.Subject {
 		return payload, zeus.Breakf("record %d does not hold the state of %s", record.Index, record.Subject)
 	}

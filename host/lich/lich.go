@@ -92,6 +92,9 @@ func (l *Lich) decide(caller access.Caller, id string, read func(*action.Action,
 		if err := MayDecide(caller, a); err != nil {
 			return change, err
 		}
+		if a.Pruned {
+			return change, action.Refuse(action.Stale, "Review %s is closed: its action has ended (%s).", id, a.State)
+		}
 		decision, err := read(a, review)
 		if err != nil {
 			return change, err
