@@ -83,9 +83,7 @@ func (r *Row) write(tx *store.Tx, n int64, before *Row) (err error) {
 	switch {
 	case before == nil:
 		r.First = n
-		err = tx.Exec("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			n, n, r.ID, r.Key, r.Capability, r.Requester, r.Owner, r.Channel, string(r.State), string(r.Outcome),
-			r.Reviews, r.Targets, int64(r.Opened), int64(r.Updated), int64(r.Expires))
+		err = r.insert(tx)
 	case r.Outcome == "" && r.Reviews == before.Reviews && r.Targets == before.Targets:
 		// Leaving the outcome out spares the pages of its two indexes.
 		return tx.Exec("UPDATE actions SET record = ?, state = ?, updated = ? WHERE first = ?",
@@ -99,4 +97,10 @@ func (r *Row) write(tx *store.Tx, n int64, before *Row) (err error) {
 		err = tx.Exec("INSERT INTO reviews VALUES (?, ?)", r.Review(), r.ID)
 	}
 	return err
+}
+
+func (r *Row) insert(tx *store.Tx) error {
+	return tx.Exec("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		r.First, r.Record, r.ID, r.Key, r.Capability, r.Requester, r.Owner, r.Channel, string(r.State), string(r.Outcome),
+		r.Reviews, r.Targets, int64(r.Opened), int64(r.Updated), int64(r.Expires))
 }

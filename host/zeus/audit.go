@@ -44,7 +44,7 @@ func Audit(ctx context.Context, from store.Reader, known ...tlog.Tree) (*Audited
 		frontier     Frontier
 		leaf, hashes []byte
 	)
-	err := Walk(ctx, from, 0, func(record *Record, stored []byte) error {
+	err := Walk(ctx, from, func(record *Record, stored []byte) error {
 		if record.Index != frontier.size {
 			return Breakf("record %d was removed", frontier.size)
 		}

@@ -30,6 +30,7 @@ type Keys struct {
 	note.Verifier
 	signer note.Signer
 	secret string
+	public string
 }
 
 // LoadKeys reads the home's keys, or makes them for a home that has no checkpoint.
@@ -80,7 +81,7 @@ func (k *Keys) Derive(purpose string) []byte { return digest([]byte(purpose+"\n"
 // Sign returns the checkpoint of tree.
 func (k *Keys) Sign(tree tlog.Tree) (Checkpoint, error) {
 	text := fmt.Sprintf("%s\n%d\n%s\n", origin, tree.N, tree.Hash)
-	signed, err := note.Sign(&note.Note{Text: text}, k.signer)
+	signed, err := k.SignText(text)
 	return Checkpoint{Tree: tree, Note: string(signed)}, err
 }
 

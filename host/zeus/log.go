@@ -126,13 +126,17 @@ func (l *Log) WriteFailure() error {
 
 // Append gives the entry its index, time and digest, and returns once it is durable.
 func (l *Log) Append(e *Entry) error {
+	e.salt()
+	return l.group.Do(e)
+}
+
+func (e *Entry) salt() {
 	e.Salt = make([]byte, saltSize)
 	_, _ = rand.Read(e.Salt) // it never fails
 	e.Digest = digest(e.Salt, e.Payload)
 	if e.Seal == nil {
 		e.Seal = []byte{}
 	}
-	return l.group.Do(e)
 }
 
 func (l *Log) commit(batch []*Entry) error {

@@ -116,11 +116,13 @@ func (s *Settings) append(record Record, note Note) (err error) {
 		}
 	}}
 	if record.Subject != "" {
-		entry.Write = func(tx *store.Tx, r *Record) error {
-			return tx.Exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", r.Subject, r.Index)
-		}
+		entry.Write = pointSetting
 	}
 	return s.log.Append(entry)
+}
+
+func pointSetting(tx *store.Tx, r *Record) error {
+	return tx.Exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", r.Subject, r.Index)
 }
 
 func (s *Settings) remember(r *Record, note Note) {

@@ -3,18 +3,13 @@ package zeus
 import (
 	"context"
 	"database/sql"
-	"math"
 
 	"github.com/ancientos/ancient/host/store"
 )
 
-// Walk calls visit for each stored record from index first on, in order, with
-// the hashes stored beside it. It checks nothing. The record is reused, though
-// not its byte slices.
-func Walk(ctx context.Context, from store.Reader, first int64, visit func(r *Record, hashes []byte) error) error {
-	if first == 0 {
-		first = math.MinInt64 // so that a row before the first record is seen too
-	}
+// Walk calls visit for each stored record in order, with the hashes stored beside
+// it. It checks nothing. The record is reused, though not its byte slices.
+func Walk(ctx context.Context, from store.Reader, visit func(r *Record, hashes []byte) error) error {
 	var record Record
 	var hashes []byte
 	return store.Each(from, func(row *sql.Rows) error {
@@ -25,7 +20,7 @@ func Walk(ctx context.Context, from store.Reader, first int64, visit func(r *Rec
 			return err
 		}
 		return ctx.Err()
-	}, "SELECT "+Columns+", hashes FROM log WHERE n >= ? ORDER BY n", first)
+	}, "SELECT "+Columns+", hashes FROM log ORDER BY n")
 }
 
 // Chain returns the records of one subject, oldest first, up to record last.
