@@ -31,15 +31,14 @@ func (c *connection) startPump() {
 	if c.woken && !c.pumping && c.life.Err() == nil {
 		c.woken, c.pumping = false, true
 		c.work.Add(1)
-		go c.pump()
+		c.server.pumps.add(c)
 	}
 }
 
 // pump writes events until the feed is drained. While a client does not read,
 // its feed fills, and the kernel ends the session.
-func (c *connection) pump() {
+func (c *connection) pump(events []*kernel.Event) (reusable []*kernel.Event) {
 	defer c.work.Done()
-	var events []*kernel.Event
 	for c.life.Err() == nil {
 		if events = c.feed.Next(events[:0]); len(events) == 0 || c.sendEvents(events) != nil {
 			break
@@ -49,6 +48,7 @@ func (c *connection) pump() {
 	defer c.mu.Unlock()
 	c.pumping = false
 	c.startPump()
+	return events
 }
 
 func (c *connection) sendEvents(events []*kernel.Event) error {

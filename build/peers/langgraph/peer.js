@@ -29,8 +29,9 @@ const checkpointer = SqliteSaver.fromConnString(join(folder, "langgraph.db"));
 checkpointer.db.pragma("journal_mode = WAL");
 checkpointer.db.pragma("synchronous = FULL");
 
-const graph = new StateGraph(Annotation.Root({ name: Annotation, status: Annotation }))
-  .addNode("act", async ({ name }) => (interrupt({ name }) === "approve" ? { status: await post(name) } : {}))
+const State = Annotation.Root({ name: Annotation, status: Annotation });
+const graph = new StateGraph(State)
+  .addNode("act", async ({ name }) => (interrupt({ name }) === "approve" ? { status: await post(String(name)) } : {}))
   .addEdge(START, "act")
   .addEdge("act", END)
   .compile({ checkpointer });
