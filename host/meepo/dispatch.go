@@ -57,14 +57,21 @@ func (j *Job) attempt(ctx context.Context, drift string) error {
 	switch {
 	case ctx.Err() != nil:
 		return j.interrupted(ctx)
-	case err != nil && j.action().Dispatched():
-		return j.fail(card.OutcomeError, drift+" "+err.Error(), adapter.Result{})
 	case err != nil:
-		return j.unavailable(err)
+		return j.cannotGoOn(drift, err)
 	case len(found.changes) > 0 || drift != "":
 		return j.reopen(ctx, found)
 	}
-	return j.dispatch(ctx, found.entry)
+	return j.dispatch(ctx, found)
+}
+
+// cannotGoOn ends an action that lacks something. A step that was dispatched is
+// never shown as not run.
+func (j *Job) cannotGoOn(drift string, err error) error {
+	if j.action().Dispatched() {
+		return j.fail(card.OutcomeError, drift+" "+err.Error(), adapter.Result{})
+	}
+	return j.unavailable(err)
 }
 
 // wait begins the action, if it has not begun, so that the wait survives a restart.
@@ -112,10 +119,12 @@ func (j *Job) refused(err error) error {
 }
 
 // dispatch is the one gate to an adapter, for approved and auto-authorized work alike.
-func (j *Job) dispatch(ctx context.Context, entry *rubick.Entry) error {
-	err := j.record(func(a *action.Action) (ledger.Change, error) {
+// A write that fails is not tried again without another recheck.
+func (j *Job) dispatch(ctx context.Context, found recheck) error {
+	entry := found.entry
+	err := j.recordOnce(func(a *action.Action) (ledger.Change, error) {
 		// The recheck may have taken long enough for a reload.
-		if now, err := j.Registry.Snapshot().Lookup(entry.Name); err != nil || now.Definition() != entry.Definition() {
+		if j.current(entry) == nil || found.workflow != nil && j.current(found.workflow) == nil {
 			return ledger.Change{}, errOvertaken
 		}
 		if err := j.begin(a); err != nil {
@@ -138,6 +147,15 @@ func (j *Job) dispatch(ctx context.Context, entry *rubick.Entry) error {
 	j.executed.Store(executed)
 	j.mutated.Store(mutated)
 	return j.retract(ctx, err)
+}
+
+// current returns the entry that is now registered with the same definition, and ready, or nil.
+func (m *Meepo) current(entry *rubick.Entry) *rubick.Entry {
+	now, err := m.Registry.Snapshot().Lookup(entry.Name)
+	if err != nil || now.Definition() != entry.Definition() {
+		return nil
+	}
+	return now
 }
 
 func nothingSent(err error) bool {
@@ -171,8 +189,10 @@ func (j *Job) rewind(why string) error {
 // reopen spends the approval, and opens a review of the steps that remain.
 func (j *Job) reopen(ctx context.Context, found recheck) error {
 	plan, err := j.revise(ctx, j.action(), found)
-	if err != nil {
-		return j.unavailable(err)
+	if ctx.Err() != nil {
+		return j.interrupted(ctx)
+	} else if err != nil {
+		return j.cannotGoOn(found.reason, err)
 	}
 	return j.refused(j.record(func(a *action.Action) (ledger.Change, error) {
 		if err := j.begin(a); err != nil {

@@ -129,6 +129,9 @@ func (m *Meepo) revise(ctx context.Context, a *action.Action, found recheck) (*a
 			}
 		}
 		plan.Steps[i], entries = step, append(entries, entry)
+		if err := checkSize(plan.Steps[a.Step:]); err != nil {
+			return nil, err
+		}
 	}
 	if found.workflow != nil {
 		plan.Workflow, entries = found.workflow.Definition(), append(entries, found.workflow)

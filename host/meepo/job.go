@@ -12,7 +12,6 @@ import (
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/ledger"
-	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -33,9 +32,6 @@ var haltWords = map[card.Outcome]string{
 	card.OutcomeRevoked:   "The token that requested or approved it was revoked.",
 	card.OutcomeDeadline:  "A step passed its deadline.",
 }
-
-// errOvertaken means that something else changed the action, which the job then reads again.
-var errOvertaken = errors.New("the action has changed")
 
 // Job carries one action through its steps, until it ends or needs a review.
 type Job struct {
@@ -134,7 +130,7 @@ func (j *Job) step() error {
 	a := j.action()
 	left := cmp.Or(a.Plan.Steps[a.Step].Deadline, stepDeadline)
 	if a.State == card.Executing {
-		left -= j.Ledger.Now().Sub(a.StepSince)
+		left -= max(j.Ledger.Now().Sub(a.StepSince), 0) // a clock that is set back earns no time
 	}
 	if a.Dispatched() {
 		return j.resume(left)
@@ -145,38 +141,6 @@ func (j *Job) step() error {
 	ctx, cancel := context.WithTimeoutCause(j.ctx, left, halt(card.OutcomeDeadline))
 	defer cancel()
 	return j.attempt(ctx, "")
-}
-
-// record changes the action, provided that nothing but a halt has changed it
-// since the job last saw it. Once the action is executing, a write that fails is
-// tried again for as long as it takes, since what happened must not be lost.
-func (j *Job) record(change func(a *action.Action) (ledger.Change, error)) error {
-	seen := j.action()
-	for {
-		a, err := j.Ledger.Update(seen, func(a *action.Action) (ledger.Change, error) {
-			if a.State != seen.State || a.PlanHash != seen.PlanHash || a.Step != seen.Step || len(a.Steps) != len(seen.Steps) {
-				return ledger.Change{}, errOvertaken
-			}
-			c, err := change(a)
-			if seen.State != card.Executing {
-				c.By, c.Routing = j.by, j.routing
-			}
-			return c, err
-		})
-		j.latest.Store(a)
-		if seen.Revision == 0 && err == nil {
-			close(j.stored)
-		}
-		if seen.State != card.Executing || !errors.Is(err, store.ErrUnavailable) {
-			return err
-		}
-		j.report("waiting to write evidence: "+err.Error(), 0)
-		select {
-		case <-time.After(pollEvery):
-		case <-j.stopping.Done():
-			return ErrStopping
-		}
-	}
 }
 
 func (j *Job) report(text string, percent int) {

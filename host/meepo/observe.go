@@ -106,8 +106,10 @@ func (j *Job) observe(ctx context.Context, entry *rubick.Entry, call adapter.Cal
 		}
 		// A long step follows a reload that only renewed a secret. One whose
 		// services changed stops for a review, if it is safe to take up again.
-		if now, err := j.Registry.Snapshot().Lookup(entry.Name); err == nil && now.Definition() == entry.Definition() {
-			observer, _ = now.Handler.(adapter.Observer)
+		if now := j.current(entry); now != nil {
+			if renewed, ok := now.Handler.(adapter.Observer); ok {
+				observer = renewed
+			}
 		} else if call.Step.Repeatable {
 			return adapter.Finding{Status: adapter.Drifted, Detail: redefined}
 		}

@@ -1,11 +1,13 @@
 package meepo
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
@@ -21,6 +23,7 @@ const (
 	// AdHoc is the capability's name on a plan that a client put together.
 	AdHoc = "plan"
 
+	maxPlanSize  = 10 << 20
 	reviewLife   = 24 * time.Hour
 	planTimeout  = 10 * time.Minute
 	stepDeadline = 10 * time.Minute
@@ -46,7 +49,7 @@ func (m *Meepo) Plan(ctx context.Context, request Request) (*action.Plan, error)
 	p := &planner{Meepo: m, expected: adapter.Expected{}}
 	plan := &action.Plan{
 		Requester: request.Caller.Principal, Owner: request.Caller.Owner, Channel: request.Caller.Channel,
-		Objective: m.Registry.Snapshot().Secrets.Redact(request.Objective), Capability: AdHoc,
+		Objective: m.Registry.Snapshot().Secrets.RedactDistinctive(request.Objective), Capability: AdHoc,
 	}
 	for i, call := range request.Calls {
 		entry, err := p.add(ctx, call)
@@ -136,7 +139,7 @@ func (p *planner) add(ctx context.Context, call rubick.Call) (*rubick.Entry, err
 		p.steps = append(p.steps, p.pin(entry, params, step))
 		expect(p.expected, step)
 	}
-	return entry, nil
+	return entry, checkSize(p.steps)
 }
 
 func expect(expected adapter.Expected, step adapter.Step) {
@@ -158,39 +161,66 @@ func (m *Meepo) lookup(ctx context.Context, name string) (*rubick.Entry, error) 
 	}
 }
 
-// bind refuses a parameter that holds a secret: it would have to be shown whole
-// on the review, and kept as evidence.
+// bind refuses a parameter that holds a secret, which would have to be shown on
+// the review and kept as evidence, or its stand-in, which would overwrite it.
 func (m *Meepo) bind(entry *rubick.Entry, params json.RawMessage) (json.RawMessage, error) {
 	bound, err := entry.Bind(params)
-	if err == nil && m.redact(string(bound)) != string(bound) {
+	if err != nil {
+		return nil, err
+	}
+	secrets, text := m.Registry.Snapshot().Secrets, string(bound)
+	if secrets.RedactDistinctive(text) != text {
 		return nil, adapter.Lacks(card.NeedsParameter, "a parameter holds the value of one of the configured secrets").
 			Remedy("Leave it out: a capability's own settings supply a secret, as {secret.NAME}.")
 	}
-	return bound, err
+	if name := secrets.Marked(text); name != "" {
+		return nil, adapter.Lacks(card.NeedsParameter, "a parameter holds the text that stands for the secret %q, and not the secret", name).
+			Remedy("Writing it back would destroy the secret. Edit what holds a secret by other means.")
+	}
+	return bound, nil
 }
 
 // pin ties a step to the capability that planned it, and removes secrets from it.
 func (m *Meepo) pin(entry *rubick.Entry, params json.RawMessage, step adapter.Step) action.Step {
-	step.Summary, step.Diff, step.Undo = m.redact(step.Summary), m.redact(step.Diff), m.redact(step.Undo)
-	step.Facts, step.Effects = m.redactFacts(step.Facts), m.redactFacts(step.Effects)
+	secrets := m.Registry.Snapshot().Secrets
+	redact := secrets.RedactDistinctive
+	facts := func(facts []adapter.Fact) (redacted []adapter.Fact) {
+		for _, fact := range facts {
+			redacted = append(redacted, adapter.Fact{Subject: redact(fact.Subject), Value: redact(fact.Value)})
+		}
+		return redacted
+	}
+	step.Summary, step.Undo, step.Diff = redact(step.Summary), redact(step.Undo), secrets.Redact(step.Diff)
+	step.Facts, step.Effects = facts(step.Facts), facts(step.Effects)
 	var targets []string
 	for _, target := range step.Targets {
-		targets = append(targets, card.VisibleLine(m.redact(target)))
+		targets = append(targets, card.VisibleLine(redact(target)))
 	}
 	step.Targets = targets
 	return action.Step{
-		Capability: entry.Name, Definition: entry.Definition(), Identity: m.redactFacts(entry.Identity),
+		Capability: entry.Name, Definition: entry.Definition(), Identity: facts(entry.Identity),
 		ReadOnly: entry.ReadOnly, Params: params, Step: step,
 	}
 }
 
 func (m *Meepo) redact(text string) string { return m.Registry.Snapshot().Secrets.Redact(text) }
 
-func (m *Meepo) redactFacts(facts []adapter.Fact) (redacted []adapter.Fact) {
-	for _, fact := range facts {
-		redacted = append(redacted, adapter.Fact{Subject: m.redact(fact.Subject), Value: m.redact(fact.Value)})
+// checkSize refuses steps whose review would be too large to send or to read.
+func checkSize(steps []action.Step) error {
+	const lineCost = 8 // a card indents each line of a value
+	size := 0
+	for _, step := range steps {
+		lines := bytes.Count(step.Params, []byte(`\n`)) + strings.Count(step.Diff, "\n")
+		size += len(step.Params) + len(step.Diff) + lines*lineCost
+		for _, fact := range step.Facts {
+			size += len(fact.Subject) + len(fact.Value)
+		}
 	}
-	return redacted
+	if size > maxPlanSize {
+		return adapter.Lacks(card.NeedsInvariant, "the plan's parameters and diffs come to more than %d MiB, which is too much to review", maxPlanSize>>20).
+			Remedy("Split it into smaller requests.")
+	}
+	return nil
 }
 
 // lacking turns an adapter's error about step i of n into one that can be shown.

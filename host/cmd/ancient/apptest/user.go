@@ -21,10 +21,7 @@ func (h *Host) Operator() *User { return h.Connect(h.Token, "") }
 // Connect opens a session, which a restart ends.
 func (h *Host) Connect(token, channel string) *User {
 	h.t.Helper()
-	session, err := h.Kernel.Connect(token, channel, "test")
-	must(h.t, err)
-	h.t.Cleanup(session.Close)
-	return &User{Session: session, t: h.t}
+	return Connect(h.t, h.Kernel, token, channel)
 }
 
 // Reply is a reply with its first card of each type, or nil, picked out.
