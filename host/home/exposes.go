@@ -9,14 +9,14 @@ import (
 // holds the home or its configuration, or lies in the home outside the
 // workspace. Folders are compared by identity, so links and letter case do not hide it.
 func (h Home) Exposes(dir string) bool {
-	if within(h.Dir, dir) || within(h.Config(), dir) || within(h.Plugins(), dir) {
+	if Within(h.Dir, dir) || Within(h.Config(), dir) || Within(h.Plugins(), dir) {
 		return true
 	}
-	return within(dir, h.Dir) && !within(dir, h.Workspace())
+	return Within(dir, h.Dir) && !Within(dir, h.Workspace())
 }
 
-// within reports whether path, which need not exist, is dir or lies below it.
-func within(path, dir string) bool {
+// Within reports whether path, which need not exist, is dir or lies below it.
+func Within(path, dir string) bool {
 	outer, err := os.Stat(dir)
 	if err != nil {
 		return false
