@@ -51,8 +51,8 @@ func LineOf(r *zeus.Record) Line {
 // kept, unless it is empty, is a checkpoint that the log must extend. An error
 // means that no verdict was reached.
 func Verify(ctx context.Context, h home.Home, kept string) (report Report, err error) {
-	if !Exists(h) {
-		return Report{Problem: h.Dir + " holds no evidence: `ancient serve` has never run there"}, nil
+	if err := Require(h); err != nil {
+		return Report{Problem: err.Error()}, nil
 	}
 	var foreign tlog.Tree
 	if kept != "" {
@@ -64,6 +64,9 @@ func Verify(ctx context.Context, h home.Home, kept string) (report Report, err e
 		report.Signed, report.Kept = checkpoint.N, foreign.N
 		audited, err := audit(ctx, from, checkpoint)
 		if err != nil {
+			return err
+		}
+		if err := checkIndexes(from); err != nil {
 			return err
 		}
 		report.Records, report.Root = audited.N, audited.Hash.String()
@@ -94,6 +97,14 @@ func Exists(h home.Home) bool {
 		}
 	}
 	return false
+}
+
+// Require refuses a home that has never had a log.
+func Require(h home.Home) error {
+	if Exists(h) {
+		return nil
+	}
+	return errors.New(h.Dir + " holds no evidence: `ancient serve` has never run there")
 }
 
 func openKept(h home.Home, text string) (tlog.Tree, error) {
@@ -150,4 +161,13 @@ func audit(ctx context.Context, from store.Reader, checkpoint zeus.Checkpoint) (
 		return nil, zeus.Breakf("it has no records")
 	}
 	return audited, zeus.CheckTail(from, checkpoint.N, audited.N)
+}
+
+// checkIndexes finds damage that hides an action from a lookup, though not from the audit.
+func checkIndexes(from store.Reader) error {
+	var verdict string
+	if err := from.QueryRow("PRAGMA integrity_check(actions)").Scan(&verdict); err != nil || verdict == "ok" {
+		return store.Unavailable(err)
+	}
+	return zeus.Breakf("the store's indexes are damaged (%s)", verdict)
 }

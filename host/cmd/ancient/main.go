@@ -16,6 +16,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/mcpcmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/plugincmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/talk"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/upkeep"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/plugin"
 	"github.com/ancientos/ancient/wasm/card"
@@ -62,6 +63,7 @@ func rootCommand() *cobra.Command {
 	group("Run the host:",
 		admin.Commands(find),
 		evidencecmd.Commands(find),
+		upkeep.Commands(find),
 		plugincmd.Commands(find),
 		mcpcmd.Commands(find),
 	)

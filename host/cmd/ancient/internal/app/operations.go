@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
@@ -45,7 +44,8 @@ func (a *App) operations(maintain func(work func() error) error) http.Handler {
 	RevokeToken.Handle(mux, func(_ context.Context, name string) ([]string, error) { return a.Host.RevokeToken(name) })
 	OfferPair.Handle(mux, func(_ context.Context, principal string) (Pairing, error) { return a.Pair(principal) })
 	a.handlePlugins(mux)
-	a.handleEvidence(mux, maintain)
+	a.handleEvidence(mux)
+	repairs{a.home, a, maintain}.handle(mux)
 	return mux
 }
 
@@ -61,22 +61,37 @@ func (a *App) Pair(principal string) (p Pairing, err error) {
 	return p, err
 }
 
-// Offline opens a home that has no server, only to administer it.
+// Offline locks a home that has no server, only to administer it. Its store is
+// not opened for a repair, which must work when it cannot be.
 func Offline(h home.Home) (operations http.Handler, release func() error, err error) {
 	unlock, err := prepare(h)
 	if err != nil {
 		return nil, nil, err
 	}
+	var closeErr error
+	mux := http.NewServeMux()
+	repairs{home: h, maintain: func(work func() error) error { return work() }}.handle(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a, err := openOffline(h)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		a.operations(nil).ServeHTTP(w, r)
+		closeErr = errors.Join(closeErr, a.Close())
+	})
+	return mux, func() error { return errors.Join(closeErr, unlock()) }, nil
+}
+
+func openOffline(h home.Home) (*App, error) {
 	a, err := newApp(kernel.Options{Home: h, Offline: true})
 	if err != nil {
-		return nil, nil, errors.Join(err, unlock())
+		return nil, err
 	}
-	closeApp := sync.OnceValue(a.Close)
-	release = func() error { return errors.Join(closeApp(), unlock()) }
 	if log, _ := a.Host.Evidence(); log.Broken() == nil {
 		if err := a.Host.EnsureOperator(); err != nil {
-			return nil, nil, errors.Join(err, release())
+			return nil, errors.Join(err, a.Close())
 		}
 	}
-	return a.operations(func(work func() error) error { return cmp.Or(closeApp(), work()) }), release, nil
+	return a, nil
 }
