@@ -47,8 +47,8 @@ type Request struct {
 	Role         card.Role `json:"role,omitempty"`
 	For          string    `json:"for,omitempty"`
 	Owner        string    `json:"owner,omitempty"`
-	Capabilities []string  `json:"capabilities,omitempty"`
-	Channels     []string  `json:"channels,omitempty"`
+	Capabilities []string  `json:"capabilities"`
+	Channels     []string  `json:"channels"`
 }
 
 // Tokens are the live credentials. Each change is evidence and applies at once.
@@ -167,6 +167,12 @@ func (i *index) resolve(r Request, replace bool) (token *Token, err error) {
 	if !replace && (i.byName[token.Name] != nil || i.principals[token.Name] != nil) {
 		return nil, fmt.Errorf("the name %q is taken: choose another, or revoke it first", token.Name)
 	}
+	// An unset shell variable must not turn a limited token into an unlimited one.
+	for _, limit := range [][]string{r.Capabilities, r.Channels} {
+		if limit != nil && (len(limit) == 0 || slices.ContainsFunc(limit, func(name string) bool { return strings.TrimSpace(name) == "" })) {
+			return nil, errors.New("a limit to capabilities or channels is empty: name them, or leave the option out")
+		}
+	}
 	for _, name := range r.Channels {
 		channel, err := Channel(name)
 		if err != nil {
@@ -210,14 +216,15 @@ func (i *index) addDevice(token *Token, name string) error {
 	return nil
 }
 
-// Revoke ends the token of this name or, for a principal, all of theirs. It
-// returns the names of those that it ended.
+// Revoke ends the token of this name or, for a principal, all of theirs and
+// their agents'. It returns the names of those that it ended.
 func (t *Tokens) Revoke(name string) (revoked []string, err error) {
 	t.changing.Lock()
 	defer t.changing.Unlock()
 	name = strings.ToLower(strings.TrimSpace(name))
 	for _, token := range t.List() {
-		if token.Name == name || token.Principal == name {
+		// The first operator is only given a new token, so their agents stay.
+		if token.Name == name || token.Principal == name || token.Owner == name && name != FirstOperator {
 			if err := t.put(token.Name, fmt.Sprintf("The token %q was revoked", token.Name), nil); err != nil {
 				return revoked, err
 			}

@@ -18,16 +18,30 @@ var secretReference = regexp.MustCompile(`\{secret\.([A-Za-z0-9_-]+)\}`)
 // Secrets are the values that ancient.toml refers to. It does not change once
 // made, and a nil one holds no secrets.
 type Secrets struct {
-	values   map[string]string
-	problems map[string]error
-	redactor *strings.Replacer
+	values    map[string]string
+	problems  map[string]error
+	all, long *strings.Replacer
 }
+
+// distinctive is the length from which a secret will not turn up by chance, as
+// a PIN does in a digest or a file's name.
+const distinctive = 8
 
 // NewSecrets holds values by name, and why each of the others could not be read.
 func NewSecrets(values map[string]string, problems map[string]error) *Secrets {
+	return &Secrets{values: values, problems: problems, all: newRedactor(values, 1), long: newRedactor(values, distinctive)}
+}
+
+func marker(name string) string { return "[secret " + name + "]" }
+
+// newRedactor returns nil if no secret has the given length.
+func newRedactor(values map[string]string, shortest int) *strings.Replacer {
 	type spelling struct{ text, name string }
 	var all []spelling
 	for name, value := range values {
+		if len(value) < shortest {
+			continue
+		}
 		for _, text := range spellings(value) {
 			all = append(all, spelling{text, name})
 		}
@@ -38,26 +52,29 @@ func NewSecrets(values map[string]string, problems map[string]error) *Secrets {
 	})
 	var pairs []string
 	for _, s := range all {
-		pairs = append(pairs, s.text, "[secret "+s.name+"]")
+		pairs = append(pairs, s.text, marker(s.name))
 	}
-	secrets := &Secrets{values: values, problems: problems}
-	if len(pairs) > 0 {
-		secrets.redactor = strings.NewReplacer(pairs...)
+	if pairs == nil {
+		return nil
 	}
-	return secrets
+	return strings.NewReplacer(pairs...)
 }
 
 // spellings are the forms in which a service is likely to echo a secret.
 func spellings(value string) []string {
-	if value == "" {
-		return nil
-	}
 	quoted, _ := json.Marshal(value) // a string always encodes
 	escaped := string(quoted[1 : len(quoted)-1])
-	return []string{
+	forms := []string{
 		value, escaped, strings.ReplaceAll(escaped, "/", `\/`), url.QueryEscape(value), url.PathEscape(value),
 		base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)),
 	}
+	// A diff or a log breaks up a key of several lines. Its PEM armour is no secret.
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= distinctive && line != value && !strings.HasPrefix(line, "-----") {
+			forms = append(forms, line)
+		}
+	}
+	return forms
 }
 
 // Equal reports whether both hold the same values.
@@ -89,10 +106,31 @@ func (s *Secrets) Expand(setting string) (expanded string, err error) {
 	return expanded, err
 }
 
-// Redact returns text as valid UTF-8, with each secret replaced by its name.
+// Redact returns what a tool or a file said as valid UTF-8, with each secret replaced by its name.
 func (s *Secrets) Redact(text string) string {
-	if s != nil && s.redactor != nil {
-		text = s.redactor.Replace(text)
+	if s != nil && s.all != nil {
+		text = s.all.Replace(text)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// RedactDistinctive is Redact for names, sizes and digests, which a short secret
+// can match only by chance. Marking such a match would give the secret away.
+func (s *Secrets) RedactDistinctive(text string) string {
+	if s != nil && s.long != nil {
+		text = s.long.Replace(text)
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// Marked returns the name of a secret whose stand-in, as Redact writes it, is in text, or "".
+func (s *Secrets) Marked(text string) string {
+	if s != nil {
+		for name := range s.values {
+			if strings.Contains(text, marker(name)) {
+				return name
+			}
+		}
+	}
+	return ""
 }

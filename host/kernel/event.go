@@ -42,7 +42,7 @@ type audience int
 
 const (
 	deciders audience = iota
-	readers           // the same, without bindings
+	readers           // the same, without bindings and diffs
 	observers
 	audiences
 )
@@ -107,6 +107,9 @@ func (u *update) render(bindings *lich.Bindings, who audience) (events []*Event)
 		return []*Event{{Card: a.Card(*u.progress)}}
 	case who == observers:
 		return []*Event{{Seq: base + seqCard, Card: a.BareCard()}}
+	}
+	if who == readers {
+		a = withoutDiffs(a)
 	}
 	changed := func(pending bool, seq int64) {
 		for i := max(0, len(a.Reviews)-2); i < len(a.Reviews); i++ {

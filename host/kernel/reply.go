@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
@@ -37,10 +38,10 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 	reply.Narration = card.Visible(reply.Narration)
 	// The route repeats words of the message, which may be a secret pasted by mistake.
 	for i, term := range reply.Route.MatchedTerms {
-		reply.Route.MatchedTerms[i] = snapshot.Secrets.Redact(term)
+		reply.Route.MatchedTerms[i] = snapshot.Secrets.RedactDistinctive(term)
 	}
 	for i, param := range reply.Route.Params {
-		reply.Route.Params[i].Value = snapshot.Secrets.Redact(param.Value)
+		reply.Route.Params[i].Value = snapshot.Secrets.RedactDistinctive(param.Value)
 	}
 	if broken := k.log.Broken(); broken != nil {
 		warned := make([]card.Card, len(reply.Cards))
@@ -101,7 +102,22 @@ func (s *Session) cards(a *action.Action, approved bool) []card.Card {
 }
 
 func (s *Session) reviewCard(a *action.Action) *card.Review {
+	if s.caller.Role != card.Operator || !lich.MayUse(s.caller.Token, a.Plan) {
+		a = withoutDiffs(a)
+	}
 	return s.k.lich.Bindings.Card(a, a.Review(), lich.MayDecide(s.caller, a) == nil)
+}
+
+// withoutDiffs is an action for those who do not review it. A diff shows what a
+// file holds now, so asking to write one must not be a way to read it.
+func withoutDiffs(a *action.Action) *action.Action {
+	a, plan := a.Clone(), *a.Plan
+	plan.Steps = slices.Clone(plan.Steps)
+	for i := range plan.Steps {
+		plan.Steps[i].Diff = ""
+	}
+	a.Plan = &plan
+	return a
 }
 
 // narrate says where an action stands and what can be done next.

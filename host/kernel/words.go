@@ -28,7 +28,7 @@ func (s *Session) requestInWords(ctx context.Context, r card.Route, text string)
 	}
 	request := request{route: r}
 	request.Objective, request.Dangerous = text, r.Intent == card.DangerousMutationRequest
-	if snapshot.Secrets.Redact(text) == text {
+	if snapshot.Secrets.RedactDistinctive(text) == text {
 		request.routing = &ledger.Routing{Text: text, Core: k.coreHash, Policy: snapshot.Policy, Route: r}
 	}
 	if r.Capability == "" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,10 @@ import (
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
+
+// validatorNoise is what the validator's errors hold beside the cause: its
+// path, and whole numbers written as fractions.
+var validatorNoise = regexp.MustCompile(`validating root: |validating /properties/|(\d)/1\b|(\d)\.000000\b`)
 
 // Bind checks parameters against the capability's schema and returns their
 // canonical JSON. People type text, so a string becomes the number, boolean,
@@ -60,7 +65,7 @@ func (e *Entry) bind(params json.RawMessage) (json.RawMessage, error) {
 		}
 	}
 	if err := e.schema.Validate(numeric(values)); err != nil {
-		return nil, errors.New(strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error()))
+		return nil, errors.New(validatorNoise.ReplaceAllString(strings.ReplaceAll(err.Error(), "<invalid reflect.Value>", "null"), "$1$2"))
 	}
 	return json.Marshal(values)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agext/levenshtein"
+
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
@@ -38,6 +40,7 @@ type Snapshot struct {
 	phrases   map[string]string // the capability that has each phrase's key
 	written   map[string]bool
 	conflicts []error
+	absent    []error // names in the configuration that nothing has registered yet
 	health    health
 }
 
@@ -56,14 +59,14 @@ func build(config Config, sets []adapter.Set) *Snapshot {
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
 		if s.byName[name] == nil {
-			s.register(config.Overrides[name].Apply(adapter.Capability{Name: name}), nil)
+			s.miss(name, "[capability."+name+"] has no adapter, and changes nothing")
 		}
 	}
 	slices.SortFunc(s.Entries, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	for _, entry := range s.Entries {
 		s.gateWorkflow(entry)
 	}
-	if conflicts := errors.Join(s.conflicts...); conflicts != nil {
+	if conflicts := errors.Join(slices.Concat(s.conflicts, s.absent)...); conflicts != nil {
 		s.health.add(adapter.Provider{
 			Name: "registrations", Adapter: "capability_registry",
 			Probe: func(context.Context) error { return conflicts },
@@ -141,6 +144,20 @@ func (s *Snapshot) yieldPhrases(set adapter.Set) adapter.Set {
 		})
 	}
 	return set
+}
+
+// miss notes that the configuration names a capability that is not registered.
+// A plugin may yet register it, unless it is plainly a misspelling, which could
+// leave a gate open.
+func (s *Snapshot) miss(name, consequence string) {
+	for _, entry := range s.Entries {
+		builtIn := entry.Adapter != "plugin" && entry.Adapter != "mcp"
+		if builtIn && len(name) > 5 && levenshtein.Distance(strings.ToLower(name), strings.ToLower(entry.Name), nil) <= 2 {
+			s.conflicts = append(s.conflicts, fmt.Errorf("%s: did you mean %s?", consequence, entry.Name))
+			return
+		}
+	}
+	s.absent = append(s.absent, fmt.Errorf("%s: nothing has registered %s", consequence, name))
 }
 
 func (s *Snapshot) losePhrase(name, phrase, owner string) {

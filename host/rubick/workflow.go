@@ -1,15 +1,17 @@
 package rubick
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-var placeholder = regexp.MustCompile(`\{([A-Za-z_][A-Za-z0-9_]*)\}`)
+var placeholder = regexp.MustCompile(`\{\{[A-Za-z_]\w*\}\}|\{[A-Za-z_]\w*\}`)
 
 // Call is a capability with its parameters: one step of a request.
 type Call struct {
@@ -50,6 +52,9 @@ func (s *Snapshot) gateWorkflow(workflow *Entry) {
 	workflow.ReadOnly = true
 	for _, call := range workflow.Calls {
 		step := s.byName[call.Capability]
+		if step == nil {
+			s.miss(call.Capability, "the workflow "+workflow.Name+" cannot run its step "+call.Capability)
+		}
 		if step == nil || step.Mode != card.AutoExecute || step.PlanReview {
 			workflow.Mode = card.RequireLich
 		}
@@ -57,11 +62,10 @@ func (s *Snapshot) gateWorkflow(workflow *Entry) {
 	}
 }
 
-// Expand returns a workflow's calls for parameters that Bind has accepted. A
-// string that is one placeholder takes the value with its type.
+// Expand returns a workflow's calls for parameters that Bind has accepted.
 func (e *Entry) Expand(params json.RawMessage) ([]Call, error) {
-	var values map[string]any
-	if err := decode(params, &values); err != nil {
+	var f filler
+	if err := decode(params, &f.values); err != nil {
 		return nil, err
 	}
 	calls := make([]Call, len(e.Calls))
@@ -69,46 +73,68 @@ func (e *Entry) Expand(params json.RawMessage) ([]Call, error) {
 		var template any
 		err := decode(call.Params, &template)
 		if err == nil {
-			call.Params, err = json.Marshal(fill(template, values))
+			call.Params, err = json.Marshal(f.fill(template, 0))
 		}
-		if err != nil {
-			return nil, fmt.Errorf("step %d of %s: %w", i+1, e.Name, err)
+		if err = cmp.Or(f.err, err); err != nil {
+			return nil, err
 		}
 		calls[i] = call
 	}
 	return calls, nil
 }
 
-func fill(template any, values map[string]any) any {
+type filler struct {
+	values map[string]any
+	err    error
+}
+
+// fill leaves a step's own parameters as text, which Bind converts. Deeper down,
+// a string that is one placeholder takes the value with its type.
+func (f *filler) fill(template any, depth int) any {
 	switch template := template.(type) {
 	case string:
-		if name := placeholder.FindString(template); name != "" && name == template {
-			if value, ok := values[name[1:len(name)-1]]; ok {
-				return value
-			}
+		if value, whole := f.values[strings.Trim(template, "{}")]; whole && depth > 1 && placeholder.FindString(template) == template && !escaped(template) {
+			return value
 		}
-		return placeholder.ReplaceAllStringFunc(template, func(name string) string {
-			if value, ok := values[name[1:len(name)-1]]; ok {
-				return fmt.Sprint(value)
-			}
-			return name
-		})
+		return placeholder.ReplaceAllStringFunc(template, func(found string) string { return f.text(found, found != template) })
 	case []any:
 		for i, element := range template {
-			template[i] = fill(element, values)
+			template[i] = f.fill(element, depth+1)
 		}
 	case map[string]any:
 		for name, element := range template {
-			template[name] = fill(element, values)
+			template[name] = f.fill(element, depth+1)
 		}
 	}
 	return template
 }
 
+func (f *filler) text(found string, partial bool) string {
+	name := found[1 : len(found)-1]
+	if escaped(found) {
+		return name
+	}
+	text, ok := f.values[name].(string)
+	if !ok {
+		encoded, _ := json.Marshal(f.values[name]) // it came from JSON
+		return string(encoded)
+	}
+	if partial && slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' }), "..") {
+		f.err = adapter.Lacks(card.NeedsParameter, `%s holds "..", which could lead out of the folder that the workflow names`, name).
+			Remedy(`Give a value without "..".`)
+	}
+	return text
+}
+
+// escaped reports whether a match of placeholder is {{name}}, which stands for the text {name}.
+func escaped(found string) bool { return strings.HasPrefix(found, "{{") }
+
 // Placeholders returns the names that a call's parameters refer to.
 func (c Call) Placeholders() (names []string) {
-	for _, match := range placeholder.FindAllSubmatch(c.Params, -1) {
-		names = append(names, string(match[1]))
+	for _, found := range placeholder.FindAllString(string(c.Params), -1) {
+		if !escaped(found) {
+			names = append(names, found[1:len(found)-1])
+		}
 	}
 	return names
 }

@@ -48,7 +48,7 @@ func tokenNewCommand(find finder) *cobra.Command {
 	flags.StringVar((*string)(&request.Role), "role", "", "operator, agent or observer")
 	flags.StringVar(&request.For, "for", "", "add a device to this principal, instead of making a new one")
 	flags.StringVar(&request.Owner, "owner", "", "the operator that an agent or observer belongs to (default the first)")
-	flags.StringSliceVar(&request.Capabilities, "capability", nil, "limit the token to these capabilities; files.* covers a prefix")
+	flags.StringSliceVar(&request.Capabilities, "capability", nil, "limit the token to these capabilities; files_* covers a prefix")
 	flags.StringSliceVar(&request.Channels, "channel", nil, "limit the token to these channels")
 	roles := []string{string(card.Operator), string(card.Agent), string(card.Observer)}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("role", cobra.FixedCompletions(roles, cobra.ShellCompDirectiveNoFileComp)))

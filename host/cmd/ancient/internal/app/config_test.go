@@ -69,6 +69,8 @@ func TestABadFileNamesTheLineAndTheCause(t *testing.T) {
 		{lamp + `expires_after = 15`, `line 9: `},
 		{lamp + `argv = ["true"]`, `belong to the command adapter`},
 		{lamp + lamp, `line 10: .*lamp`},
+		{"[capability.files_raed]\nauthority_mode = \"require_lich\"", `did you mean files_read`},
+		{"[workflow.w]\nsteps = [{ capability = \"files_wirte\" }]", `did you mean files_write`},
 		{"[files.roots]\nall = \"/\"", `line 1, \[files.roots\]: .*expose Ancient's own home`},
 		{"[files.roots]\nnotes = \"notes\"", `not an absolute path`},
 		{"[secrets]\nkey = \"hunter2\"", `^[^h]*line 2: `},
