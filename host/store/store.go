@@ -77,6 +77,9 @@ func OpenReadOnly(path string) (*sql.DB, error) {
 // Open opens an existing store and brings its schema up to date. One written
 // by a newer release is refused untouched.
 func Open(path string) (_ *DB, err error) {
+	if err := rollBack(path); err != nil {
+		return nil, err
+	}
 	db := new(DB)
 	if db.DB, err = OpenReadOnly(path); err != nil {
 		return nil, err
@@ -104,6 +107,20 @@ func Open(path string) (_ *DB, err error) {
 	}
 	db.watch, err = newWatch(path)
 	return db, err
+}
+
+// rollBack undoes a write that a crash interrupted before the store had a WAL,
+// as at the first start. A reader cannot, and would fail for good.
+func rollBack(path string) error {
+	if _, err := os.Stat(path + "-journal"); err != nil {
+		return nil
+	}
+	db, err := open(path, "mode=rw")
+	if err != nil {
+		return err
+	}
+	_, err = schemaVersion(db)
+	return errors.Join(err, db.Close())
 }
 
 func open(path, options string) (*sql.DB, error) {
