@@ -46,9 +46,9 @@ type Log struct {
 	broken     atomic.Pointer[Break]
 	failure    atomic.Pointer[error] // of the last write
 
-	signing sync.Mutex
-	signDue atomic.Bool
-	closed  bool
+	signing              sync.Mutex
+	signDue, signFailing atomic.Bool
+	closed               bool
 }
 
 // Open checks the log against the home's checkpoint, which takes a few reads
@@ -165,9 +165,7 @@ func (l *Log) commit(batch []*Entry) error {
 			e.Committed(&e.Record)
 		}
 	}
-	if l.signDue.CompareAndSwap(false, true) {
-		time.AfterFunc(checkpointDelay, l.signLater)
-	}
+	l.signSoon()
 	return nil
 }
 
@@ -189,10 +187,20 @@ func insert(tx *store.Tx, frontier *Frontier, batch []*Entry, at int64) error {
 	return nil
 }
 
+func (l *Log) signSoon() {
+	if l.signDue.CompareAndSwap(false, true) {
+		time.AfterFunc(checkpointDelay, l.signLater)
+	}
+}
+
+// signLater tries until it succeeds, since a rollback of unsigned records goes unnoticed.
 func (l *Log) signLater() {
 	l.signDue.Store(false)
-	if err := l.Sign(); err != nil {
-		slog.Error("the checkpoint could not be written", "error", err)
+	err := l.Sign()
+	if wasFailing := l.signFailing.Swap(err != nil); err != nil {
+		if l.signSoon(); !wasFailing {
+			slog.Error("the checkpoint could not be written", "error", err)
+		}
 	}
 }
 
