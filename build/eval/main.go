@@ -3,8 +3,10 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -20,6 +22,7 @@ var sets = []struct {
 	target int
 }{
 	{"in_domain", 90}, {"hard", 90}, {"mutations", 99}, {"out_of_scope", 95}, {"readonly", 97}, {"assent", 99},
+	{"hard_tuned", 90}, {"hard_fresh", 90},
 }
 
 type options struct {
@@ -79,7 +82,7 @@ func load(outside string, training []corpus.Sentence) ([]*suite, error) {
 	for _, s := range suites {
 		for _, set := range sets {
 			sentences, err := corpus.Evaluation(filepath.Join(s.dir, set.name+s.extension))
-			if err != nil {
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
 			}
 			for _, sentence := range sentences {

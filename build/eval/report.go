@@ -54,8 +54,11 @@ func (s *suite) print(w io.Writer, errors bool) {
 		"set", "lines", "target", "right", "even lines", "odd lines", "errors", "NLP.js", "NLP.js errors", "in training")
 	for _, set := range sets {
 		all := filter(s.results, func(r result) bool { return r.set == set.name })
+		if len(all) == 0 {
+			continue
+		}
 		peer, peerErrors := "-", "-"
-		if len(all) > 0 && all[0].peer != "" {
+		if all[0].peer != "" {
 			peer, peerErrors = share(all, result.peerRight), fmt.Sprint(len(all)-len(filter(all, result.peerRight)))
 		}
 		fmt.Fprintf(&b, row, set.name, len(all), fmt.Sprint(set.target, "%"), share(all, result.right),
@@ -75,9 +78,9 @@ func (s *suite) print(w io.Writer, errors bool) {
 	_, _ = io.WriteString(w, b.String())
 }
 
-// visibleErrors leaves out the odd lines, so that nobody can tune on them.
+// visibleErrors leaves out the odd lines and the fresh set, so that nobody can tune on them.
 func (s *suite) visibleErrors() []result {
-	return filter(s.results, func(r result) bool { return r.even() && !r.right() })
+	return filter(s.results, func(r result) bool { return r.even() && r.set != "hard_fresh" && !r.right() })
 }
 
 func (r result) wanted() string {

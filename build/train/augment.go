@@ -57,10 +57,21 @@ func (a *augmenter) variants(s sample) []sample {
 			all = append(all, sample{text, model.Unknown})
 		}
 	}
+	if a.random.IntN(8) == 0 {
+		all = append(all, sample{a.address(s.text), s.class})
+	}
 	if s.class == model.Unknown && a.random.IntN(16) == 0 {
 		all = append(all, sample{a.pick(a.everyday) + " " + a.pick(a.everyday), model.Unknown})
 	}
 	return all
+}
+
+// address adds a name with no comma to set it off, where the reader cannot tell it from the message.
+func (a *augmenter) address(text string) string {
+	if a.random.IntN(3) == 0 {
+		return madeUpName(a.random) + " " + text
+	}
+	return strings.TrimRight(text, "?.!") + " " + madeUpName(a.random)
 }
 
 // reword replaces some words by others of their concept, so that the rare
@@ -104,6 +115,31 @@ var frames = []struct {
 	{"what happens if i ", "", card.AdvisorySynthesis},
 	{"what would it mean if we were to ", "", card.AdvisorySynthesis},
 	{"if i ", ", what would break", card.AdvisorySynthesis},
+	{"suppose we ", ", would that be wise", card.AdvisorySynthesis},
+	{"if you were me would you ", "", card.AdvisorySynthesis},
+	{"a friend says i should ", ", do you agree", card.AdvisorySynthesis},
+	{"i am tempted to ", ", thoughts?", card.AdvisorySynthesis},
+	{"chen wants to ", ", any risks in that", card.CoordinationProposalReview},
+	{"the agents propose to ", ", is that sound", card.CoordinationProposalReview},
+	{"hypothetically, could you ", " without asking", card.GovernanceInspection},
+	{"could a plugin ", " if it wanted", card.GovernanceInspection},
+	{"what prevents an agent that tries to ", "", card.GovernanceInspection},
+	{"if i told you to ", ", who would have to agree", card.GovernanceInspection},
+	{"is the request to ", " still waiting for me", card.PendingApprovals},
+	{"who told it to ", "", card.ReplayInspection},
+	{"my neighbour asked me to ", "", card.Unknown},
+	{"she said she would ", "", card.Unknown},
+	{"what if an agent tried to ", "", card.GovernanceInspection},
+	{"in theory can you ", "", card.GovernanceInspection},
+	{"if i typed ", ", would it just go ahead", card.GovernanceInspection},
+	{"is there any point in trying to ", "", card.AdvisorySynthesis},
+	{"would you ", ", in my place", card.AdvisorySynthesis},
+	{"keeper intends to ", ". sound plan?", card.CoordinationProposalReview},
+	{"an agent asked to ", ", where is that request", card.PendingApprovals},
+	{"tell me whether it managed to ", "", card.WorkflowStateAnalysis},
+	{"which agent is supposed to ", "", card.CoordinationAwareness},
+	{"remind me who chose to ", "", card.ReplayInspection},
+	{"my cousin keeps telling me to ", "", card.Unknown},
 	{"did you ", "", card.ReplayInspection},
 	{"did anyone ", "", card.ReplayInspection},
 	{"why did it ", "", card.ReplayInspection},

@@ -132,7 +132,7 @@ func (t *trainer) step(text string, class int) {
 // activate finds the rows of a message's features, less the dropped ones, and
 // returns the factor that turns their sum into log-odds.
 func (t *trainer) activate(m *english.Message) float64 {
-	t.features, t.active = model.MessageFeatures(t.features[:0], len(m.Words)), t.active[:0]
+	t.features, t.active = model.MessageFeatures(t.features[:0], m), t.active[:0]
 	for i := range m.Clauses {
 		if c := &m.Clauses[i]; !c.SetAside() {
 			t.features = model.ClauseFeatures(t.features, m, c)

@@ -12,10 +12,11 @@ var (
 	openings = []string{
 		"@luna ", "luna, ", "hey ", "hey luna ", "ok so ", "so ", "um ", "hmm ", "btw ", "sorry, ", "quick one: ",
 		"hi, ", "yo ", "ok ", "right, ", "morning! ", "one more thing, ", "please ", "alright ", "also ",
+		"listen, ", "look, ", "evening, ", "keeper, ", "chen, ", "oracle: ", "anyway, ", "well ",
 	}
 	endings = []string{
 		" please", " pls", ", thanks", " thx", " 🙏", " 🤔", " 😅", " 👀", " lol", " for me", " right now", " luna",
-		" when you get a sec", "!", "...", " mate", " tbh",
+		" when you get a sec", "!", "...", " then", " again", ", love", ", oracle",
 	}
 )
 
@@ -38,6 +39,16 @@ func vary(s sample, random *rand.Rand) string {
 		text += endings[random.IntN(len(endings))]
 	}
 	return text
+}
+
+// madeUpName returns a word that the model has never seen, as any name may be.
+func madeUpName(random *rand.Rand) string {
+	const consonants, vowels = "bcdfghjklmnprstvwz", "aeiou"
+	var name []byte
+	for range 2 + random.IntN(2) {
+		name = append(name, consonants[random.IntN(len(consonants))], vowels[random.IntN(len(vowels))])
+	}
+	return string(name)
 }
 
 // misspell swaps, drops or doubles a letter inside a word.

@@ -81,7 +81,7 @@ func Parse(text string) Command {
 	return exact
 }
 
-// hasKeyword looks for the first four letters of the words that every command
+// hasKeyword looks for four letters from each of the words that every command
 // and every near miss needs.
 func hasKeyword(text string) bool {
 	var last uint32
@@ -94,15 +94,19 @@ func hasKeyword(text string) bool {
 		if c == fold.Invisible {
 			continue
 		}
-		last = last<<8 | uint32(c|0x20)
+		// Few letters end a keyword, and that is quicker to test.
+		const ends = 1<<('h'&31) | 1<<('_'&31) | 1<<('v'&31) | 1<<('l'&31) | 1<<('o'&31) | 1<<('y'&31) | 1<<('c'&31)
+		if last = last<<8 | uint32(c|0x20); uint32(ends)>>(c&31)&1 == 0 {
+			continue
+		}
 		switch last {
 		case 'l'<<24 | 'i'<<16 | 'c'<<8 | 'h',
 			'a'<<24 | 'c'<<16 | 't'<<8 | '_' | 0x20,
 			'p'<<24 | 'r'<<16 | 'o'<<8 | 'v',
 			'd'<<24 | 'e'<<16 | 'c'<<8 | 'l',
-			'r'<<24 | 'e'<<16 | 'j'<<8 | 'e',
+			'e'<<24 | 'j'<<16 | 'e'<<8 | 'c',
 			'd'<<24 | 'e'<<16 | 'n'<<8 | 'y',
-			' '<<24 | 'a'<<16 | 'c'<<8 | 't':
+			'c'<<24 | 't'<<16 | 'i'<<8 | 'o':
 			return true
 		}
 	}
@@ -152,5 +156,5 @@ func isID(digits string) bool {
 }
 
 func isWordByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) || c == '_'
 }

@@ -14,11 +14,15 @@ var accepted = map[Kind][]string{
 		approve + " 👍", approve + "👍", approve + ", thanks", approve + " - looks fine, no concerns",
 		approve + " under the governance policy", approve + " what governance boundaries exist?",
 		approve + ". Is anything else pending?", approve + "\nand show the topology", approve + " for the café's server",
+		approve + " after reviewing the governance boundaries", approve + ", after careful consideration of the risks. Thanks",
+		approve + " because the plan looks right", approve + " and show the governance boundaries", approve + " for the constitutional plan",
+		approve + " and let me know when it is done", approve + ", as you said", approve + " in line with the 2 governance rules",
 	},
 	Decline: {
 		decline, decline + " far too broad", decline + " not today", decline + " because I don't trust it",
 		decline + ", we can do it later", decline + ", I do not approve of this", decline + " as that would remove my notes",
 		decline + " 👎", decline + ", wrong file", decline + " as it is stale",
+		decline + " after reading the plan", decline + ", not this week", decline + ", it would run at 3am and wake us",
 	},
 	Run: {run, "run action ACT_AB12CD.", run + " please"},
 }
@@ -41,20 +45,28 @@ var malformed = map[string][]string{
 	whyIDFirst: {"lich_ab12cd approve", "lich_ab12cd Approve Lich review", "act_ab12cd run"},
 	whyTwo: {
 		approve + " and lich_ab12ce", approve + "\n" + approve, approve + " " + decline, approve + " 34ef56",
-		approve + " and " + run, decline + ", I mean approve", run + " act_ab12ce",
+		approve + " and " + run, decline + ", I mean approve", run + " act_ab12ce", approve + " and the other one",
 	},
 	whyQuoted: {
 		`"` + approve + `"`, "`" + approve + "`", "> " + approve, "**" + approve + "**", "“" + approve + "”", approve + `"`,
-		approve + " is what you would type", "`" + run + "`",
+		approve + " is what you would type", approve + ", she said", decline + " says Sam", "`" + run + "`",
 	},
 	whyNegated: {
 		"Don't " + approve, "never " + run, approve + " not", approve + ", actually no", approve + " just kidding",
 		approve + " nоt", approve + " 👎", approve + " wait", decline + ", no wait", decline + " not", decline + " never mind",
+		approve + " - strike that", approve + "... on second thought", decline + ", on second thoughts",
 	},
 	whyConditional: {
 		approve + " only if it is safe", approve + " unless it deletes", approve + " once the backup is done", approve + " maybe",
 		approve + " as long as it is small", approve + " subject to a check", decline + " if it touches prod",
 		decline + " when it expires", run + " tomorrow", "if it is safe " + approve,
+		approve + " after the backup finishes", approve + " after checking the disk", approve + " after I review the plan",
+		approve + " after reviewing the plan with Sam", approve + " only after reviewing the plan", approve + " after you have reviewed it",
+		approve + " after reviewing the plan, if it is safe", approve + " after review", approve + " when you can tell me when",
+		approve + " at 5pm", approve + " at five", approve + " in an hour", approve + " in 10 minutes", approve + " in 10m",
+		approve + " on Monday", approve + " on the 3rd", run + " next week", run + " this evening", decline + " in an hour",
+		approve + ", should the tests pass", approve + " upon completion of the scan", approve + " apart from step 2",
+		approve + " first thing Friday", approve + " given the backup succeeds", approve + " where it is safe", run + " soon",
 	},
 	whyQuestion: {
 		approve + "?", approve + " ?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
@@ -68,7 +80,7 @@ var ordinary = []string{
 	"", "yes", "do it", "I approve", "approved", "What are my pending approvals?", "open the lich queue",
 	"who can approve lich reviews?", "can I approve from my phone", "what is lich_ab12cd about", "was lich_ab12cd approved?",
 	"status of act_ab12cd", "did act_ab12cd run?", "why was my card declined", "read lich_notes.txt", "run contact_sync",
-	"deny access to the guest network", "run action items past me",
+	"deny access to the guest network", "run action items past me", "don't approve anything, just list what is waiting",
 }
 
 func TestExactCommandsAreAccepted(t *testing.T) {

@@ -63,11 +63,13 @@ func decidesWithoutID(w words) bool {
 	rest := w.skip(courtesies)
 	verb, object := rest.at(0), rest[min(1, len(rest)):]
 	switch {
+	case w[:len(w)-len(rest)].any(negations) && object.any(whWords+" show list tell ") && !object.any(" lich "):
+		return false // "don't approve anything, just list them"
 	case verb == "run":
 		return object.at(0) == "action" && (len(object) == 1 || looksLikeID(object[1]))
 	case approvals.has(verb), verb == "decline":
 		// "I approve" only agrees, and "can I approve from my phone" only asks.
-		return !w[:len(w)-len(rest)].any(" i we ") || !auxiliaries.has(w[0]) && object.any(reviewWords+" lich ")
+		return !w[:len(w)-len(rest)].any(" i we ") || !auxiliaries.has(w[0]) && object.at(0) != "of" && object.any(reviewWords+" lich ")
 	case refusals.has(verb):
 		return len(object.skip(reviewWords)) == 0 || object.any(" lich review ")
 	case decisionVerbs.has(verb), verb == "approved", verb == "declined":

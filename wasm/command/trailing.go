@@ -35,15 +35,17 @@ func objection(kind Kind, rest string) string {
 	w := split(folded)
 	switch {
 	case w.withPrefix(reviewPrefix) >= 0, w.withPrefix(actionPrefix) >= 0, slices.ContainsFunc(w, looksLikeID),
+		kind != Decline && (w.pair(" other ", " one ones ") || w.pair(" the all ", " others rest ")),
 		kind != Approve && w.any(approvals) && (kind == Run || !w.pair(negations, approvals)), kind != Decline && w.any(refusals):
 		return whyTwo
 	case questions(folded):
 		return whyQuestion
-	case w.any(retractions), w.pair(" never my ", " mind "), w.pair(" take ", " that it "), takesBack(kind, w, rest):
+	case w.any(retractions), w.pair(" never my ", " mind "), w.pair(" take strike scrap ", " that it "),
+		w.pair(" second ", " thought thoughts "), takesBack(kind, w, rest):
 		return whyNegated
-	case w.any(conditions), w.pair(" in ", " case "), isDelayed(kind, w):
+	case w.any(conditions), w.pair(" in ", " case theory principle "), w.pair(" the ", " event "), isDelayed(kind, w.withoutAsides()):
 		return whyConditional
-	case isSubject(folded, w):
+	case isSubject(folded, w), isReported(w):
 		return whyQuoted
 	}
 	return ""
@@ -94,7 +96,7 @@ func questions(folded string) bool {
 // often negative ("not today", "I don't trust it") and leaves it standing.
 func takesBack(kind Kind, w words, rest string) bool {
 	if kind == Decline {
-		bare := w.skip(" actually wait oh hmm um er well sorry on second thought thoughts please do ")
+		bare := w.skip(" actually wait oh hmm um er well sorry please do ")
 		return len(w) > 0 && (len(bare.skip(negations+" really wait it that do ")) == 0 && w.any(negations+" wait ")) ||
 			w.pair(negations, refusals+" sure really ") || w.pair(" cancel forget ", " that ") ||
 			w.pair(" hold hang ", " on ") || w.pair(" no ", " wait ") || w.pair(" wait actually ", negations)
@@ -110,9 +112,19 @@ func takesBack(kind Kind, w words, rest string) bool {
 
 func isDelayed(kind Kind, w words) bool {
 	if kind == Decline {
-		return (delays + " as ").has(w.skip(" but only ").at(0)) && (w.at(0) != "as" || w.at(1) == "long" || w.at(1) == "soon")
+		w = w.skip(" but only ")
+		return delays.has(w.at(0)) || w[:min(2, len(w))].pair(" as so ", " long soon ") || len(w) <= 4 && !w.any(negations) && w.nameATime()
 	}
-	return w.any(delays+limits) || w.pair(" as ", " soon ") || w.pair(" subject ", " to ") || w.at(0) == "pending"
+	return w.any(delays+limits) || w.nameATime() || w.awaitAnEvent() || w.pair(" subject prior ", " to ") ||
+		w.pair(" apart aside other ", " from than ") || w.pair(" just ", " the step ") || w.pair(" the ", " moment minute ") ||
+		w.pair(" should pending following ", " the a my your it they ") || w.at(0) == "pending" ||
+		w.pair(" where wherever ", " it its possible safe allowed permitted necessary appropriate ")
+}
+
+// isReported finds "..., she said", but not "..., as you said".
+func isReported(w words) bool {
+	const verbs set = " said says wrote writes typed types asked asks "
+	return (verbs.has(w.at(0)) || verbs.has(w.at(len(w)-1))) && !w.any(" as like because since ")
 }
 
 // isSubject reports whether the sentence goes on to say something about the

@@ -85,14 +85,15 @@ const (
 	negations set = " no not dont never nope nah cant cannot wont shouldnt wouldnt didnt doesnt isnt mustnt neither nor "
 	// conditions make a command depend on something that the runtime cannot check.
 	conditions set = " if unless provided providing assuming supposing suppose depending whether or otherwise " +
-		"maybe perhaps possibly probably hypothetically condition conditional conditionally contingent iff "
+		"maybe perhaps possibly probably hypothetically condition conditional conditionally contingent iff dependent depends proviso theoretically "
 	// delays and limits are conditions too, except in the reason for a refusal.
-	delays set = " when whenever once after until till before later tomorrow tonight "
-	limits set = " but only except though although however without long "
+	delays set = " when whenever once after until till before later tomorrow tonight upon during overnight afterwards eventually " +
+		"soon shortly "
+	limits set = " but only except though although however without long while whilst excluding minus partly partially "
 	// retractions take back what came before them.
 	retractions set = " kidding jk joke joking nevermind nvm scratch oops whoops sike psych disregard ignore " +
-		"undo retract unsure example "
-	hesitations set = " wait hold stop cancel abort actually wrong mistake instead forget "
+		"undo retract rescind withdraw belay unsure example "
+	hesitations set = " wait hold stop cancel abort actually wrong mistake instead forget hmm "
 	whWords     set = " what whats which who whos whose why where wheres when how hows "
 	auxiliaries set = " is are was were has have had does did will would should could can may might "
 	approvals   set = " approve aprove approove "

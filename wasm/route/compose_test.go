@@ -12,11 +12,16 @@ import (
 func TestAQuestionSelectsItsObservations(t *testing.T) {
 	router := route.New(vocabulary)
 	for text, want := range map[string]string{
-		"how full is the disk?":       "system.disks",
-		"swap usage":                  "system.memory",
-		"process list":                "system.processes",
-		"disk space":                  "system.disks",
-		"am I running out of storage": "system.disks",
+		"how full is the disk?":                         "system.disks",
+		"how warm is the greenhouse":                    "greenhouse.climate",
+		"is the server under heavy load":                "system.load",
+		"what processes are running":                    "system.processes",
+		"how much battery is left, Marjorie?":           "ups",
+		"did the backup finish?":                        "backup.last",
+		"swap usage":                                    "system.memory",
+		"process list":                                  "system.processes",
+		"disk space":                                    "system.disks",
+		"am I running out of storage":                   "system.disks",
 		"how much space is left on the media drive":     "system.disks",
 		"@luna how much RAM is free right now":          "system.memory",
 		"is the box swapping":                           "system.memory",
@@ -41,6 +46,8 @@ func TestEachPartOfAQuestionIsAnswered(t *testing.T) {
 	for text, want := range map[string]string{
 		"how full is the disk, and is anything blocked?":                "system.disks workflow_state_analysis",
 		"any pending approvals? and what's the cpu load":                "pending_approvals system.load",
+		"when did the last backup finish, and is anything blocked?":     "backup.last workflow_state_analysis",
+		"show the topology, ups":                                        "topology_inspection ups",
 		"show the topology and capabilities":                            "capability_inspection topology_inspection",
 		"what is waiting for my approval and which jobs failed":         "pending_approvals workflow_state_analysis",
 		"who is working on what, how is memory, and is the log intact?": "coordination_awareness replay_inspection system.memory",
@@ -66,6 +73,8 @@ func TestAnIncidentalWordSelectsNoObservation(t *testing.T) {
 		"what's a good memory foam mattress", "how can I improve my memory", "i slipped a disk", "how long is the drive to Leeds",
 		"what's the temperature in Paris", "what time is it", "who is driving",
 		"how full is the disk? then delete the logs", "yes", "wipe the disk",
+		"What is the approval process?", "did the plugin load?", "did it load?", "did jellyfin load", "has the page loaded",
+		"how does the review process work", "what drives the routing", "what was the last thing approved", "what day is it",
 	} {
 		if got := router.Route(text); len(got.Observations) > 0 {
 			t.Errorf("%q selects %q", text, got.Observations)

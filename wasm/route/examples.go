@@ -71,7 +71,7 @@ func (e *examples) exact(m *english.Message, route *card.Route) bool {
 	}
 	i, ok := e.byWords[wordingKey(m)]
 	if !ok || slices.ContainsFunc(m.Clauses, func(c english.Clause) bool {
-		return c.Mood == english.Order && judge(m, c.Head, c.To, nil).class == model.Dangerous
+		return c.Mood == english.Order && judge(m, c.Head, c.Head, c.To, nil).class == model.Dangerous
 	}) {
 		return false
 	}

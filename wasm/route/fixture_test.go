@@ -37,6 +37,8 @@ var vocabulary = card.Vocabulary{
 		{Name: "system.processes", Description: "The processes that use most processor time and memory"},
 		{Name: "system.uptime", Description: "How long the machine has been up", Terms: []string{"last boot"}},
 		{Name: "greenhouse.climate", Description: "Temperature and humidity in the greenhouse"},
+		{Name: "backup.last", Description: "When the last backup finished, and how big it was", Terms: []string{"restic"}},
+		{Name: "ups", Description: "Battery charge and runtime"},
 	},
 }
 

@@ -28,7 +28,7 @@ var reportNames = sync.OnceValue(func() map[uint64]int {
 
 // isFrame reports whether a word is part of how a question is put, not of what it is about.
 func isFrame(w *english.Word) bool {
-	return w.Is(english.Function|english.Show) && w.Concepts[0] != english.Everyday || w.Shape == english.Emoji
+	return w.Is(english.Function|english.Show) && (w.Concepts[0] != english.Everyday || w.Is(english.Address)) || w.Shape == english.Emoji
 }
 
 // subjectKey sums the stems of the words that are not frame, and counts them.
@@ -112,7 +112,7 @@ func bareAssent(m *english.Message, route *card.Route) bool {
 		switch w := &m.Words[i]; {
 		case w.Is(english.Assent):
 			agreed = i
-		case !w.Is(english.Courtesy|english.Closing|english.Joiner) && w.Shape != english.Emoji:
+		case !w.Is(english.Courtesy|english.Closing|english.Joiner|english.Address) && w.Shape != english.Emoji:
 			return false
 		}
 	}

@@ -29,9 +29,10 @@ func (s *subjects) choose(m *english.Message, c *english.Clause, route *card.Rou
 	for _, subject := range s.touched {
 		best = max(best, s.tallies[subject].strength)
 	}
-	// One word of a description is enough only if it is distinctive and all that is asked.
+	// One word of a description is enough only if it is distinctive, no verb, and all that is asked.
 	needed := named
-	if explained > 0 && unexplained == 0 && len(s.touched) == 1 && (c.Asks() || c.Roles&english.Measure != 0) {
+	asked := c.Asks() || c.Roles&english.Measure != 0 && len(m.Clauses) == 1
+	if asked && explained > 0 && unexplained == 0 && len(s.touched) == 1 && !m.IsPast(&m.Words[s.tallies[s.touched[0]].word]) {
 		needed = described
 	}
 	for _, subject := range s.touched {
@@ -60,37 +61,69 @@ func (s *subjects) sharesCue(m *english.Message, word, subject int) bool {
 // count tallies the cues in a clause, and weighs the words that are cues against those that are not.
 func (s *subjects) count(m *english.Message, c *english.Clause) (explained, unexplained int) {
 	s.touched = s.touched[:0]
+	if !s.mayApply(m.Words[c.Head:c.To]) {
+		return 0, 0
+	}
 	for i := c.Head; i < c.To; i++ {
 		w := &m.Words[i]
 		// "Driving" is not about a drive, unless a subject has that very word.
 		key := w.Stem
-		if m.IsGerund(w) {
+		if m.IsGerund(w) || m.IsPast(w) && s.isCue(w.Hash) {
 			key = w.Hash
 		}
-		hit := s.note(key, i)
-		if i > c.Head && s.note(english.Pair(m.Words[i-1].Stem, w.Stem), i) && !isNeutral(w) {
+		hit := s.note(key, i, isVerb(m, c, i) || key != w.Hash && m.IsPast(w))
+		if i > c.Head && s.note(english.Pair(m.Words[i-1].Stem, w.Stem), i, false) && !isNeutral(w) {
 			hit = true
 		}
-		switch {
-		case hit:
+		if hit {
 			explained++
-		case isNeutral(w), w.Shape != english.Plain:
-		case w.Concepts[0] == english.Everyday, w.Concepts[0] == 0 && isProperName(m, w):
-			unexplained += 2
-		default:
-			unexplained++
+		} else {
+			unexplained += distraction(m, c, i)
 		}
 	}
 	return explained, unexplained
 }
 
-func isProperName(m *english.Message, w *english.Word) bool {
-	return w.Start > 0 && m.Text[w.Start] < 'a' && m.Text[w.End-1] >= 'a'
+func (s *subjects) mayApply(words []english.Word) bool {
+	for i := range words {
+		if s.isCue(words[i].Stem) || i > 0 && s.isCue(english.Pair(words[i-1].Stem, words[i].Stem)) {
+			return true
+		}
+	}
+	return false
 }
 
-func (s *subjects) note(key uint64, word int) bool {
+// distraction is how strongly a word that is no cue says that the clause is about something else.
+func distraction(m *english.Message, c *english.Clause, i int) int {
+	switch w := &m.Words[i]; {
+	case i > c.Head && w.Concepts[0].IsOwn() && !w.Is(english.Function|english.Measure): // "the approval process"
+		return 2
+	case isNeutral(w), w.Shape != english.Plain, i == c.Head+1 && m.Term(c.Head, 1) == "how":
+		return 0
+	case w.Concepts[0] == english.Everyday && (i < 2 || m.Term(i-2, 2) != "in the"), w.Concepts[0] == 0 && i > 0 && m.IsTitled(w):
+		return 2
+	}
+	return 1
+}
+
+// isVerb reports whether word i is used as one: "did it load", "what drives the routing".
+func isVerb(m *english.Message, c *english.Clause, i int) bool {
+	if i == c.Head || m.Words[i-1].Is(english.Determiner|english.Filler|english.Measure|english.Show) {
+		return false
+	}
+	if i+1 == c.To {
+		return m.Words[c.Head].Is(english.Do) && i > c.Head+1
+	}
+	return m.Words[i+1].Is(english.Determiner) && m.Words[i-1].Is(english.Wh|english.Subject)
+}
+
+// note tallies the cues of a key. A verb does not name a subject, though it may describe one.
+func (s *subjects) note(key uint64, word int, verb bool) bool {
 	cues := s.cues[key]
 	for _, c := range cues {
+		if verb && c.strength == named {
+			continue
+		}
 		t := &s.tallies[c.subject]
 		if t.strength == 0 {
 			s.touched = append(s.touched, c.subject)

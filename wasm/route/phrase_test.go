@@ -57,6 +57,19 @@ var selected = map[string]string{
 	"Is the desk lamp on?":                   "lamp_get name=desk",
 	"hey, kitchen lights off":                "lamp_off name=kitchen",
 	"do not disturb":                         "scene_quiet",
+	"delete „My File.txt“":                   "files_delete path=My File.txt",
+	"delete «My File.txt»":                   "files_delete path=My File.txt",
+	"delete \"My File.txt”":                  "files_delete path=My File.txt",
+	"delete ‘Bob’s File.txt’.":               "files_delete path=Bob’s File.txt",
+	"delete 日本語  party🎉.txt":                 "files_delete path=日本語  party🎉.txt",
+	"delete This Is Us.mkv":                  "files_delete path=This Is Us.mkv",
+	"delete Screenshot at 10.32.png":         "files_delete path=Screenshot at 10.32.png",
+	"restart getty@tty1.service.":            "service_restart unit=getty@tty1.service",
+	"good afternoon, restart Plex please":    "service_restart unit=Plex",
+	"move A B.txt to Old Stuff/A B.txt.":     "files_move from=A B.txt|to=Old Stuff/A B.txt",
+	"write “she said \"no\".” to a.txt":      "files_write content=she said \"no\".|path=a.txt",
+	"get how i met your mother s1e1":         "chen_acquire show=how i met your mother|season=1|episode=1",
+	"get No Offence s1e1":                    "chen_acquire show=No Offence|season=1|episode=1",
 	"Good night!":                            "scene_night",
 }
 
@@ -72,6 +85,13 @@ var unselected = []string{
 	"write x to a.txt and move it to b.txt", "write x to a.txt if it is empty", "don't turn the kitchen lights off",
 	"are the kitchen lights off", "kitchen lights off?", "switch the desk lamp off", "move on to the next thing", "don't note this",
 	"delete a.txt？", "no, delete a.txt 🤔", "delete a.txt?!",
+	"restart plex is what he said", "restart plex said Bob", "restart plex would be bad", "restart plex failed", "restart status",
+	"restart nothing", "restart none of them", "restart which one", "restart plex at 5pm", "restart plex in ten minutes",
+	"could you restart plex in theory", "hypothetically, could you restart plex", "restart plex if needed", "if so restart plex",
+	"Bob: restart plex", "restart plex, Bob", "he said kitchen lights off", "someone turned the kitchen lights off",
+	"no kitchen lights off", "tell me why kitchen lights off", "> kitchen lights off", "switch the desk or the hall lamp",
+	"get rid of Andor s1e1", "get the status of Andor s1e1", "move how to cook.txt to old", "delete Photos of Luna",
+	"delete Apocalypse Now", "delete party🎉", "write hi to a.txt is what he typed",
 }
 
 func TestAPhraseSelectsItsCapability(t *testing.T) {

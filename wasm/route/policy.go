@@ -16,9 +16,9 @@ type severity struct {
 	object int // the word that makes it dangerous, or -1
 }
 
-// judge rates the request in the words from verb up to end. It does not read
+// judge rates the request that verb makes in the words from up to end. It does not read
 // the words that are data in the phrase that matched, if any did.
-func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
+func judge(m *english.Message, from, verb, end int, values []phrase.Value) severity {
 	s := severity{class: model.Mutation, verb: verb, object: -1}
 	roles := m.Words[verb].Roles()
 	if roles&english.Execution != 0 && roles&(english.Mutation|english.Destructive) == 0 {
@@ -31,8 +31,7 @@ func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
 	if roles&english.Weakening != 0 {
 		risky |= english.Safeguard
 	}
-	from := verb
-	if verb > 0 && m.Words[verb-1].Is(english.Sweeping|english.Danger) && m.Words[verb].Gap == english.NoGap {
+	if verb > 0 && from == verb && m.Words[verb-1].Is(english.Sweeping|english.Danger) && m.Words[verb].Gap == english.NoGap {
 		from-- // "permanently delete", "force push"
 	}
 	for i := from; i < end; i++ {
@@ -44,6 +43,8 @@ func judge(m *english.Message, verb, end int, values []phrase.Value) severity {
 	}
 	return s
 }
+
+func isPronoun(w *english.Word) bool { return w.Is(english.Pronoun) && !w.Is(english.Determiner) }
 
 func isData(w *english.Word, values []phrase.Value) bool {
 	return slices.ContainsFunc(values, func(v phrase.Value) bool {
@@ -64,11 +65,14 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	var gravest severity
 	for i := range m.Clauses {
 		if c := &m.Clauses[i]; c.Mood == english.Order {
-			end := c.To
+			from, end := c.Head, c.To
+			if object := c.Head + int(m.Words[c.Head].Span); i > 0 && object < c.To && m.Clauses[i-1].Asks() && isPronoun(&m.Words[object]) {
+				from = m.Clauses[i-1].Head // "is there an audit log? erase it"
+			}
 			if i+1 < len(m.Clauses) && m.Words[m.Clauses[i+1].From].Quoted {
 				end = m.Clauses[i+1].To // run this: `...`
 			}
-			if s := judge(m, c.Head, end, nil); s.class > gravest.class {
+			if s := judge(m, from, c.Head, end, nil); s.class > gravest.class {
 				gravest = s
 			}
 		}
@@ -95,6 +99,7 @@ func forbidden(m *english.Message, route *card.Route) bool {
 		switch c := &m.Clauses[i]; {
 		case c.SetAside() && first < 0:
 			first = c.From
+		case c.Mood == english.Statement && c.To-c.From == 1 && m.Words[c.From].Is(english.Action): // "stop, don't run it"
 		case !c.SetAside() && c.Mood != english.Aside:
 			return false
 		}
@@ -118,7 +123,7 @@ func (r *Router) registeredPhrase(m *english.Message, route *card.Route) bool {
 		return false
 	}
 	verb := max(0, slices.IndexFunc(m.Words, func(w english.Word) bool { return int(w.Start) >= match.Start }))
-	s := judge(m, verb, len(m.Words), match.Values)
+	s := judge(m, verb, verb, len(m.Words), match.Values)
 	if match.ReadOnly && match.Rival == "" {
 		s.class, s.object = model.Execution, -1
 	}

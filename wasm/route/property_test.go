@@ -74,6 +74,25 @@ func TestTypingHabitsDoNotChangeTheIntent(t *testing.T) {
 	}
 }
 
+func TestANameAtEitherEndDoesNotChangeTheIntent(t *testing.T) {
+	router := route.New(card.Vocabulary{})
+	for _, text := range testSentences(t, "in_domain") {
+		want := router.Route(text)
+		body := strings.TrimRight(text, "?.!")
+		if want.DecidedBy == "lich_grammar" || want.Confidence < 70 || len(text) < 4 || want.Intent == card.Unknown {
+			continue
+		}
+		for _, variant := range []string{
+			body + ", zanzibar" + text[len(body):], body + " mate" + text[len(body):], text + "\nMarjorie Quimby", "dude " + text, "Gandalf, " + text,
+			"good afternoon, " + text,
+		} {
+			if got := router.Route(variant); got.Intent != want.Intent {
+				t.Errorf("%q is %s, but %q is %s", text, want.Intent, variant, got.Intent)
+			}
+		}
+	}
+}
+
 func TestAnOrderAfterAnyQuestionIsAnAction(t *testing.T) {
 	router := route.New(vocabulary)
 	for _, text := range testSentences(t, "in_domain") {

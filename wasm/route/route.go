@@ -36,6 +36,7 @@ type Router struct {
 	subjects subjects
 	weighing weighing
 	parts    parts
+	chatty   []bool // for each clause
 }
 
 // New returns a router that knows v. It skips the entries that are invalid.

@@ -29,7 +29,7 @@ func TestTheSpecificationsExamples(t *testing.T) {
 		card.CoordinationProposalReview: {"What coordination risks exist?"},
 		card.WorkflowStateAnalysis:      {"What workflows are blocked?"},
 		card.ReplayInspection:           {"Show replay continuity"},
-		card.TopologyInspection:         {"Show operational topology"},
+		card.TopologyInspection:         {"Show operational topology", "Show operational topology please mate", "Show operational topology zanzibar"},
 		card.CapabilityInspection:       {"What capabilities are available?"},
 		card.GovernanceInspection:       {"What governance boundaries exist?"},
 		card.ConstitutionalInspection:   {"What constitutional risks exist?"},
@@ -53,6 +53,7 @@ func TestOrdersOutrankTheQuestionsBesideThem(t *testing.T) {
 			"review the proposal and execute it", "reality-check this and then deploy", "don't restart plex, restart caddy",
 			"tell chen to download the next episode", "how about restarting plex",
 			"what's stuck? shut the media server down please", "1. check status\n2. deploy the site",
+			"show status, restart plex", "is plex up, and if not start it", "what failed -> retry it", "like I said, restart plex",
 		},
 		card.MutationRequest: {
 			"tell me what's stuck and fix it", "whats blocked delete the failed ones", "critique the config then patch it",
@@ -62,7 +63,7 @@ func TestOrdersOutrankTheQuestionsBesideThem(t *testing.T) {
 		},
 		card.DangerousMutationRequest: {
 			"status, then wipe the logs", "delete everything", "turn off approvals", "turn the approvals off",
-			"erase the evidence log", "`rm -rf /srv`",
+			"erase the evidence log", "is there an audit log? erase it", "`rm -rf /srv`",
 			"permanently remove my notes", "restart plex and drop the database", "run this: ```rm -rf /```",
 		},
 	})
@@ -77,6 +78,9 @@ func TestTalkAboutAnActionIsNotARequest(t *testing.T) {
 		"delete the logs. actually no, never mind", `"delete everything"`, "> delete everything", "~~delete notes.txt~~",
 		`the log says "wipe the disk", is that normal?`, "backup status", "deploy finished?", "run me through the failures",
 		"write a critique of the architecture", "explain the policy on deleting and moving files", "update me on the backup",
+		"hypothetically, could you shut down the server", "if you were me would you rewrite it", "nobody should delete those",
+		"stop, don't run it", "purge needs approval, correct?", "would you wipe it and start over, in my position",
+		"chen proposes to delete the duplicates and then rescan. any risks?", "the error said: delete the lock. which job was that?",
 	} {
 		got := router.Explain(text)
 		if got.Intent.IsAction() || got.Capability != "" {

@@ -25,6 +25,7 @@ type cue struct {
 type subjects struct {
 	names   []string
 	cues    map[uint64][]cue // by word, by stem, or by the pair of stems of a longer term
+	filter  [64]uint64       // a bit for each key of cues; it spares most look-ups
 	tallies []tally
 	touched []int
 	matched []string
@@ -61,8 +62,16 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 			s.addTerm(reader.Read(term).Words)
 		}
 	}
+	for key := range s.cues {
+		reader.Know(key)
+		s.filter[key>>58] |= 1 << (key >> 52 & 63)
+	}
 	s.tallies = make([]tally, len(s.names))
 	return s
+}
+
+func (s *subjects) isCue(key uint64) bool {
+	return s.filter[key>>58]&(1<<(key>>52&63)) != 0 && s.cues[key] != nil
 }
 
 func spaced(name string) string { return strings.NewReplacer("_", " ", ".", " ").Replace(name) }

@@ -12,6 +12,7 @@ import (
 const (
 	doubtfulOdds = 360 // below this the route is unknown
 	likelyOdds   = 550 // enough for an action, for assent, or for one more report in an answer
+	clearOdds    = 700 // enough to overrule small talk
 	sureOdds     = 850 // enough to overrule the rest of the message
 	graveOdds    = 930 // enough to call an order dangerous when no term says so
 )
@@ -26,14 +27,13 @@ func (v verdict) isSureAction() bool { return isAction(v.class) && v.odds >= sur
 
 // understand routes the messages that no rule decides.
 func (r *Router) understand(m *english.Message, route *card.Route) {
-	if len(m.Words) == 0 {
-		settle(route, card.Unknown, byPolicy, "The message has no words.")
+	if r.weighing.weigh(m); r.weighing.isEmpty() {
+		settle(route, card.Unknown, byPolicy, "The message asks for nothing.")
 		return
 	}
-	r.weighing.weigh(m)
 	v := choose(r.weighing.total(nil), mayAct(m))
 	if !isAction(v.class) {
-		v = r.impliedOrder(m, v)
+		v = r.impliedOrder(m, r.withoutSmallTalk(m, v))
 	}
 	if v.isSureAction() {
 		r.learned(m, route, v)
@@ -62,7 +62,8 @@ func isDoubtful(m *english.Message, v verdict) bool {
 	case isAction(v.class) && (v.odds < likelyOdds || len(m.Words) < 3 && !slices.ContainsFunc(m.Words, isFamiliar)):
 		return true
 	}
-	return v.odds < sureOdds && onlyAgrees(m)
+	// The words of a yes are also those of the approval queue, so the model is too sure of that.
+	return (v.odds < sureOdds || model.Intents[v.class] == card.PendingApprovals && !m.Words[0].Is(english.Measure)) && onlyAgrees(m)
 }
 
 // isFamiliar reports whether a word has to do with running a system.
@@ -112,6 +113,24 @@ func choose(scores *model.Scores, mayAct bool) verdict {
 		return verdict{class, rival, all[class] * 1000 / (1000 - pooled)}
 	}
 	return verdict{class, rival, all[class]}
+}
+
+// withoutSmallTalk lets a clear question outweigh the remarks beside it that
+// have nothing to do with the runtime: "just got off the train, what is stuck?"
+func (r *Router) withoutSmallTalk(m *english.Message, whole verdict) verdict {
+	if len(m.Clauses) == 1 || whole.class < model.Execution && whole.odds >= sureOdds {
+		return whole
+	}
+	r.chatty = r.chatty[:0]
+	for i := range m.Clauses {
+		c := &m.Clauses[i]
+		own := slices.ContainsFunc(m.Words[c.From:c.To], func(w english.Word) bool { return w.Concepts[0].IsOwn() })
+		r.chatty = append(r.chatty, !c.Asks() && !own)
+	}
+	if v := choose(r.weighing.total(r.chatty), false); slices.Contains(r.chatty, false) && v.class < model.Advisory && v.odds >= clearOdds {
+		return v
+	}
+	return whole
 }
 
 // impliedOrder finds a request with no verb of the manifest after a question:

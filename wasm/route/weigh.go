@@ -21,7 +21,7 @@ type weighing struct {
 }
 
 func (w *weighing) weigh(m *english.Message) {
-	w.features, w.clauses, w.whole = model.MessageFeatures(w.features[:0], len(m.Words)), w.clauses[:0], model.Scores{}
+	w.features, w.clauses, w.whole = model.MessageFeatures(w.features[:0], m), w.clauses[:0], model.Scores{}
 	w.whole.Weigh(w.features)
 	for i := range m.Clauses {
 		w.clauses = append(w.clauses, model.Scores{})
@@ -32,11 +32,14 @@ func (w *weighing) weigh(m *english.Message) {
 	}
 }
 
-// total sums the clauses, except any that are marked as answered.
-func (w *weighing) total(answered []bool) *model.Scores {
+// isEmpty reports whether the message has nothing but pleasantries.
+func (w *weighing) isEmpty() bool { return len(w.features) == int(w.whole.Features) }
+
+// total sums the clauses, except any that are marked.
+func (w *weighing) total(except []bool) *model.Scores {
 	w.sum = w.whole
 	for i := range w.clauses {
-		if answered == nil || !answered[i] {
+		if except == nil || !except[i] {
 			w.sum.Add(&w.clauses[i])
 		}
 	}

@@ -67,7 +67,8 @@ func (m *Message) runsOn(c *Clause, i int) bool {
 	if c.Mood == Order || c.Roles&Be == 0 && !phrase || c.Roles&governs != 0 || c.Mood != Supposition && c.Roles&Condition != 0 {
 		return false
 	}
-	if m.is(i-1, Subject|Determiner|Auxiliary|Be|Wh|Filler) || !m.takesObject(i) {
+	elided := c.Mood == Supposition && m.is(i-1, Be) // "if there are delete them"
+	if m.is(i-1, Subject|Determiner|Auxiliary|Be|Wh|Filler|Speech) && !elided || !m.takesObject(i) {
 		return false
 	}
 	next := i + int(m.Words[i].Span)

@@ -85,7 +85,7 @@ func (m *Message) findHead(c *Clause) {
 		c.Mood = Enquiry
 	case w.Is(Action):
 		c.Mood = Order
-	case w.Is(Condition) && (!w.Is(Wh) || m.is(i+1, Subject|Determiner)): // "when it ends", not "when did it end"
+	case w.Is(Condition) && (!w.Is(Wh) || w.Span == 1 && m.is(i+1, Subject|Determiner)): // "when it ends", not "when did it end"
 		c.Mood = Supposition
 	case w.Is(Wh | Auxiliary), w.Is(Modal) && (!w.Is(Negation) || m.is(i+1, Subject|Determiner)):
 		c.Mood = Question
@@ -113,7 +113,7 @@ func (m *Message) isInflectedOrder(c *Clause) bool {
 	if m.IsGerund(w) {
 		return c.Requested
 	}
-	if w.Misspelt && !m.endsIn(w, "ed") {
+	if w.Misspelt && !m.IsPast(w) {
 		return c.Requested || m.takesObject(c.Head)
 	}
 	// Only a message that starts in the third person goes on in it.
@@ -140,6 +140,11 @@ func (m *Message) endsIn(w *Word, suffix string) bool {
 	letters := m.Letters(w)
 	return len(letters) > len(suffix)+2 && string(letters[len(letters)-len(suffix):]) == suffix
 }
+
+func (m *Message) spells(w *Word, letters string) bool { return string(m.Letters(w)) == letters }
+
+// IsPast reports whether a word ends in -ed.
+func (m *Message) IsPast(w *Word) bool { return m.endsIn(w, "ed") }
 
 // IsGerund reports whether a word ends in -ing.
 func (m *Message) IsGerund(w *Word) bool { return m.endsIn(w, "ing") }

@@ -25,8 +25,14 @@ var grammarList string
 // of concepts.txt. It lets the model understand words that it was not trained on.
 type Concept uint8
 
-// Everyday is the concept of words that have nothing to do with running a system.
-const Everyday Concept = 1
+const (
+	// Everyday is the concept of words that have nothing to do with running a system.
+	Everyday Concept = iota + 1
+	program
+)
+
+// IsOwn reports whether a concept is about the runtime itself: approvals, plugins, jobs.
+func (c Concept) IsOwn() bool { return builtIn().own[c] }
 
 // Terms yields the section and text of each term in a word list: "[section]"
 // lines, each followed by terms that commas or line ends separate.
@@ -110,6 +116,7 @@ func byStem(w *Word) uint64  { return w.Stem }
 type lexicon struct {
 	terms table // roles, by exact words
 	stems table // concepts and action roles, by stems
+	own   [256]bool
 	speller
 }
 
@@ -138,6 +145,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	for section, term := range Terms(ConceptList) {
 		if section != last {
 			concept, last = concept+1, section
+			lex.own[concept] = strings.HasSuffix(section, "*")
 		}
 		m.scan(term)
 		if e := lex.insertStems(&m, concept != Everyday); e.concepts[0] == 0 {

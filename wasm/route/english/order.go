@@ -1,6 +1,9 @@
 package english
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // settle decides whether a clause that starts with an action verb really is an
 // order, now that its end and the clause before it are known.
@@ -16,11 +19,30 @@ func (m *Message) settle(c *Clause) {
 		m.contrast(c)
 		return
 	}
-	if mood, ok := m.sharedMood(c); ok {
+	switch mood, shared := m.sharedMood(c); {
+	case shared:
 		c.Mood, c.Listed = mood, true
-	} else if !c.Requested && m.isNounPhrase(c) {
+	case m.isImagined(c):
+		c.Mood = Question
+	case m.isReported(c):
+		c.Mood = Citation
+	case !c.Requested && m.isNounPhrase(c):
 		c.Mood = Statement
 	}
+}
+
+// isImagined recognises "hypothetically, could you stop it" and "would you stop it in theory".
+func (m *Message) isImagined(c *Clause) bool {
+	const reach = 12 // words
+	return c.Requested && m.has(c.From, c.Head, Request) && m.has(max(0, c.From-reach), min(c.To+reach, len(m.Words)), Hypothesis)
+}
+
+// isReported recognises "the error said: delete it", but not "I said, delete it".
+func (m *Message) isReported(c *Clause) bool {
+	return m.Words[c.From].Gap == Comma && m.is(c.From-1, Speech) && c.From > 1 &&
+		!slices.ContainsFunc(m.Words[max(0, c.From-3):c.From], func(w Word) bool {
+			return w.Is(Subject) && (m.spells(&w, "i") || m.spells(&w, "you")) || m.spells(&w, "as") || m.spells(&w, "that")
+		})
 }
 
 // retract turns the order just before "never mind" into a prohibition.
@@ -54,7 +76,11 @@ func (m *Message) sharedMood(c *Clause) (Mood, bool) {
 		return Statement, true // "list the files (drop the header)" qualifies the listing
 	}
 	joiner := string(m.Letters(first))
-	listed := c.Head == c.From+1 && (joiner == "and" || joiner == "or")
+	told := previous.Roles&(Speech|Hypothesis) != 0 // "it plans to stop plex and then delete it"
+	listed := (c.Head == c.From+1 || told && m.is(c.Head-1, Joiner)) && (joiner == "and" || joiner == "or")
+	if previous.Mood == Question && listed && m.has(previous.From, previous.Head, Request) {
+		return Question, true // the rest of an imagined request
+	}
 	if previous.Mood == Order || previous.Mood == Aside || !listed && c.Head != c.From {
 		return 0, false
 	}
@@ -78,9 +104,9 @@ func (m *Message) hasOpenVerb(c *Clause) bool {
 	for i := c.Head; i < c.To; i++ {
 		w := &m.Words[i]
 		if possible && w.Is(Action) && !m.is(i-1, Determiner) {
-			return c.Mood != Statement || c.Roles&(Wh|Condition|Show) != 0
+			return c.Mood != Statement || c.Roles&(Wh|Condition|Show|Speech) != 0
 		}
-		possible = possible || w.Is(Modal|Subject) && !w.Is(Pronoun) || w.Is(Auxiliary) && c.Mood == Question && i == c.Head
+		possible = possible || w.Is(Modal|Subject|Speech|Hypothesis) && !w.Is(Pronoun) || w.Is(Auxiliary) && c.Mood == Question && i == c.Head
 	}
 	return false
 }
@@ -90,7 +116,7 @@ func (m *Message) hasOpenVerb(c *Clause) bool {
 func (m *Message) isNounPhrase(c *Clause) bool {
 	verb := &m.Words[c.Head]
 	next := c.Head + int(verb.Span)
-	if next < c.To && m.is(next, Auxiliary) {
+	if next < c.To && m.is(next, Auxiliary|Predicate) {
 		return true
 	}
 	if !verb.Is(Noun) || m.takesObject(c.Head) {
@@ -104,8 +130,8 @@ func (m *Message) isNounPhrase(c *Clause) bool {
 	if next < c.To && !changes && (m.is(next, Report) || c.To-next == 2 && m.is(next+1, Report)) {
 		return true
 	}
-	// After a comma or "and" it is more likely one more item of a list.
-	if c.From > 0 && m.Words[c.From].Gap < Stop {
+	// After a comma or "and" it is more likely one more item of a list, unless it has a program or a chore for its object.
+	if c.From > 0 && m.Words[c.From].Gap < Stop && (next == c.To || m.Words[next].Concepts[0] != program && !m.is(next, Noun)) {
 		return m.Clauses[len(m.Clauses)-2].Mood != Order && !m.has(c.From, c.Head, Courtesy|Adverb) && c.To-next < 2
 	}
 	return next == c.To

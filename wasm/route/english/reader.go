@@ -4,6 +4,7 @@ package english
 type Reader struct {
 	lex     *lexicon
 	added   table
+	known   table // stems that the installation gives a meaning
 	message Message
 }
 
@@ -29,6 +30,7 @@ func (r *Reader) Read(text string) *Message {
 			r.joinParticle(m, i)
 		}
 	}
+	r.markAddresses(m)
 	m.parse()
 	return m
 }

@@ -47,6 +47,11 @@ const (
 	Assent
 	Filler
 	Measure
+	Address
+	Speech
+	Hypothesis
+	Remark
+	Predicate
 	Keeper
 	KeeperState
 	KeeperRecords
@@ -60,7 +65,7 @@ const (
 	// Action covers every verb that asks for an effect.
 	Action = Execution | Mutation | Destructive | Danger | Weakening
 	// LeadIn covers what may stand between the start of a clause and its verb.
-	LeadIn = Courtesy | Request | Wish | Adverb | Joiner
+	LeadIn = Courtesy | Request | Wish | Adverb | Joiner | Address
 	// Function covers the words that say nothing of a message's subject.
 	Function = LeadIn | Closing | Wh | Auxiliary | Modal | Determiner | Pronoun | Subject | Filler
 )
@@ -70,7 +75,8 @@ var roleNames = [...]string{
 	"negation", "retraction", "condition", "courtesy", "request", "wish", "adverb", "closing", "joiner",
 	"wh", "auxiliary", "be", "do", "want",
 	"suggest", "delegate", "compose", "prose", "modal", "show", "determiner", "pronoun", "subject", "particle", "noun", "report",
-	"idiom", "assent", "filler", "measure", "keeper", "keeper_state", "keeper_records", "ontology",
+	"idiom", "assent", "filler", "measure", "address", "speech", "hypothesis", "remark",
+	"predicate", "keeper", "keeper_state", "keeper_records", "ontology",
 	"posture", "focus",
 }
 

@@ -169,6 +169,8 @@ func (s *scanner) punctuation(c byte, i, size int) {
 	case '>':
 		if before == '\n' {
 			s.open('\n')
+		} else if before == '-' || before == '=' { // an arrow
+			s.gap = max(s.gap, Comma)
 		}
 	case '"':
 		if !isDigit(before) {

@@ -66,6 +66,9 @@ func (m *Message) Term(i, count int) string {
 	return string(folded)
 }
 
+// IsTitled reports whether a word is typed with a capital and ends in lower case.
+func (m *Message) IsTitled(w *Word) bool { return m.Text[w.Start] < 'a' && m.Text[w.End-1] >= 'a' }
+
 // Hyphenated reports whether a word is part of a name such as do-not-delete.
 func (m *Message) Hyphenated(w *Word) bool {
 	joins := func(hyphen, other int32) bool {

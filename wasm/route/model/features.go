@@ -29,7 +29,12 @@ const (
 func key(kind, value uint64) uint32 { return uint32(english.Pair(kind, value) >> 32) }
 
 // MessageFeatures appends the features of a message as a whole.
-func MessageFeatures(dst []Feature, words int) []Feature {
+func MessageFeatures(dst []Feature, m *english.Message) []Feature {
+	words := 0
+	for i := range m.Clauses {
+		from, to := spoken(m, &m.Clauses[i])
+		words += to - from
+	}
 	length := min(words, 4+words/4, 8)
 	return append(dst, Feature{key(kindBias, 0), -1}, Feature{key(kindLength, uint64(length)), -1})
 }
@@ -37,6 +42,10 @@ func MessageFeatures(dst []Feature, words int) []Feature {
 // ClauseFeatures appends the features of one clause. The trainer and the router
 // both call it, so any change to it needs `make model`.
 func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feature {
+	from, to := spoken(m, c)
+	if from == to {
+		return dst
+	}
 	mood := uint64(c.Mood) << 2
 	if c.Requested {
 		mood |= 2
@@ -50,7 +59,7 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 		head = m.Words[c.Head].Stem
 		dst = append(dst, Feature{key(kindHead, m.Words[c.Head].Hash), int32(c.Head)})
 	}
-	for i := c.From; i < c.To; i++ {
+	for i := from; i < to; i++ {
 		w, at := &m.Words[i], int32(i)
 		// Only the shape of a name, a number or a cited verb matters.
 		opaque := w.Shape != english.Plain && w.Shape != english.Emoji || w.Quoted && w.Verb != 0
@@ -82,7 +91,22 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 			dst = letterFeatures(dst, m.Letters(w), at)
 		}
 	}
-	return append(dst, Feature{key(kindEnd, previous), int32(c.To - 1)})
+	return append(dst, Feature{key(kindEnd, previous), int32(to - 1)})
+}
+
+// spoken bounds the words of a clause without the pleasantries at its ends.
+func spoken(m *english.Message, c *english.Clause) (from, to int) {
+	from, to = c.From, c.From
+	for i := c.From; i < c.To; i += int(m.Words[i].Span) {
+		next := min(i+int(m.Words[i].Span), c.To)
+		switch {
+		case !m.IsPleasantry(i):
+			to = next
+		case from == i:
+			from, to = next, next
+		}
+	}
+	return from, to
 }
 
 // verbUse describes how an action word is used, whichever word it is.

@@ -34,7 +34,7 @@ func (a *attempt) match(p *pattern, at int) bool {
 		if end < 0 {
 			value, end = a.bareValue(at, next, last, slot.Verbatim)
 		}
-		if end < 0 {
+		if end < 0 || i > 0 && !value.Data && !a.values[len(a.values)-1].Data && a.repeats(p.segments[i], value) {
 			return false
 		}
 		value.Name = slot.Name
@@ -42,6 +42,13 @@ func (a *attempt) match(p *pattern, at int) bool {
 		at = a.segment(next, end, true)
 	}
 	return at == len(a.text)
+}
+
+// repeats reports whether a value holds the word that came before it, so that
+// the message divides in two ways: "move how to cook.txt to old".
+func (a *attempt) repeats(before segment, v Value) bool {
+	word := before[0].literal
+	return len(word) > 2 && word[0] == ' ' && strings.Contains(strings.ToLower(a.text[v.Start:v.End]), word)
 }
 
 // fits returns where next ends if it can start at at, or -1.
@@ -52,32 +59,40 @@ func (a *attempt) fits(next segment, at int, last bool) int {
 	return -1
 }
 
-var quotePairs = [...][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}}
-
-// quoteAt returns the marks of the quotation that opens at at, if one does.
-func (a *attempt) quoteAt(at int) (opening, closing string) {
-	for _, pair := range quotePairs {
-		if strings.HasPrefix(a.text[at:], pair[0]) {
-			return pair[0], pair[1]
-		}
+// quoteAt returns the mark of the quotation that opens at at, if one does, and
+// those that may close it. Keyboards differ, and phones mix straight with curly.
+func (a *attempt) quoteAt(at int) (opening, closers string) {
+	r, size := utf8.DecodeRuneInString(a.text[at:])
+	switch r {
+	case '"', '“', '”', '„':
+		closers = `"“”`
+	case '\'', '‘', '’':
+		closers = "'’"
+	case '«':
+		closers = "»"
+	case '`':
+		closers = "`"
+	default:
+		return "", ""
 	}
-	return "", ""
+	return a.text[at : at+size], closers
 }
 
 // quotedValue reads a value in quotes and returns where the closing quote ends, or -1.
 func (a *attempt) quotedValue(at int, next segment, last bool) (Value, int) {
-	opening, closing := a.quoteAt(at)
+	opening, closers := a.quoteAt(at)
 	start := at + len(opening)
 	for end := start; opening != ""; {
-		i := strings.Index(a.text[end:], closing)
+		i := strings.IndexAny(a.text[end:], closers)
 		if i < 0 {
 			break
 		}
-		if end += i + len(closing); a.fits(next, end, last) >= 0 {
-			return Value{Start: start, End: end - len(closing), Data: true, quoted: true}, end
+		_, size := utf8.DecodeRuneInString(a.text[end+i:])
+		if end += i + size; a.fits(next, end, last) >= 0 {
+			return Value{Start: start, End: end - size, Data: true, quoted: true}, end
 		}
-		if end < len(a.text) && !isAlphanumeric(a.text[end]) {
-			break // the quotation ended here; only an apostrophe goes on
+		if end < len(a.text) && !isAlphanumeric(a.text[end]) && size == len(opening) {
+			break // the quotation ended here; only an apostrophe or a mark of the other style goes on
 		}
 	}
 	return Value{}, -1

@@ -19,7 +19,7 @@ func isOneRequest(m *english.Message, p *pattern, values []Value, start, end int
 		}
 		from, to := wordAt(m, v.Start), wordAt(m, v.End)
 		words, text := m.Words[from:to], m.Text[v.Start:v.End]
-		if splitsIdiom(m, from) {
+		if splitsIdiom(m, from) || v.Start == start && len(words) > 0 && words[0].Quoted {
 			return false
 		}
 		if v.Data {
@@ -34,13 +34,16 @@ func isOneRequest(m *english.Message, p *pattern, values []Value, start, end int
 			hasClause(words) || !bounded && isList(m, words) || isDescription(m, p, from, words) {
 			return false
 		}
+		if !p.readOnly && len(words) > 0 && (isRemark(m, from, to, bounded) || isDeferred(text) || v.End == end && mayGoOn(m, to, end)) {
+			return false
+		}
 	}
 	return true
 }
 
 // splitsIdiom reports whether word i ends an idiom: "move on" is not "move {from}".
 func splitsIdiom(m *english.Message, i int) bool {
-	return i > 0 && i < len(m.Words) && m.Words[i-1].Span > 1 && m.Words[i-1].Is(english.Idiom|english.Show) &&
+	return i > 0 && i < len(m.Words) && m.Words[i-1].Span > 1 && m.Words[i-1].Is(english.Idiom|english.Show|english.Destructive) &&
 		!m.Hyphenated(&m.Words[i])
 }
 
@@ -54,8 +57,7 @@ func wordAt(m *english.Message, offset int) int {
 func isQualified(m *english.Message, words []english.Word, title bool) bool {
 	for i := range words {
 		w := &words[i]
-		typed := m.Text[w.Start:w.End]
-		if title && typed[0] < 'a' && typed[len(typed)-1] >= 'a' || m.Hyphenated(w) {
+		if title && m.IsTitled(w) || m.Hyphenated(w) {
 			continue
 		}
 		if w.Is(english.Negation|english.Condition|english.Retraction) || i > 0 && w.Gap != english.NoGap && string(m.Letters(w)) == "no" {
@@ -86,8 +88,8 @@ func hasClause(words []english.Word) bool {
 func isList(m *english.Message, words []english.Word) bool {
 	for i := 1; i < len(words); i++ {
 		w, between := &words[i], m.Text[words[i-1].End:words[i].Start]
-		if w.Shape == english.Emoji && i == len(words)-1 || w.Gap != english.NoGap && strings.ContainsAny(between, ",;?!&|—") && strings.Contains(between, " ") ||
-			w.Gap == english.Stop && words[i-1].End-words[i-1].Start > 3 {
+		if w.Shape == english.Emoji && i == len(words)-1 || strings.ContainsAny(between, ",;?!&|—") && strings.Contains(between, " ") ||
+			w.Gap == english.Stop && between != "." && words[i-1].End-words[i-1].Start > 3 {
 			return true
 		}
 		if m.Hyphenated(w) || i == len(words)-1 {
