@@ -2,9 +2,12 @@ package kernel
 
 import (
 	"context"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/wasm/card"
@@ -102,10 +105,26 @@ func (s *Session) answer(ctx context.Context, r card.Route, q Question) (*card.R
 		return nil, err
 	}
 	reply := &card.Reply{Route: r, Narration: answer.Narration, Cards: answer.Cards}
+	if a := s.cited(q.Text); a != nil {
+		reply.Narration, reply.Cards = a.ID+": "+a.Standing()+". "+reply.Narration, slices.Concat(s.cards(a, false), reply.Cards)
+	}
 	if r.Intent == card.AdvisorySynthesis {
 		reply = s.consult(ctx, q, reply)
 	}
 	return reply, nil
+}
+
+var actionID = regexp.MustCompile(`(?i)\bact_[0-9a-f]{6,16}\b`)
+
+// cited returns the first action that a message names, if the session may see it.
+func (s *Session) cited(text string) *action.Action {
+	if !strings.Contains(text, "_") {
+		return nil
+	}
+	if a, err := s.find(actionID.FindString(text)); err == nil && s.sees(a) {
+		return a
+	}
+	return nil
 }
 
 // waitingHere gives the exact commands for the first few things that the

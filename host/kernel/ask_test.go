@@ -60,6 +60,7 @@ func TestReportsFollowLiveState(t *testing.T) {
 	r := gated(t, `expires_after = "10m"`)
 	first := r.request("hall")
 	wantText(t, r.Ask("What workflows are blocked?"), first.Action)
+	wantState(t, r.Ask("What is the status of "+first.Action+"?"), card.AwaitingLich)
 	second := r.request("hall")
 	r.Decide(second.ApproveBinding)
 	r.target.Close()

@@ -42,6 +42,13 @@ func (s *Session) Subscribe(since int64, wake func()) (*Feed, int64) {
 	return f, size * seqsPerRecord
 }
 
+// Seq returns the latest seq, for a session that wants no events.
+func (s *Session) Seq() int64 {
+	s.k.hub.mu.Lock()
+	defer s.k.hub.mu.Unlock()
+	return s.k.hub.size * seqsPerRecord
+}
+
 func (f *Feed) offer(u *update) {
 	f.mu.Lock()
 	wake := f.drained

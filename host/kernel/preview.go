@@ -25,6 +25,9 @@ func (s *Session) preview(r card.Route, text, note string) *card.Reply {
 	if note != "" {
 		rows = append(rows, card.Row{Label: "Note", Value: note})
 	}
+	if a := s.cited(text); a != nil && a.State.Open() {
+		rows = append(rows, card.Row{Label: "To cancel " + a.ID, Value: "use its Cancel button, or `ancient cancel " + a.ID + "`"})
+	}
 	reply := &card.Reply{Route: r, Narration: "Nothing was staged and nothing ran."}
 	reply.Cards = append(reply.Cards, card.NewReport(card.KindPreview, "Governance preview", "",
 		card.Section{Rows: rows}, card.Section{Title: "Registered phrases like it", Rows: s.similarPhrases(text)}))

@@ -3,10 +3,7 @@
 // build/codec generates the code that calls it from the struct definitions.
 package wire
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "math"
 
 // AppendString appends s, which the caller knows to be valid UTF-8.
 func AppendString(b []byte, s string) []byte {
@@ -18,7 +15,7 @@ func AppendString(b []byte, s string) []byte {
 	case n <= math.MaxUint16:
 		b = append(b, 0xda, byte(n>>8), byte(n))
 	default:
-		b = binary.BigEndian.AppendUint32(append(b, 0xdb), uint32(n))
+		b = append32(append(b, 0xdb), uint32(n))
 	}
 	return append(b, s...)
 }
@@ -30,9 +27,9 @@ func AppendInt(b []byte, n int64) []byte {
 	case n >= -32 && n < 128:
 		return append(b, byte(n))
 	case n >= math.MinInt32 && n <= math.MaxInt32:
-		return binary.BigEndian.AppendUint32(append(b, 0xd2), uint32(n))
+		return append32(append(b, 0xd2), uint32(n))
 	default:
-		return binary.BigEndian.AppendUint64(append(b, 0xd3), uint64(n))
+		return append32(append32(append(b, 0xd3), uint32(n>>32)), uint32(n))
 	}
 }
 
@@ -55,6 +52,11 @@ func AppendArray(b []byte, n int) []byte {
 	case n <= math.MaxUint16:
 		return append(b, 0xdc, byte(n>>8), byte(n))
 	default:
-		return binary.BigEndian.AppendUint32(append(b, 0xdd), uint32(n))
+		return append32(append(b, 0xdd), uint32(n))
 	}
+}
+
+// append32 stands in for encoding/binary, which would link reflect into the core.
+func append32(b []byte, n uint32) []byte {
+	return append(b, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
 }

@@ -25,6 +25,8 @@ type connection struct {
 	// session and feed are set before the first request and the first event.
 	session *kernel.Session
 	feed    *kernel.Feed
+	// large holds a place for each of the token's large frames.
+	large chan struct{}
 
 	// work counts the requests in flight, and the pump.
 	work sync.WaitGroup
@@ -83,10 +85,9 @@ func (c *connection) signIn(hello *protocol.Request) (err error) {
 
 	welcome := &protocol.Welcome{Type: protocol.TypeWelcome, Viewer: viewer}
 	if hello.NoEvents {
-		if welcome.Seq, err = c.server.latestSeq(hello); err == nil {
-			c.send(welcome)
-		}
-		return err
+		welcome.Seq = c.session.Seq()
+		c.send(welcome)
+		return nil
 	}
 	since := int64(-1)
 	if hello.Since != nil {

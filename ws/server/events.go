@@ -6,18 +6,6 @@ import (
 	"github.com/ancientos/ancient/ws/socket"
 )
 
-// latestSeq is for a client that wants no events. Only a subscription tells the
-// seq, and one that nobody reads would end its session, so it gets its own.
-func (s *Server) latestSeq(hello *protocol.Request) (int64, error) {
-	session, err := s.kernel.Connect(hello.Token, hello.Channel, hello.Client)
-	if err != nil {
-		return 0, err
-	}
-	defer session.Close()
-	_, seq := session.Subscribe(-1, func() {})
-	return seq, nil
-}
-
 // wake runs on the publisher's goroutine, and so only starts the pump.
 func (c *connection) wake() {
 	c.mu.Lock()

@@ -16,6 +16,9 @@ const (
 	// MaxInFlight and MaxBytesInFlight bound one connection's unanswered requests.
 	MaxInFlight      = 64
 	MaxBytesInFlight = 2 * MaxFrame
+	// MaxLarge is how many large frames a token may have unanswered, over all its
+	// connections. A further one is not read until its turn.
+	MaxLarge = 4
 	// DefaultMaxConnections bounds the signed-in connections, and MaxStrangers
 	// those that have yet to say hello.
 	DefaultMaxConnections = 4096

@@ -18,7 +18,11 @@ import (
 func (c *connection) read() {
 	relief := time.AfterFunc(time.Hour, c.read)
 	relief.Stop()
+	large := turn{connection: c}
+	defer large.release()
+	c.socket.OnLarge = large.take
 	for {
+		large.release()
 		request, size, err := c.next(MaxFrame)
 		if errors.Is(err, errGone) {
 			c.stop(errGone)
@@ -46,6 +50,30 @@ func (c *connection) read() {
 		if relieved {
 			return
 		}
+	}
+}
+
+// turn is one reader's place among its token's large frames, so that more
+// connections do not earn more memory.
+type turn struct {
+	*connection
+	held bool
+}
+
+func (t *turn) take() error {
+	select {
+	case t.large <- struct{}{}:
+		t.held = true
+		return nil
+	case <-t.socket.Done():
+		return errGone
+	}
+}
+
+func (t *turn) release() {
+	if t.held {
+		t.held = false
+		<-t.large
 	}
 }
 

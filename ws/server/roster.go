@@ -23,6 +23,7 @@ type roster struct {
 	strangers []*connection
 	members   map[*connection]member
 	byToken   map[[sha256.Size]byte]int
+	large     map[[sha256.Size]byte]chan struct{}
 	delegates int
 }
 
@@ -36,6 +37,7 @@ func newRoster() *roster {
 		all:     map[*connection]struct{}{},
 		members: map[*connection]member{},
 		byToken: map[[sha256.Size]byte]int{},
+		large:   map[[sha256.Size]byte]chan struct{}{},
 	}
 }
 
@@ -77,7 +79,10 @@ func (r *roster) admit(c *connection, token string, role card.Role) error {
 	}
 	r.dropStranger(c)
 	r.members[c] = m
-	r.byToken[m.token]++
+	if r.byToken[m.token]++; r.large[m.token] == nil {
+		r.large[m.token] = make(chan struct{}, MaxLarge)
+	}
+	c.large = r.large[m.token]
 	if m.delegate {
 		r.delegates++
 	}
@@ -97,6 +102,7 @@ func (r *roster) leave(c *connection) {
 	delete(r.members, c)
 	if r.byToken[m.token]--; r.byToken[m.token] == 0 {
 		delete(r.byToken, m.token)
+		delete(r.large, m.token)
 	}
 	if m.delegate {
 		r.delegates--

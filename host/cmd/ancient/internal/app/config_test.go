@@ -151,3 +151,9 @@ func TestTheDocumentedExamplesLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestAHomeThatDoesNotExistYetHasTheBuiltInVocabulary(t *testing.T) {
+	if vocabulary, err := app.Vocabulary(home.Home{Dir: t.TempDir()}); err != nil || len(vocabulary.Phrases) == 0 {
+		t.Fatal(vocabulary, err)
+	}
+}

@@ -152,7 +152,7 @@ func (s *Setup) checkFolder(dir string) error {
 }
 
 func (s *Setup) addFiles() error {
-	if s.home.Exposes(s.home.Workspace()) {
+	if _, err := os.Stat(s.home.Workspace()); err == nil && s.home.Exposes(s.home.Workspace()) {
 		return fmt.Errorf("%s leads to a folder that holds Ancient's own files", s.home.Workspace())
 	}
 	roots := []files.Root{{Name: files.Workspace, Dir: s.home.Workspace()}}
