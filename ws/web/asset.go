@@ -39,7 +39,7 @@ func newVariant(content []byte) variant {
 func compress(content []byte) []byte {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	_, _ = w.Write(content)                                 // a bytes.Buffer takes every write
+	_, _ = w.Write(content) // a bytes.Buffer takes every write
 	_ = w.Close()
 	return out.Bytes()
 }

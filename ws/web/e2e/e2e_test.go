@@ -25,8 +25,13 @@ func TestInChromiumNodeAndWorkerd(t *testing.T) {
 		}
 	}
 
+	demo := filepath.Join(t.TempDir(), "demo.exe") // Windows needs the suffix, and no other system minds it
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", demo, "../../../build/demo").CombinedOutput(); err != nil {
+		t.Fatalf("build the demonstration: %v\n%s", err, output)
+	}
+
 	suite := exec.CommandContext(t.Context(), node, "--experimental-websocket", "--test-reporter=spec", "main.mjs")
-	suite.Env = append(os.Environ(), "ANCIENT_BINARY="+apptest.Binary(t), "CHROMIUM="+chromium)
+	suite.Env = append(os.Environ(), "ANCIENT_BINARY="+apptest.Binary(t), "ANCIENT_DEMO="+demo, "CHROMIUM="+chromium)
 	output, err := suite.CombinedOutput()
 	t.Logf("%s", output)
 	if err != nil {

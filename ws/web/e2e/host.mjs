@@ -18,7 +18,7 @@ import { Client } from "../../js/ancient.js";
 
 export const root = join(import.meta.dirname, "../../..");
 export const PATIENCE_MS = 60_000;
-const binary = process.env.ANCIENT_BINARY ?? join(root, "bin/ancient");
+export const binary = process.env.ANCIENT_BINARY ?? join(root, "bin/ancient");
 
 /** @template T @param {string} what @param {() => T | Promise<T>} condition */
 export async function eventually(what, condition) {

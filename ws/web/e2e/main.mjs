@@ -1,9 +1,10 @@
 // Runs every suite in one process, so that they share one browser and one host.
-// Start it with go test, or with ANCIENT_BINARY and CHROMIUM set and node --experimental-websocket.
+// go test starts it, having built the programs that it needs.
 
 import "./journey.test.mjs";
 import "./review.test.mjs";
 import "./pages.test.mjs";
+import "./acquire.test.mjs";
 import "./reconnect.test.mjs";
 import "./client.test.mjs";
 import "./edge.test.mjs";

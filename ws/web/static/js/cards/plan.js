@@ -6,6 +6,7 @@ import { withShortDigests } from "../prose.js";
 import { diffView } from "./diff.js";
 
 /** @import { Change, Param, PlannedStep, Review } from "../../cards.js" */
+/** @import { Child } from "../dom.js" */
 
 /** @param {Review} review @param {string} title The heading that the plan stands under. */
 export function planView(review, title) {
@@ -16,7 +17,12 @@ export function planView(review, title) {
       "li",
       "",
       numbered && h("span", { class: "marker", "aria-hidden": "true" }, String(done + index + 1)),
-      h("div", "stack", (numbered || step.summary !== title) && h("h3", "prose", step.summary), stepBody(step)),
+      h(
+        "div",
+        "stack",
+        (numbered || step.summary !== title) && h("h3", "prose", step.summary),
+        stepBody(step, review.steps[index - 1]),
+      ),
     ),
   );
   return h(
@@ -50,21 +56,27 @@ function change({ subject, was, now }) {
   );
 }
 
-/** @param {PlannedStep} step */
-function stepBody(step) {
+/** @param {PlannedStep} step @param {PlannedStep} [previous] */
+function stepBody(step, previous) {
+  const { capability, params = [], diff } = step;
   const targets = step.targets?.length && step.targets.map((target) => h("div", "", literal(target)));
-  // The host's own diff of a write holds every line that changes, so the whole new file can be a tap away.
-  const compared = step.capability === "files_write" && step.diff?.includes("\n@@");
-  const content = compared ? step.params?.find(({ name }) => name === "content") : undefined;
+  const checked =
+    step.facts?.length && h("div", "checked", h("p", "eyebrow", "Rechecked before it runs"), facts(exact(step.facts)));
+  // The host's own diff of a write holds every line that changes, so the whole file and its digest can be a tap away.
+  const compared = capability === "files_write" && Boolean(diff?.includes("\n@@"));
+  const content = compared ? params.find(({ name }) => name === "content") : undefined;
+  const repeated = params.length > 1 && !compared && JSON.stringify(params) === JSON.stringify(previous?.params);
+
+  /** @type {[string, Child][]} */
+  const given = repeated
+    ? [["Parameters", "As in the step before"]]
+    : exact(params.filter((param) => param !== content));
   return [
-    step.diff && diffView(step.diff),
-    facts([...exact(step.params?.filter((param) => param !== content)), ["Affects", targets], ["Undo", step.undo]]),
+    diff && diffView(diff),
+    facts([...given, ["Affects", targets], ["Undo", step.undo]]),
+    !compared && checked,
     content && fold("The whole new content", h("p", "", literal(content.value))),
-    fold(
-      "How it runs and what is rechecked",
-      facts([["Capability", literal(step.capability)], ...exact(step.via)]),
-      step.facts?.length && [h("p", "eyebrow", "Rechecked before it runs"), facts(exact(step.facts))],
-    ),
+    fold("How it runs", facts([["Capability", literal(capability)], ...exact(step.via)]), compared && checked),
   ];
 }
 
