@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,20 +14,16 @@ import (
 )
 
 var (
-	plainWord = regexp.MustCompile(`^[\pL\pN_.,:/@+=-]+$`)
-	// scriptRunner takes a script after scriptOption; rereader hands all of its
-	// arguments to a shell; launcher runs its first argument.
-	scriptRunner = regexp.MustCompile(`^((ba|da|z|k|a|fi|c|tc)?sh|su|python[0-9.]*|perl|ruby|node)$`)
-	scriptOption = regexp.MustCompile(`^(-[a-zA-Z]*[ce][a-z]*|--command|--eval)$`)
-	rereader     = regexp.MustCompile(`^(ssh|cmd|powershell|pwsh|.*\.(bat|cmd))$`)
-	launcher     = regexp.MustCompile(`^(env|sudo|doas|nohup|nice|setsid|xargs|busybox)$`)
+	plainWord = regexp.MustCompile(`^[\pL\pM\pN_.,:/@+=-]+$`)
+	// label is all that may come before a value of any text: "--text=", "name=".
+	label = regexp.MustCompile(`^(-{0,2}[A-Za-z_][\w.-]*=)?$`)
 )
 
 // argument is one element of argv after the program.
 type argument struct {
 	template.Template
-	// isCode marks an argument that a shell or an interpreter will read again.
-	isCode bool
+	// takesText is set where a value may be more than a plain word.
+	takesText bool
 }
 
 func parseArguments(argv, params []string) ([]argument, error) {
@@ -38,70 +33,48 @@ func parseArguments(argv, params []string) ([]argument, error) {
 		if err != nil {
 			return nil, err
 		}
-		a := argument{Template: t, isCode: isCode(argv[:i])}
-		if err := a.validate(argv[:i]); err != nil {
+		if err := validate(t, argv[:i]); err != nil {
 			return nil, fmt.Errorf("argv: in %q, %w", argv[i], err)
 		}
-		arguments = append(arguments, a)
+		arguments = append(arguments, argument{Template: t, takesText: standsAlone(t) && !isReadAgain(argv[:i])})
 	}
 	return arguments, nil
 }
 
-func (a argument) validate(before []string) error {
-	prefix := a.Prefix()
-	first := programName(before[0])
-	launched := len(before) == 1 && (launcher.MatchString(first) || scriptRunner.MatchString(first))
+// standsAlone reports whether one value is the whole argument, but for a label.
+// Any other text around a value may be a script, whatever the program is.
+func standsAlone(t template.Template) bool {
+	return len(t.Names(template.Param)) == 1 && t[len(t)-1].Kind == template.Param && label.MatchString(t.Prefix())
+}
+
+func validate(t template.Template, before []string) error {
+	prefix := t.Prefix()
 	switch {
-	case a.Has(template.Secret):
+	case t.Has(template.Secret):
 		return errors.New("a secret would be visible to every user of the machine; pass it in env")
-	case !a.Has(template.Param):
+	case !t.Has(template.Param):
 		return nil
 	case strings.HasPrefix(prefix, "-") && !strings.ContainsAny(prefix, "= "):
 		return errors.New("a value would choose the option; write --option={value}, or make it an argument of its own")
-	case launched && !strings.Contains(prefix, "="), prefix == "" && isScript(before):
-		return errors.New("a value would choose the program; declare a capability for each program")
+	case choosesProgram(before, prefix):
+		return errors.New(`a value would choose the program or its script; name that first, with "--" after any options`)
 	}
 	return nil
 }
 
-func programName(path string) string {
-	return strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe")
-}
-
-// isScript reports whether the argument after these is an interpreter's script.
-// After a script's file, as in "python backup.py -c", options are the script's own.
-func isScript(before []string) bool {
-	optioned := false
-	for _, word := range slices.Backward(before) {
-		switch {
-		case scriptRunner.MatchString(programName(word)):
-			return optioned
-		case strings.HasPrefix(word, "-"):
-			optioned = optioned || scriptOption.MatchString(word)
-		case !optioned || strings.ContainsAny(word, "./"):
-			return false
-		}
-	}
-	return false
-}
-
-func isCode(before []string) bool {
-	return isScript(before) || slices.ContainsFunc(before, func(s string) bool { return rereader.MatchString(programName(s)) })
-}
-
 func (a argument) fill(values template.Values) (string, error) {
-	text, err := a.Fill(template.Input{Values: values}, a.escape)
-	if err == nil && a.Prefix() == "" && strings.HasPrefix(text, "-") {
-		return "", adapter.Lacks(card.NeedsParameter, "the value of %q would make the argument %q, which the program could take for an option",
-			a.Template[0].Text, card.Clip(text, 80)).Remedy(`Give a value that does not begin with "-".`)
-	}
-	return text, err
+	return a.Fill(template.Input{Values: values}, a.escape)
 }
 
 func (a argument) escape(before string, value template.Value) (string, error) {
-	if a.isCode && (!plainWord.MatchString(value.Text) || value.Text[0] == '-') {
-		return "", value.Refuse("is not a plain word, and a shell or an interpreter would read it as code",
-			`Use only letters, digits and _.,:/@+=- (no "-" first), or have argv pass the value apart from the script.`)
+	startsWord := before == "" || !plainWord.MatchString(before[len(before)-1:])
+	switch {
+	case startsWord && strings.HasPrefix(value.Text, "-"):
+		return "", adapter.Lacks(card.NeedsParameter, "the value of %q is %q, which the program could take for an option",
+			value.Name, card.Clip(value.Text, 80)).Remedy(`Give a value that does not begin with "-".`)
+	case !a.takesText && !plainWord.MatchString(value.Text):
+		return "", value.Refuse("is not a plain word, and where argv puts it the program could read it as code",
+			`Use only letters, digits and _.,:/@+=-, or have argv pass the value as an argument of its own, apart from any script.`)
 	}
 	return withoutNUL(before, value)
 }

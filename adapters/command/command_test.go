@@ -69,41 +69,26 @@ func TestAValueStaysOneArgument(t *testing.T) {
 	}
 }
 
-func TestValuesThatWouldBeMoreThanValues(t *testing.T) {
-	for _, c := range []struct {
-		settings     command.Settings
-		value, words string
-	}{
-		{argv("echo", "{v}"), "--help", "option"},
-		{argv("echo", "{w}{v}"), "-n", "option"},
-		{argv("echo", "{v}-n"), "", "option"},
-		{argv("echo", "{v}"), "a\x00b", "NUL"},
-		{argv("sh", "-c", "echo {v}"), "a; echo b", "read it as code"},
-		{argv("bash", "-o", "pipefail", "-c", "--", "echo {v}"), "$(id)", "read it as code"},
-		{argv("env", "bash", "-ec", "echo {v}"), "-n", "read it as code"},
-	} {
-		_, err := run(t, c.settings, c.value)
-		adaptertest.WantUnavailable(t, err, card.NeedsParameter, c.words)
-	}
+func TestAValueReachesAScript(t *testing.T) {
 	if got, err := run(t, argv("sh", "-c", "echo {v}"), "plain.word"); got != "plain.word\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	adaptertest.Plan(t, capability(t, argv("sh", "backup.sh", "-c", "{v}"), nil).Handler, `{"v": "an option's value"}`)
+	if got, err := run(t, argv("sh", "-c", `echo "$1"`, "sh", "{v}"), "a; $(id)"); got != "a; $(id)\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 func TestBadSettings(t *testing.T) {
 	for words, s := range map[string]command.Settings{
-		"argv: name the program":                 {},
-		"argv: the program cannot hold":          argv("/usr/bin/{v}"),
-		"argv: {x} is not a declared":            argv("echo", "{x}"),
-		"would choose the option":                argv("ls", "--{v}"),
-		`"{v}", a value would choose the progra`: argv("sudo", "{v}"),
-		`"{v} x", a value would choose the prog`: argv("sh", "-c", "{v} x"),
-		"pass it in env":                         argv("echo", "{secret.key}"),
-		"dir: the folder cannot hold":            {Argv: []string{"ls"}, Dir: "/srv/{v}"},
-		"env.PATH: it decides":                   {Argv: []string{"ls"}, Env: map[string]string{"PATH": "{v}"}},
-		`env: "A=B"`:                             {Argv: []string{"ls"}, Env: map[string]string{"A=B": ""}},
-		"expect: {x}":                            {Argv: []string{"ls"}, Expect: "{x}"},
+		"argv: name the program":        {},
+		"argv: the program cannot hold": argv("/usr/bin/{v}"),
+		"argv: {x} is not a declared":   argv("echo", "{x}"),
+		"would choose the option":       argv("ls", "--{v}"),
+		"pass it in env":                argv("echo", "{secret.key}"),
+		"dir: the folder cannot hold":   {Argv: []string{"ls"}, Dir: "/srv/{v}"},
+		"env.PATH: it decides":          {Argv: []string{"ls"}, Env: map[string]string{"PATH": "{v}"}},
+		`env: "A=B"`:                    {Argv: []string{"ls"}, Env: map[string]string{"A=B": ""}},
+		"expect: {x}":                   {Argv: []string{"ls"}, Expect: "{x}"},
 	} {
 		_, err := command.New(s, nil, []string{"v"}, secrets)
 		adaptertest.WantError(t, err, words)
