@@ -19,16 +19,17 @@ import (
 const changeDeadline = 6 * time.Hour
 
 // changer is what writing, moving and deleting share. Each step has one fact
-// and one effect for every place that it changes, in the same order.
+// and one effect for every place that it changes, in the same order; the
+// facts about their roots come last.
 type changer struct{ roots roots }
 
 // change calls apply if the step's facts hold, while no other step can change its places.
 func (c changer) change(ctx context.Context, step adapter.Step, count int, apply func([]place) error) error {
-	if len(step.Facts) != count || len(step.Effects) != count {
+	if len(step.Facts) < count || len(step.Effects) != count {
 		return errors.New("the step was not planned by this capability")
 	}
 	places := make([]place, count)
-	for i, fact := range step.Facts {
+	for i, fact := range step.Facts[:count] {
 		var err error
 		if places[i], err = c.roots.about(fact); err != nil {
 			return err
@@ -63,6 +64,9 @@ func (c changer) Observe(ctx context.Context, call adapter.Call) (adapter.Findin
 		if err != nil {
 			return adapter.Finding{}, err
 		}
+		if !slices.Contains(call.Step.Facts, rootFacts(p)[0]) {
+			return adapter.Finding{Detail: p.root.title() + " is no longer the folder that was approved"}, nil
+		}
 		state, err := p.current(ctx)
 		if err != nil {
 			return adapter.Finding{Status: adapter.Unobservable, Detail: err.Error()}, ctx.Err()
@@ -73,7 +77,7 @@ func (c changer) Observe(ctx context.Context, call adapter.Call) (adapter.Findin
 	switch {
 	case slices.Equal(found, call.Step.Effects):
 		finding.Status = adapter.Done
-	case slices.Equal(found, call.Step.Facts):
+	case slices.Equal(found, call.Step.Facts[:len(found)]):
 		finding.Status = adapter.Absent
 	}
 	return finding, nil

@@ -20,7 +20,7 @@ func (d deleter) Plan(ctx context.Context, request adapter.Request) ([]adapter.S
 	}
 	step := adapter.Step{
 		Summary:  "Delete " + p.String(),
-		Facts:    []adapter.Fact{p.fact(state)},
+		Facts:    append([]adapter.Fact{p.fact(state)}, rootFacts(p)...),
 		Effects:  []adapter.Fact{p.fact(absent)},
 		Targets:  []string{p.subject()},
 		Undo:     "This cannot be undone: no copy is kept.",

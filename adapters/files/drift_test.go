@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ancientos/ancient/adapters/adaptertest"
+	"github.com/ancientos/ancient/adapters/files"
 	"github.com/ancientos/ancient/host/adapter"
 )
 
@@ -45,6 +46,29 @@ func TestAnEditThatKeepsSizeAndTimeIsDrift(t *testing.T) {
 		t.Errorf("the move of an unchanged file was not observed: %v", err)
 	}
 	w.want(tree{"workspace/delete": edited, "workspace/write": edited, "workspace/move": edited, "workspace/renamed": old})
+}
+
+func TestOnlyTheRootsThatAStepUsesCanDrift(t *testing.T) {
+	for verb, params := range map[string][]string{
+		"list": {"path", "notes:"}, "read": {"path", "notes:a"}, "write": {"path", "notes:a", "content", "x"},
+		"delete": {"path", "notes:a"}, "move": {"from", "a", "to", "notes:b"},
+	} {
+		w := newWorld(t, tree{"workspace/a": "a", "notes/a": "a", "outside/a": "a"})
+		workspace := files.Root{Name: "workspace", Dir: w.path("workspace")}
+		approved, identity := w.plan(verb, params...), w.set.Capabilities[0].Identity
+
+		w.set = files.New([]files.Root{workspace, {Name: "notes", Dir: w.path("notes")}, {Name: "more", Dir: w.path("outside")}})
+		if !reflect.DeepEqual(w.plan(verb, params...), approved) || !reflect.DeepEqual(w.set.Capabilities[0].Identity, identity) {
+			t.Errorf("another root is drift for %s", verb)
+		}
+		w.set = files.New([]files.Root{workspace, {Name: "notes", Dir: w.path("outside")}})
+		if reflect.DeepEqual(w.plan(verb, params...).Step.Facts, approved.Step.Facts) {
+			t.Errorf("another folder with the same files is no drift for %s", verb)
+		}
+		if _, observes := w.handler(verb).(adapter.Observer); observes && w.observe(verb, approved) != adapter.Unobservable {
+			t.Errorf("%s was looked for in a folder that was not approved", verb)
+		}
+	}
 }
 
 func TestOneOfManyRivalsWins(t *testing.T) {

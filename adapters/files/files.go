@@ -72,15 +72,13 @@ func New(list []Root) adapter.Set {
 		Handler: deleter{changer{roots}},
 	}}}
 
-	var identity []adapter.Fact
 	for _, root := range roots {
-		identity = append(identity, adapter.Fact{Subject: "root " + root.Name, Value: root.Dir})
 		set.Providers = append(set.Providers, adapter.Provider{
 			Name: root.Name + " folder", Adapter: "files", Detail: root.Dir, Probe: root.probe,
 		})
 	}
 	for i := range set.Capabilities {
-		set.Capabilities[i].Adapter, set.Capabilities[i].Identity = "files", identity
+		set.Capabilities[i].Adapter = "files"
 	}
 	return set
 }

@@ -3,9 +3,11 @@ package files_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"pgregory.net/rapid"
 
 	"github.com/ancientos/ancient/adapters/adaptertest"
 	"github.com/ancientos/ancient/host/adapter"
@@ -71,6 +73,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	content := tree{
 		"workspace/a": "a", "workspace/b": "b", "workspace/full/x": "x", "outside/secret": "s",
 		"workspace/big": strings.Repeat("x", adapter.MaxResult+1), "workspace/binary": "\x00\x01",
+		"workspace/latin1": "caf\xe9", "workspace/utf16": "\xff\xfe\x2d\x4e",
 	}
 	w := newWorld(t, content)
 	for _, c := range []struct {
@@ -87,6 +90,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"read", []string{"path", "music:a"}, `no root named "music"`},
 		{"read", []string{"path", "big"}, "larger than 1.0 MiB"},
 		{"read", []string{"path", "binary"}, "not UTF-8 text"},
+		{"read", []string{"path", "latin1"}, "another encoding"},
+		{"read", []string{"path", "utf16"}, "another encoding"},
 		{"read", []string{"path", "full"}, "names a folder"},
 		{"list", []string{"path", "a"}, "not a folder"},
 		{"write", []string{"path", "full", "content", ""}, "names a folder"},
@@ -128,11 +133,25 @@ func TestWriteShowsTheDiff(t *testing.T) {
 	}
 }
 
-func TestIdentityHoldsTheFolders(t *testing.T) {
+func TestADiffIsWholeOrSaysThatItIsTooLong(t *testing.T) {
 	w := newWorld(t, nil)
-	for _, c := range w.set.Capabilities {
-		if !slices.Contains(c.Identity, adapter.Fact{Subject: "root notes", Value: w.path("notes")}) {
-			t.Errorf("%s has the identity %v", c.Name, c.Identity)
+	text := rapid.StringMatching(`[ab\n]{0,30}`)
+	rapid.Check(t, func(r *rapid.T) {
+		old, content := text.Draw(r, "old"), text.Draw(r, "content")
+		w.put("workspace/a", old)
+		want, err := udiff.ToUnified("a", "a", old, udiff.Lines(old, content), udiff.DefaultContextLines)
+		if got := w.plan("write", "path", "a", "content", content).Step.Diff; err != nil || got != want {
+			r.Fatalf("got %q, want %q, %v", got, want, err)
+		}
+	})
+	long := strings.Repeat("same\n", 100_000)
+	w.put("workspace/a", "first\n"+long+"last\n")
+	for content, want := range map[string]string{
+		"1st\n" + long + "end\n":       "-last\n+end\n",
+		strings.Repeat("x\n", 200_000): "too long to show: the file goes from 100002 lines to 200000",
+	} {
+		if got := w.plan("write", "path", "a", "content", content).Step.Diff; !strings.Contains(got, want) || len(got) > 200 {
+			t.Errorf("the diff is %.300q, want %q in it", got, want)
 		}
 	}
 }

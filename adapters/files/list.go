@@ -41,7 +41,7 @@ func (l lister) Plan(_ context.Context, request adapter.Request) ([]adapter.Step
 		}
 		return nil, p.notFolder()
 	}
-	return []adapter.Step{{Summary: "List the files in " + p.title()}}, nil
+	return []adapter.Step{{Summary: "List the files in " + p.title(), Facts: rootFacts(p)}}, nil
 }
 
 func (l lister) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {

@@ -29,7 +29,7 @@ func (m mover) Plan(ctx context.Context, request adapter.Request) ([]adapter.Ste
 	}
 	return []adapter.Step{{
 		Summary:  fmt.Sprintf("Move %s to %s", from, to),
-		Facts:    []adapter.Fact{from.fact(state), to.fact(absent)},
+		Facts:    append([]adapter.Fact{from.fact(state), to.fact(absent)}, rootFacts(from, to)...),
 		Effects:  []adapter.Fact{from.fact(absent), to.fact(state)},
 		Targets:  []string{from.subject(), to.subject()},
 		Undo:     fmt.Sprintf("Move %s back to %s.", to, from),

@@ -100,6 +100,15 @@ func (r roots) about(fact adapter.Fact) (place, error) {
 	return r.locateEntry(strings.TrimPrefix(fact.Subject, subjectPrefix))
 }
 
+// rootFacts pin the folders behind these places. They belong to the step, not to
+// the capability's identity, so that a change to any other root is no drift.
+func rootFacts(places ...place) (facts []adapter.Fact) {
+	for _, p := range places {
+		facts = append(facts, adapter.Fact{Subject: "root " + p.root.Name, Value: p.root.Dir})
+	}
+	return slices.Compact(facts)
+}
+
 func (r Root) title() string {
 	if r.Name == Workspace {
 		return "the workspace"

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -46,7 +47,7 @@ func (r reader) Plan(_ context.Context, request adapter.Request) ([]adapter.Step
 			return nil, err
 		}
 	}
-	return []adapter.Step{{Summary: "Read " + p.String()}}, nil
+	return []adapter.Step{{Summary: "Read " + p.String(), Facts: rootFacts(p)}}, nil
 }
 
 func (r reader) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
@@ -132,12 +133,15 @@ func (p place) readText() (string, error) {
 		return "", p.unusable(err)
 	case len(text) > maxText:
 		return "", p.tooLarge()
-	case strings.Contains(text, "\x00"):
-		return "", adapter.Lacks(card.NeedsTarget, "%s is not UTF-8 text", p).Remedy("Name a text file, or save this one as UTF-8.")
+	case !isText(text):
+		return "", adapter.Lacks(card.NeedsTarget, "%s is not UTF-8 text: it is binary, or in another encoding such as Latin-1 or UTF-16", p).
+			Remedy("Name a text file, or save this one as UTF-8.")
 	default:
 		return text, nil
 	}
 }
+
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 func size(bytes int64) string {
 	if bytes < 1024 {

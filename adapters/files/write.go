@@ -8,8 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -37,7 +35,7 @@ func (w writer) Plan(ctx context.Context, request adapter.Request) ([]adapter.St
 	}
 	step := adapter.Step{
 		Summary:  "Create " + p.String(),
-		Facts:    []adapter.Fact{p.fact(state)},
+		Facts:    append([]adapter.Fact{p.fact(state)}, rootFacts(p)...),
 		Effects:  []adapter.Fact{p.fact(contentState(given.Content))},
 		Targets:  []string{p.subject()},
 		Diff:     p.diff(state, given.Content),
@@ -52,27 +50,6 @@ func (w writer) Plan(ctx context.Context, request adapter.Request) ([]adapter.St
 
 func (p place) notFile() error {
 	return adapter.Lacks(card.NeedsTarget, "%s names a folder, not a file", p.title()).Remedy("Name a file in it.")
-}
-
-// diff compares content with the file in this state. Where it cannot, it says
-// so; the review shows the new content in full among the parameters anyway.
-func (p place) diff(state, content string) string {
-	oldName, newName, old := "/dev/null", card.VisibleLine(p.String()), ""
-	if state != absent {
-		var err error
-		oldName = newName
-		if old, err = p.readText(); err != nil || contentState(old) != state {
-			return "All of the content is replaced. It is not compared: the old content is binary, over 1 MiB, or left by an earlier step.\n"
-		}
-	}
-	if len(content) > maxText || strings.Contains(content, "\x00") {
-		return "The new content is not compared: it is binary or over 1 MiB.\n"
-	}
-	diff, err := udiff.ToUnified(oldName, newName, old, udiff.Lines(old, content), udiff.DefaultContextLines)
-	if err != nil {
-		return fmt.Sprintf("The content is not compared: %v.\n", err)
-	}
-	return strings.ToValidUTF8(diff, "\uFFFD")
 }
 
 func (w writer) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
