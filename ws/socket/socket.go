@@ -29,6 +29,8 @@ const (
 	maxSkipped = 8
 	// maxPooled keeps the buffer of a rare large message out of the pools.
 	maxPooled = 256 << 10
+	// Large is the size past which a message waits for OnLarge.
+	Large = 128 << 10
 )
 
 // Read gives these with the beginning of a message that is over its limit.
@@ -41,6 +43,9 @@ var (
 
 // Conn is a WebSocket connection. Only Read is limited to one caller at a time.
 type Conn struct {
+	// OnLarge, if set, is called by Read before it takes in more than Large bytes.
+	OnLarge func() error
+
 	ws *websocket.Conn
 	// link is set on the server's side only.
 	link *link
@@ -97,8 +102,16 @@ func (c *Conn) Read(limit int64) (message string, binary bool, err error) {
 	}
 	buffer := readBuffers.Get().(*bytes.Buffer)
 	buffer.Reset()
-	size, err := buffer.ReadFrom(io.LimitReader(body, limit+1))
-	if size > limit {
+	_, err = buffer.ReadFrom(io.LimitReader(body, min(limit, Large)+1))
+	if err == nil && buffer.Len() > Large {
+		if c.OnLarge != nil {
+			err = c.OnLarge()
+		}
+		if err == nil {
+			_, err = buffer.ReadFrom(io.LimitReader(body, limit-Large))
+		}
+	}
+	if int64(buffer.Len()) > limit {
 		err = ErrTooLarge
 		if _, end := io.CopyN(io.Discard, body, maxSkipped*limit); end != io.EOF {
 			err = ErrEndless
