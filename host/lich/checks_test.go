@@ -141,7 +141,6 @@ func TestABindingCoversEachField(t *testing.T) {
 		"requester":  func(a *action.Action, _ *action.Review) { a.Plan.Requester += "0" },
 		"channel":    func(a *action.Action, _ *action.Review) { a.Plan.Channel += "0" },
 		"capability": func(a *action.Action, _ *action.Review) { a.Plan.Capability += "0" },
-		"a boundary": func(a *action.Action, _ *action.Review) { a.Plan.Requester, a.Plan.Channel = "botm", "ain" },
 	} {
 		a, bindings := pending(t), &lich.Bindings{Key: []byte("key")}
 		mac := func() string { return bindings.For(a, a.Review(), lich.Approve)[8:] } // past the review's id
@@ -155,5 +154,10 @@ func TestABindingCoversEachField(t *testing.T) {
 	approve := ours.For(a, a.Review(), lich.Approve)
 	if approve == ours.For(a, a.Review(), lich.Decline) || approve == theirs.For(a, a.Review(), lich.Approve) {
 		t.Error("the binding does not depend on the decision and the key")
+	}
+	a.Plan.Requester, a.Plan.Channel = "bot\x00", "main"
+	approve = ours.For(a, a.Review(), lich.Approve)
+	if a.Plan.Requester, a.Plan.Channel = "bot", "\x00main"; approve == ours.For(a, a.Review(), lich.Approve) {
+		t.Error("a field can run into the next")
 	}
 }

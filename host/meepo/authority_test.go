@@ -78,6 +78,7 @@ func TestWithoutAuthorityTheAdapterIsNotEvenAsked(t *testing.T) {
 		"expired":                  func(b *bare) { b.Advance(time.Hour) },
 		"the requester is revoked": func(b *bare) { b.revoke("bot") },
 		"the approver is revoked":  func(b *bare) { b.revoke("phone") },
+		"a gated draft":            func(b *bare) { b.action, _ = action.New("act_000000", b.action.Plan, b.action.Token, 0) },
 		"the log is broken":        func(b *bare) { b.Break() },
 		"the host is stopping":     func(b *bare) { b.meepo.Close(0) },
 	} {

@@ -34,7 +34,7 @@ func TestEachKindOfDriftIsShownAndSpendsTheApproval(t *testing.T) {
 			r.Decide(first.ApproveBinding)
 			change(r)
 			stopped := r.finish(first.Action)
-			stage.Want(t, stopped, card.AwaitingLich, "", "Changed: "+shown)
+			stage.Want(t, stopped, card.AwaitingLich, "", "Changed: "+shown, "Stopped for a fresh review: "+shown)
 			stage.WantRefusal(t, r.Execute(first.Action), action.NotApproved)
 			stage.WantRefusal(t, r.Decide(first.ApproveBinding), action.Stale)
 			r.wantRuns(0)
@@ -155,4 +155,39 @@ func TestAWaitEndsWithAnotherLook(t *testing.T) {
 	r.set(func(s *scene) { drift(s); s.plan = nil })
 	stage.Want(t, r.Settled(id), card.AwaitingLich, "", "Changed: the lamp")
 	r.wantRuns(0)
+}
+
+func TestAWaitDoesNotBeginAnActionThatHasExpired(t *testing.T) {
+	b := newBare(t, once)
+	b.set(func(s *scene) {
+		s.plan = func(context.Context) error {
+			if b.Advance(time.Hour); b.plans.Load() > 2 {
+				return errJammed
+			}
+			return soon
+		}
+	})
+	if status := b.end(b.start()); stage.CodeOf(status.Err) != action.Expired {
+		t.Fatalf("the job ended with %v, at %+v", status.Err, status.Action)
+	}
+}
+
+func TestACancelWhileTheFreshReviewIsPlannedIsACancel(t *testing.T) {
+	r := newRig(t)
+	id := r.approved(twice)
+	later, planning := r.plans.Load()+2, make(chan struct{})
+	r.set(func(s *scene) {
+		s.run = failsOnce(adapter.ErrDrift)
+		s.plan = func(ctx context.Context) error {
+			if r.plans.Load() <= later {
+				return nil
+			}
+			close(planning)
+			return untilStopped(ctx, 0)
+		}
+	})
+	r.begin(id)
+	<-planning
+	r.Cancel(id)
+	stage.Want(t, r.Settled(id), card.Failed, card.OutcomeCancelled)
 }

@@ -170,3 +170,13 @@ func TestAStepThatOnlySetsSomethingGoingIsNotDoneUnseen(t *testing.T) {
 	})
 	stage.Want(t, r.finish(r.approved(once)), card.Failed, card.OutcomeError, errJammed.Error())
 }
+
+func TestAutoWorkThatHasEndedCannotBeRunAgain(t *testing.T) {
+	r := newRig(t)
+	r.lamp.Mode = card.AutoExecute
+	r.reload()
+	id := r.Submit(once).Action.ID
+	stage.Want(t, r.Settled(id), card.Completed, card.OutcomeReported)
+	stage.WantRefusal(t, r.Execute(id), action.LifecycleMismatch)
+	r.wantRuns(1)
+}

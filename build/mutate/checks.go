@@ -1,0 +1,68 @@
+package main
+
+// target is a function, and the checks in it that are removed one at a time.
+type target struct {
+	function string
+	// guards makes a check of each condition of an if or a case, and of each
+	// alternative in one. It is then made false.
+	guards bool
+	// zeroed are further expressions to make false, nil or empty; granted, to make true.
+	zeroed, granted []string
+}
+
+// packages are the authorities, each of whose own tests must notice the loss of a check.
+var packages = map[string][]target{
+	"host/lich": {
+		{function: "Submit", guards: true},
+		{function: "decide", guards: true},
+		{function: "record", guards: true},
+		{function: "MayDecide", guards: true},
+		{function: "MayUse", guards: true, zeroed: []string{"!token.MayUse(step.Capability)"}},
+		{function: "Decidable", guards: true, zeroed: []string{"covers(a, r)"}},
+		{function: "Authorizes", guards: true, zeroed: []string{"covers(a, r)", "a.State == card.Expired", "a.Lapsed(now)"}},
+		{function: "covers", guards: true},
+		{function: "reviewOf", guards: true},
+		{function: "decision", granted: []string{"hmac.Equal([]byte(binding), []byte(b.For(a, r, decision)))"}},
+		{function: "For", zeroed: []string{
+			"b.Key", "r.Expires", "r.ID", "r.Kind", "string(decision)", "a.ID", "a.Plan.Requester", "a.Plan.Channel",
+			"a.Plan.Capability", "r.Objective", "r.PlanHash", "r.BindingID", "len(field)",
+		}},
+	},
+	"host/meepo": {
+		{function: "Plan", zeroed: []string{`request.Proposer != ""`, "request.Dangerous"}},
+		{function: "gate", zeroed: []string{"e.Mode == card.RequireLich", "e.PlanReview", "e.ExpiresAfter > 0"}},
+		{function: "Start", guards: true},
+		{function: "authorized", guards: true},
+		{function: "revoked", granted: []string{"m.Tokens.Live(a.Token)", "m.Tokens.Live(review.Token)"}},
+		{function: "launch", zeroed: []string{"job != nil", "m.stopping.Err()"}},
+		{function: "Recover", zeroed: []string{"a.State == card.Executing", "!a.Plan.Release"}},
+		{function: "run", zeroed: []string{"a.First < j.Inherited", "j.Ledger.Check()"}},
+		{function: "step", guards: true},
+		{function: "recordOnce", zeroed: []string{"positionOf(a) != positionOf(seen)"}},
+		{function: "recheck", guards: true},
+		{function: "look", guards: true},
+		{function: "replan", zeroed: []string{"len(steps) != 1"}},
+		{function: "differences", zeroed: []string{
+			"changedFacts(was.Identity, now.Identity)", "changedFacts(was.Facts, now.Facts)",
+			"changedFacts(was.Effects, now.Effects)", "change.Was != change.Now",
+		}},
+		{function: "attempt", guards: true, zeroed: []string{"errors.As(err, &wait)"}},
+		{function: "cannotGoOn", guards: true},
+		{function: "begin", guards: true},
+		{function: "refused", guards: true},
+		{function: "dispatch", guards: true},
+		{function: "current", guards: true},
+		{function: "nothingSent", zeroed: []string{"errors.Is(err, adapter.ErrUnknown)"}},
+		{function: "reopen", guards: true},
+		{function: "conclude", guards: true},
+		{function: "resume", zeroed: []string{`a.Halt != ""`}, granted: []string{
+			"entry.Definition() == a.Plan.Steps[a.Step].Definition", "call.Step.Repeatable",
+			"finding.Status == adapter.Done", "finding.Status == adapter.Absent",
+		}},
+		{function: "observe", zeroed: []string{"call.Step.Repeatable"}},
+		{function: "unseen", guards: true},
+		{function: "Cancel", guards: true},
+		{function: "Settle", zeroed: []string{"a.Lapsed(now)", "m.revoked(a)", "!due(a, a.Updated)"}},
+		{function: "withdraw", guards: true},
+	},
+}
