@@ -9,7 +9,6 @@ package chen
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -100,13 +99,18 @@ type probe = func(context.Context) error
 func failing(err error) probe { return func(context.Context) error { return err } }
 
 func phrases() (all []string) {
-	for _, numbering := range []string{"s{season}e{episode}", "{season}x{episode}", "season {season} episode {episode}"} {
-		for verb := range strings.FieldsSeq("get download fetch grab") {
-			all = append(all, verb+" {show} "+numbering)
+	for _, verb := range []string{"get", "get me", "download", "download me", "fetch", "fetch me", "grab", "grab me"} {
+		for _, episode := range []string{
+			"{show} s{season}e{episode}", "{show} s{season} e{episode}", "{show} {season}x{episode}",
+			"{show} season {season} episode {episode}", "{show} season {season}, episode {episode}",
+		} {
+			all = append(all, verb+" "+episode)
+			if verb == "get" {
+				all = append(all, verb+" "+episode+" candidate {candidate}")
+			}
 		}
-		all = append(all, "get {show} "+numbering+" candidate {candidate}")
 	}
-	return append(all, "get {show} s{season} e{episode}", "get {show}, season {season}, episode {episode}")
+	return all
 }
 
 func schema() *jsonschema.Schema {

@@ -103,6 +103,7 @@ func TestOneApprovalRunsTheWholeJob(t *testing.T) {
 	contains(t, review.Text, title, w.release.Hash(), "300,035 bytes", filed, w.QBittorrent.URL)
 	for _, text := range []string{
 		"download pioneer one 1x02", "Grab Pioneer One season 1 episode 2", "get Pioneer One, season 1, episode 2", "get Pioneer One S01 E02",
+		"get me Pioneer One s01e02", "can you grab me Pioneer One 1x02?", "please fetch Pioneer One season 1, episode 2",
 	} {
 		contains(t, o.request(text).Text, w.release.Hash())
 	}

@@ -111,6 +111,16 @@ func TestShowsThatShareAName(t *testing.T) {
 	unavailable(t, w.job().tryPlan(), "several folders")
 }
 
+func TestTheYearComesFirstOnlyWhereAnotherShowHasTheName(t *testing.T) {
+	w := newWorld(t, chentest.Options{})
+	w.put("Pioneer One (2010)/poster.jpg", "")
+	dated, undated := seeded("Pioneer.One.2010.S01E02.720p", 1), seeded(title, 50)
+	w.offer(dated, undated)
+	same(t, "release", w.job().plan().steps[download].Fact("release"), undated.Title)
+	w.offer(dated, undated, seeded("Pioneer.One.2024.S01E02", 50))
+	same(t, "release", w.job().plan().steps[download].Fact("release"), dated.Title)
+}
+
 func TestLibraryAlreadyHasIt(t *testing.T) {
 	w := newWorld(t, chentest.Options{})
 	w.put("PIONEER ONE (2010)/S1/pioneer.one.s01e01-e02.AVI", "old")
@@ -141,6 +151,8 @@ func TestMisconfigurationNamesTheSetting(t *testing.T) {
 			{w.QBittorrent.URL + `"`, w.Indexer.URL + `"`, "url under [chen.qbittorrent]"},
 			{chentest.MediaToken, "wrong", "under " + server},
 			{chentest.MediaToken, "{secret.media}", "[secrets]"},
+			{`"/tv"`, `"/movies"`, "library under " + server},
+			{w.Media.URL + `"`, strings.Replace(w.Media.URL, "http", "https", 1) + `"`, "url under " + server},
 			{`"/tv"`, `"/tv2"`, "library under " + server},
 		} {
 			j := w.job()

@@ -71,8 +71,14 @@ func (j job) search(ctx context.Context, wanted release.Episode) (ranked []candi
 		return nil, nil, adapter.Lacks(card.NeedsParameter, "shows from %s are all called %s", english.WordSeries(years, "and"), wanted.Show.Text).
 			Remedy("Give the year: get %s (%s) %s", wanted.Show.Text, years[len(years)-1], wanted.Code())
 	}
+	// Where another show has the name, a title with no year may be that one's.
+	contested := slices.ContainsFunc(slices.Concat(found...), func(l torznab.Listing) bool {
+		title, _ := release.Parse(l.Title)
+		return title.Show.Is(release.ParseShow(wanted.Show.Name)) && !title.Show.Is(wanted.Show)
+	})
+	certain := func(c candidate) int { return first(!contested || c.year != "") }
 	slices.SortStableFunc(ranked, func(a, b candidate) int {
-		return cmp.Or(slices.Compare(a.order, b.order), strings.Compare(a.Title, b.Title))
+		return cmp.Or(certain(a)-certain(b), slices.Compare(a.order, b.order), strings.Compare(a.Title, b.Title))
 	})
 	return withoutRepeats(ranked), remarks, nil
 }

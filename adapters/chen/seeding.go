@@ -56,7 +56,7 @@ func (s stopSeeding) due(ctx context.Context) (*transfer, error) {
 	}
 	var owed []string
 	ratio, seedTime := s.minimums()
-	if t.Ratio < ratio {
+	if !t.Reached(ratio) {
 		owed = append(owed, fmt.Sprintf("ratio %.2f of %g", math.Floor(100*t.Ratio)/100, ratio))
 	}
 	if t.seeded() < seedTime {
@@ -92,7 +92,10 @@ func (s stopSeeding) observe(ctx context.Context) (adapter.Finding, error) {
 	case t == nil:
 		return adapter.Finding{Status: adapter.Done, Detail: "the torrent is no longer in qBittorrent"}, nil
 	case t.Stopped() || t.Failed():
-		detail := fmt.Sprintf("the torrent is %s, at ratio %.2f after %s of seeding", t.State, t.Ratio, brief(t.seeded()))
+		detail := fmt.Sprintf("the torrent is %s after %s of seeding", t.State, brief(t.seeded()))
+		if t.Ratio >= 0 {
+			detail += fmt.Sprintf(", at ratio %.2f", t.Ratio)
+		}
 		return adapter.Finding{Status: adapter.Done, Detail: detail}, nil
 	case s.Recovering:
 		return adapter.Finding{Status: adapter.Absent, Detail: "the torrent is still seeding"}, nil

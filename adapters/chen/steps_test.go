@@ -80,9 +80,10 @@ func TestWithdrawnRelease(t *testing.T) {
 
 func TestMagnetIsHeldUntilItsFilesAreAsApproved(t *testing.T) {
 	for shown, change := range map[string]func(*chentest.Release){
-		"executable": func(r *chentest.Release) { r.Files[1].Name += ".scr" },
-		"2 videos":   func(r *chentest.Release) { r.Files[1].Name += ".mp4" },
-		"300,035":    func(r *chentest.Release) { r.ListedSize = size / 2 },
+		"executable":   func(r *chentest.Release) { r.Files[1].Name += ".scr" },
+		"2 videos":     func(r *chentest.Release) { r.Files[1].Name += ".mp4" },
+		"another show": func(r *chentest.Release) { r.Files[0].Name = title + "/Another.Show.S01E02.mkv" },
+		"300,035":      func(r *chentest.Release) { r.ListedSize = size / 2 },
 	} {
 		w := newWorld(t, chentest.Options{})
 		w.release.Magnet = true
@@ -166,12 +167,18 @@ func TestAnotherActionsTorrentNeedsAReview(t *testing.T) {
 func TestOutagesAreWaitedFor(t *testing.T) {
 	w := newWorld(t, chentest.Options{})
 	j := w.job().plan()
-	for step, service := range []interface{ SetDown(bool) }{w.Indexer, w.QBittorrent, w.Media, w.QBittorrent} {
+	for step, service := range []interface {
+		SetDown(bool)
+		SetUnrouted(bool)
+	}{w.Indexer, w.QBittorrent, w.Media, w.QBittorrent} {
 		service.SetDown(true)
 		_, err := j.recheck(step)
 		waits(t, err, "does not answer")
 		waits(t, j.run(step), "does not answer")
 		service.SetDown(false)
+		service.SetUnrouted(true)
+		waits(t, j.run(step), "HTTP 404")
+		service.SetUnrouted(false)
 		j.finish(step)
 	}
 	w.wantAcquired(filed, 0)
@@ -204,6 +211,40 @@ func TestOnlyThatVeryFileCountsAsListed(t *testing.T) {
 	}
 }
 
+func TestJellyfinScansEverythingOnlyForTheFirstShow(t *testing.T) {
+	for others := range 2 {
+		w := newWorld(t, chentest.Options{Jellyfin: true})
+		if others > 0 {
+			w.Media.List("/tv/Another Show/Season 01/Another Show - S01E01.mkv")
+		}
+		w.job().plan().finish(download, promote, scan)
+		same(t, "full and partial scans", []int{w.Media.Requests("/Refresh"), w.Media.Requests("/Updated")}, []int{1 - others, others})
+	}
+}
+
+func TestLaterStepsAreForeseenAsApproved(t *testing.T) {
+	for _, magnet := range []bool{false, true} {
+		w := newWorld(t, chentest.Options{})
+		w.release.Magnet = magnet
+		w.offer(w.release)
+		j := w.job().plan()
+		for current := range j.steps {
+			expected := adapter.Expected{}
+			for i := current; i < len(j.steps); i++ {
+				call := j.call(i)
+				call.Ahead, call.Expected = i > current, expected
+				now, err := j.handler().Recheck(t.Context(), call)
+				must(t, err)
+				same(t, "the step", now, j.steps[i])
+				for _, effect := range now.Effects {
+					expected[effect.Subject] = effect.Value
+				}
+			}
+			j.finish(current)
+		}
+	}
+}
+
 func TestSeedingOutlastsBothMinimums(t *testing.T) {
 	w := newWorld(t, chentest.Options{})
 	w.release.MinimumRatio, w.release.MinimumSeedTime = 1.5, 48*time.Hour
@@ -220,6 +261,9 @@ func TestSeedingOutlastsBothMinimums(t *testing.T) {
 	waits(t, err, "47h of 48h")
 	same(t, "stops", w.QBittorrent.Requests("/stop"), 0)
 	seed(1.5, 48)
+	_, err = j.recheck(stop)
+	must(t, err)
+	seed(-1, 48) // qBittorrent's word for a ratio beyond its scale
 	j.finish(stop)
 	w.wantAcquired(filed, 0)
 }

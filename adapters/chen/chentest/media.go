@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"html"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -128,13 +129,22 @@ func (m *Media) jellyfinAPI() *http.ServeMux {
 	type page struct{ Items []item }
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /Library/VirtualFolders", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, `[{"Name":"Shows","CollectionType":"tvshows","Locations":[%q]}]`, RemoteLibrary)
+		reply(w, `[{"CollectionType":"movies","Locations":["/movies"]},{"CollectionType":"tvshows","Locations":[%q]}]`, RemoteLibrary)
 	})
 	mux.HandleFunc("POST /Library/Media/Updated", func(w http.ResponseWriter, r *http.Request) {
 		var body struct{ Updates []item }
 		_ = json.NewDecoder(r.Body).Decode(&body) // what cannot be read scans nothing
 		for _, update := range body.Updates {
-			m.scan(update.Path)
+			if len(m.seen) > 0 { // a library that it has only seen empty is unknown to it
+				m.scan(update.Path)
+			}
+		}
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.HandleFunc("POST /Library/Refresh", func(w http.ResponseWriter, _ *http.Request) {
+		seasons, _ := fs.Glob(os.DirFS(m.library), "*/*") // the pattern is sound
+		for _, season := range seasons {
+			m.scan(RemoteLibrary + "/" + season)
 		}
 		w.WriteHeader(http.StatusNoContent)
 	})

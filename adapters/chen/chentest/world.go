@@ -99,10 +99,11 @@ type standIn struct {
 	URL    string
 	server *httptest.Server
 
-	mu     sync.Mutex
-	down   bool
-	counts map[string]int
-	after  func(path string)
+	mu       sync.Mutex
+	down     bool
+	unrouted bool
+	counts   map[string]int
+	after    func(path string)
 }
 
 func (s *standIn) start(handler http.Handler) {
@@ -121,6 +122,10 @@ func (s *standIn) serve(handler http.Handler, w http.ResponseWriter, r *http.Req
 	if s.down {
 		panic(http.ErrAbortHandler)
 	}
+	if s.unrouted {
+		http.NotFound(w, r)
+		return nil
+	}
 	s.counts[r.URL.Path]++
 	handler.ServeHTTP(w, r)
 	return s.after
@@ -134,6 +139,9 @@ func (s *standIn) locked(change func()) {
 
 // SetDown makes the service drop every request.
 func (s *standIn) SetDown(down bool) { s.locked(func() { s.down = down }) }
+
+// SetUnrouted answers every request as a reverse proxy does for a stopped container.
+func (s *standIn) SetUnrouted(unrouted bool) { s.locked(func() { s.unrouted = unrouted }) }
 
 // AfterRequest calls hook once a request has taken effect, before its reply is sent.
 func (s *standIn) AfterRequest(hook func(path string)) { s.locked(func() { s.after = hook }) }

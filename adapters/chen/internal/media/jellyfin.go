@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/ancientos/ancient/adapters/chen/internal/release"
@@ -19,22 +20,34 @@ type Jellyfin struct {
 
 type located struct{ Path string }
 
-type items struct {
-	Items []struct {
-		ID           string `json:"Id"`
-		Name, Path   string
-		MediaSources []located
-	}
+type item struct {
+	ID           string `json:"Id"`
+	Name, Path   string
+	MediaSources []located
+}
+
+type items struct{ Items []item }
+
+func (i item) isIn(folder service.Folder) bool {
+	_, inside := folder.Within(i.Path)
+	return inside
 }
 
 // Probe implements Server.
 func (j Jellyfin) Probe(ctx context.Context) error {
-	var libraries []struct{ Locations []string }
+	var libraries []struct {
+		CollectionType string
+		Locations      []string
+	}
 	if err := j.get(ctx, "/Library/VirtualFolders", nil, &libraries); err != nil {
 		return err
 	}
 	var watched []string
 	for _, library := range libraries {
+		// A library of films and shows together has no type, or "mixed".
+		if !slices.Contains([]string{"tvshows", "mixed", ""}, library.CollectionType) {
+			continue
+		}
 		for _, location := range library.Locations {
 			if _, inside := service.Folder(location).Within(string(j.Library)); inside {
 				return nil
@@ -45,27 +58,38 @@ func (j Jellyfin) Probe(ctx context.Context) error {
 	return unwatched(j.Service, j.Library, watched)
 }
 
-// Scan implements Server. Jellyfin begins a minute later.
+// Scan implements Server. Jellyfin begins a minute later, from the nearest folder
+// that it knows. It does not know a library that was empty at its last full scan,
+// so the first show takes another.
 func (j Jellyfin) Scan(ctx context.Context, folder string) error {
-	body, err := json.Marshal(struct{ Updates []located }{[]located{{folder}}})
+	shows, err := j.shows(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = j.send(ctx, service.Request{
-		URL: j.Address("/Library/Media/Updated", nil), ContentType: "application/json", Body: string(body),
-	})
+	request := service.Request{URL: j.Address("/Library/Refresh", nil), ContentType: "application/json"}
+	if slices.ContainsFunc(shows, func(show item) bool { return show.isIn(j.Library) }) {
+		body, _ := json.Marshal(struct{ Updates []located }{[]located{{folder}}}) // strings always encode
+		request.URL, request.Body = j.Address("/Library/Media/Updated", nil), string(body)
+	}
+	_, err = j.send(ctx, request)
 	return err
+}
+
+func (j Jellyfin) shows(ctx context.Context) ([]item, error) {
+	var shows items
+	query := url.Values{"includeItemTypes": {"Series"}, "recursive": {"true"}, "fields": {"Path"}, "enableImages": {"false"}}
+	err := j.get(ctx, "/Items", query, &shows)
+	return shows.Items, err
 }
 
 // Files implements Server.
 func (j Jellyfin) Files(ctx context.Context, episode release.Episode, folder string) (files []string, err error) {
-	var shows items
-	query := url.Values{"includeItemTypes": {"Series"}, "recursive": {"true"}, "fields": {"Path"}, "enableImages": {"false"}}
-	if err := j.get(ctx, "/Items", query, &shows); err != nil {
+	shows, err := j.shows(ctx)
+	if err != nil {
 		return nil, err
 	}
-	for _, show := range shows.Items {
-		if _, inside := service.Folder(folder).Within(show.Path); !inside && !release.ParseShow(show.Name).Is(episode.Show) {
+	for _, show := range shows {
+		if !show.isIn(service.Folder(folder)) && !release.ParseShow(show.Name).Is(episode.Show) {
 			continue
 		}
 		var episodes items

@@ -58,6 +58,9 @@ func (t *Transfer) Complete() bool {
 	return t.Progress == 1 && t.in("uploading", "stalledUP", "queuedUP", "forcedUP", "pausedUP", "stoppedUP")
 }
 
+// Reached reports whether the ratio is at least this. qBittorrent gives -1 for a very high one.
+func (t *Transfer) Reached(ratio float64) bool { return t.Ratio >= ratio || t.Ratio < 0 }
+
 // Stopped reports whether the transfer neither downloads nor seeds.
 func (t *Transfer) Stopped() bool { return t.in("pausedUP", "pausedDL", "stoppedUP", "stoppedDL") }
 

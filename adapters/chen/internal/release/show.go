@@ -41,6 +41,36 @@ func (s Show) Is(other Show) bool {
 	return mine+s.Year == theirs || mine == theirs+other.Year
 }
 
+// Abbreviates reports whether a file that goes by this name may be of the other
+// show. Files shorten names, as in "group-pio", or leave them out.
+func (s Show) Abbreviates(other Show) bool {
+	if s.Is(other) || key(s.Text) == "" {
+		return true
+	}
+	if s.Year != "" && other.Year != "" && s.Year != other.Year {
+		return false
+	}
+	_, ungrouped, _ := strings.Cut(s.Name, "-")
+	for _, whole := range []string{key(other.Text), strings.TrimPrefix(key(other.Text), "the")} {
+		if shortens(key(s.Name), whole) || shortens(key(ungrouped), whole) {
+			return true
+		}
+	}
+	return false
+}
+
+// shortens reports whether short is whole's first letter and some of the rest, in order.
+func shortens(short, whole string) bool {
+	for i, letter := range short {
+		skipped, rest, found := strings.Cut(whole, string(letter))
+		if !found || i == 0 && skipped != "" {
+			return false
+		}
+		whole = rest
+	}
+	return short != ""
+}
+
 // Query returns the name as indexers expect it: plain words, without the year.
 func (s Show) Query() string { return strings.Join(words(s.Name), " ") }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -27,10 +28,12 @@ const (
 	retryAfter = 5 * time.Second
 )
 
-// A redirect could carry a key to another host, so none is followed.
-var client = &http.Client{
-	Timeout:       timeout,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+// transport is used without a client or a proxy. A redirect or a proxy could carry
+// a key to another host, and a client's errors quote addresses, keys and all.
+var transport = &http.Transport{
+	DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+	TLSHandshakeTimeout: 10 * time.Second,
+	IdleConnTimeout:     90 * time.Second,
 }
 
 // Service is one configured server.
@@ -76,6 +79,8 @@ func (s Service) Do(ctx context.Context, r Request) (Reply, error) {
 	if r.ContentType != "" {
 		method = http.MethodPost
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, r.URL, strings.NewReader(r.Body))
 	if err != nil {
 		return Reply{}, s.Misconfigured("url", "has an address that cannot be used")
@@ -86,7 +91,7 @@ func (s Service) Do(ctx context.Context, r Request) (Reply, error) {
 	if r.ContentType != "" {
 		request.Header.Set("Content-Type", r.ContentType)
 	}
-	response, err := client.Do(request)
+	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return Reply{}, s.unreachable(ctx, err)
 	}
@@ -111,10 +116,8 @@ func (s Service) unreachable(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // the wrapper quotes the address, key and all
-	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if _, notTLS := errors.AsType[tls.RecordHeaderError](err); untrusted || notTLS {
 		return s.Misconfigured("url", "cannot be trusted: %v", err)
 	}
 	return &adapter.Wait{Reason: s.Redact(fmt.Sprintf("%s does not answer: %v", s, err)), After: retryAfter}
@@ -129,9 +132,17 @@ func (s Service) Misconfigured(setting, format string, args ...any) *adapter.Una
 }
 
 // Refused explains a status other than success. keySetting names the credential.
-func (s Service) Refused(reply Reply, keySetting string) *adapter.Unavailable {
-	if reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden {
+func (s Service) Refused(reply Reply, keySetting string) error {
+	switch reply.Status {
+	case http.StatusUnauthorized, http.StatusForbidden:
 		return s.Misconfigured(keySetting, "refuses the credentials (HTTP %d)", reply.Status)
+	case http.StatusNotFound:
+		// So answers a reverse proxy while the container behind it restarts, and a
+		// media server for an item that its scan has just merged with another.
+		return &adapter.Wait{
+			Reason: fmt.Sprintf("%s answers HTTP 404 (if that lasts, check url under [%s] in ancient.toml)", s, s.Table),
+			After:  retryAfter,
+		}
 	}
 	return s.Misconfigured("url", "answers HTTP %d", reply.Status)
 }

@@ -75,6 +75,11 @@ func Examine(files []File, episode release.Episode) Contents {
 	default:
 		c.Video = videos[at]
 	}
+	if title, numbered := release.Parse(path.Base(c.Video.Name)); numbered && !title.Show.Abbreviates(episode.Show) {
+		c.Concerns = append(c.Concerns, "its video is named after another show, "+title.Show.Text)
+	} else if title.First != title.Last {
+		c.Concerns = append(c.Concerns, fmt.Sprintf("its video holds episodes %d to %d", title.First, title.Last))
+	}
 	return c
 }
 

@@ -18,7 +18,7 @@ const (
 	padded = "d4:name1:A5:filesld6:lengthi5e4:pathl1:b5:c.mkveed4:attr1:p6:lengthi3e4:pathl4:.pad1:3eeee"
 )
 
-var episode = release.Episode{Season: 1, Number: 2}
+var episode = release.Episode{Show: release.ParseShow("The Pioneer One (2010)"), Season: 1, Number: 2}
 
 func TestParseHashesTheInfoAsWritten(t *testing.T) {
 	got, err := torrent.Parse([]byte("d8:announce1:x4:info" + padded + "e\n"))
@@ -66,6 +66,12 @@ func TestExamine(t *testing.T) {
 		{"a/s01e02.mkv a/Sample/x.mkv a/en.srt", "a/s01e02.mkv", ""},
 		{"a/9f3c.MP4", "a/9f3c.MP4", ""},
 		{"a/s01e02.the.sample.mkv", "a/s01e02.the.sample.mkv", ""},
+		{"grp-pioneer.one.s01e02.mkv", "grp-pioneer.one.s01e02.mkv", ""},
+		{"tpo.s01e02.mkv", "tpo.s01e02.mkv", ""},
+		{"The.Pioneer.One.US.s01e02.mkv", "The.Pioneer.One.US.s01e02.mkv", "another show"},
+		{"The.Pioneer.One.2024.s01e02.mkv", "The.Pioneer.One.2024.s01e02.mkv", "another show"},
+		{"One.s01e02.mkv", "One.s01e02.mkv", "another show"},
+		{"s01e01-e02.mkv", "s01e01-e02.mkv", "episodes 1 to 2"},
 		{"a/s01e03.mkv", "", "no video of S01E02"},
 		{"a/s01e01.mkv a/s01e02.mkv", "a/s01e02.mkv", "2 videos"},
 		{"a/s01e02.mkv a/codec.EXE.", "a/s01e02.mkv", "executable a/codec.EXE"},

@@ -95,3 +95,20 @@ func TestARedirectToTheTrackerIsNotFollowed(t *testing.T) {
 		}
 	}
 }
+
+func TestAMalformedRedirectDoesNotShowItsPasskey(t *testing.T) {
+	indexer := serve(t, func(w http.ResponseWriter, r *http.Request) string {
+		if r.URL.Path == "/download" {
+			w.Header().Set("Location", "http://"+r.Host+"/100% free?passkey=private")
+			w.WriteHeader(http.StatusFound)
+		}
+		return feed(`<item><link>http://` + r.Host + `/download</link></item>`)
+	})
+	listings, err := indexer.Search(t.Context(), episode)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := indexer.Fetch(t.Context(), listings[0]); err == nil || strings.Contains(err.Error(), "private") {
+		t.Errorf("got %v", err)
+	}
+}
