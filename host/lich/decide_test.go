@@ -117,3 +117,14 @@ func TestAPlantedReviewRowDecidesNothing(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestAControlOfAPrunedActionIsStaleAndNotForged(t *testing.T) {
+	g := newGate(t, false)
+	_, err := g.Decide(g.phone, g.action.Review().ID, lich.Decline)
+	stage.Must(t, err)
+	_, err = g.Ledger.Prune(g.Now().Add(time.Hour), false)
+	stage.Must(t, err)
+	if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != action.Stale {
+		t.Fatalf("got %v", err)
+	}
+}
