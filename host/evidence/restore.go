@@ -157,7 +157,8 @@ func (r *Restoration) Restore(ctx context.Context, now time.Time) (restored Rest
 		if signed, err := readCheckpoint(r.home); err == nil {
 			b.Checkpoint, b.Had = signed.Note, max(b.Had, signed.N)
 		}
-		b.operator, b.Problem, restored.Blind = operatorSecret(r.home), report.Problem, !report.Intact
+		b.operator, b.Problem, restored.Blind = operatorSecret(r.home), report.Problem,
+			!report.Intact || slices.ContainsFunc(report.Repairs, func(l Line) bool { return l.Kind == zeus.KindBreak })
 	}
 	path := filepath.Join(r.backup.Dir, ".new-store")
 	var tree tlog.Tree
