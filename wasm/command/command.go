@@ -86,13 +86,13 @@ func Parse(text string) Command {
 func hasKeyword(text string) bool {
 	var last uint32
 	for i := 0; i < len(text); {
-		c, size := text[i], 1
-		if c < ' ' || c >= 0x7f {
-			c, size = fold.Next(text, i)
-		}
-		i += size
-		if c == fold.Invisible {
-			continue
+		c := text[i]
+		if i++; c-' ' >= 0x7f-' ' {
+			var size int
+			c, size = fold.Next(text, i-1)
+			if i += size - 1; c == fold.Invisible {
+				continue
+			}
 		}
 		// Few letters end a keyword, and that is quicker to test.
 		const ends = 1<<('h'&31) | 1<<('_'&31) | 1<<('v'&31) | 1<<('l'&31) | 1<<('o'&31) | 1<<('y'&31) | 1<<('c'&31)

@@ -71,6 +71,8 @@ func isFamiliar(w english.Word) bool {
 	return w.Verb != 0 || w.Concepts[0] > english.Everyday || w.Shape == english.Literal
 }
 
+func isOwn(w english.Word) bool { return w.Concepts[0].IsOwn() }
+
 func isAction(class int) bool { return class >= model.Execution && class <= model.Dangerous }
 
 // mayAct reports whether the message as a whole could be a request. A question
@@ -124,10 +126,12 @@ func (r *Router) withoutSmallTalk(m *english.Message, whole verdict) verdict {
 	r.chatty = r.chatty[:0]
 	for i := range m.Clauses {
 		c := &m.Clauses[i]
-		own := slices.ContainsFunc(m.Words[c.From:c.To], func(w english.Word) bool { return w.Concepts[0].IsOwn() })
-		r.chatty = append(r.chatty, !c.Asks() && !own)
+		r.chatty = append(r.chatty, !c.Asks() && !slices.ContainsFunc(m.Words[c.From:c.To], isOwn))
 	}
-	if v := choose(r.weighing.total(r.chatty), false); slices.Contains(r.chatty, false) && v.class < model.Advisory && v.odds >= clearOdds {
+	if !slices.Contains(r.chatty, true) || !slices.Contains(r.chatty, false) {
+		return whole
+	}
+	if v := choose(r.weighing.total(r.chatty), false); v.class < model.Advisory && v.odds >= clearOdds {
 		return v
 	}
 	return whole

@@ -1,7 +1,5 @@
 package english
 
-import "slices"
-
 // longestAddress is the most unknown words that are taken for a name.
 const longestAddress = 2
 
@@ -40,13 +38,31 @@ func (r *Reader) markAddresses(m *Message) {
 		m.markAddress(start, end)
 	}
 	// A final name belongs to the clause before it, and so does its question mark.
-	if i := slices.IndexFunc(m.Words[start:], func(w Word) bool { return w.Is(Address) }); i >= 0 && m.Words[start+i].Gap == Comma {
-		m.Words[start+i].Gap = NoGap
+	for i := start; i < len(m.Words); i++ {
+		if w := &m.Words[i]; w.Is(Address) && w.Gap == Comma {
+			w.Gap = NoGap
+		}
 	}
 }
 
-// IsPleasantry reports whether the term at word i could go round any message.
-func (m *Message) IsPleasantry(i int) bool {
+func (m *Message) findGist(c *Clause) {
+	c.GistFrom, c.GistTo = c.From, c.To
+	if c.Head == c.From && c.Roles&(Address|Courtesy) == 0 {
+		return
+	}
+	c.GistTo = c.From
+	for i, next := c.From, 0; i < c.To; i = next {
+		next = min(i+int(m.Words[i].Span), c.To)
+		if !m.isPleasantry(i) {
+			c.GistTo = next
+		} else if c.GistFrom == i {
+			c.GistFrom, c.GistTo = next, next
+		}
+	}
+}
+
+// isPleasantry reports whether the term at word i could go round any message.
+func (m *Message) isPleasantry(i int) bool {
 	w := &m.Words[i]
 	if w.Is(Address) {
 		return !m.is(i-1, Determiner) || w.Gap != NoGap // not "my boss"
@@ -56,7 +72,7 @@ func (m *Message) IsPleasantry(i int) bool {
 
 // opensSentence reports whether word i cannot be a continuation of the words before it.
 func (m *Message) opensSentence(i int) bool {
-	return m.Words[i].Gap != NoGap && m.Words[i].Role != 0 || m.is(i, Wh|Request) && !m.is(i, Subject|Determiner|Pronoun) ||
+	return m.Words[i].Gap != NoGap && (m.Words[i].Role != 0 || i+1 < len(m.Words)) || m.is(i, Wh|Request) && !m.is(i, Subject|Determiner|Pronoun) ||
 		m.is(i, Show) && i+1 < len(m.Words) && (m.is(i+1, Determiner|Pronoun) || m.Words[i+1].Concepts[0].IsOwn())
 }
 

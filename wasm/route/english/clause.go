@@ -22,6 +22,8 @@ func (m Mood) String() string { return moodNames[m] }
 // Clause is the words From up to To of a message.
 type Clause struct {
 	From, To int
+	// GistFrom and GistTo leave out the pleasantries at its ends.
+	GistFrom, GistTo int
 	// Head is the first word after the lead-in. In an Order it is the verb.
 	Head int
 	Mood Mood
@@ -52,6 +54,7 @@ func (m *Message) parse() {
 		m.findHead(c)
 		m.findEnd(c)
 		c.Marked = m.gapBefore(c.To) == QuestionMark
+		m.findGist(c)
 		m.settle(c)
 		from = c.To
 	}

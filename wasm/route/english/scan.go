@@ -167,9 +167,10 @@ func (s *scanner) punctuation(c byte, i, size int) {
 			s.gap = max(s.gap, Comma)
 		}
 	case '>':
-		if before == '\n' {
+		switch before {
+		case '\n':
 			s.open('\n')
-		} else if before == '-' || before == '=' { // an arrow
+		case '-', '=': // an arrow
 			s.gap = max(s.gap, Comma)
 		}
 	case '"':

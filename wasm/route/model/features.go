@@ -32,8 +32,7 @@ func key(kind, value uint64) uint32 { return uint32(english.Pair(kind, value) >>
 func MessageFeatures(dst []Feature, m *english.Message) []Feature {
 	words := 0
 	for i := range m.Clauses {
-		from, to := spoken(m, &m.Clauses[i])
-		words += to - from
+		words += m.Clauses[i].GistTo - m.Clauses[i].GistFrom
 	}
 	length := min(words, 4+words/4, 8)
 	return append(dst, Feature{key(kindBias, 0), -1}, Feature{key(kindLength, uint64(length)), -1})
@@ -42,7 +41,7 @@ func MessageFeatures(dst []Feature, m *english.Message) []Feature {
 // ClauseFeatures appends the features of one clause. The trainer and the router
 // both call it, so any change to it needs `make model`.
 func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feature {
-	from, to := spoken(m, c)
+	from, to := c.GistFrom, c.GistTo
 	if from == to {
 		return dst
 	}
@@ -92,21 +91,6 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 		}
 	}
 	return append(dst, Feature{key(kindEnd, previous), int32(to - 1)})
-}
-
-// spoken bounds the words of a clause without the pleasantries at its ends.
-func spoken(m *english.Message, c *english.Clause) (from, to int) {
-	from, to = c.From, c.From
-	for i := c.From; i < c.To; i += int(m.Words[i].Span) {
-		next := min(i+int(m.Words[i].Span), c.To)
-		switch {
-		case !m.IsPleasantry(i):
-			to = next
-		case from == i:
-			from, to = next, next
-		}
-	}
-	return from, to
 }
 
 // verbUse describes how an action word is used, whichever word it is.
