@@ -78,6 +78,10 @@ func TestReportsFollowLiveState(t *testing.T) {
 func TestKeeperHasRecordsAndNoInspection(t *testing.T) {
 	r := gated(t)
 	wantUnavailable(t, r.Ask("What is on Keeper's calendar?"), card.NeedsCapability)
+	both := r.Ask("What is on the Keeper calendar, how full is the disk, and what workflows are blocked?")
+	if both.Unavailable == nil || !both.Has(card.KindObservation) || !both.Has(card.KindWorkflow) {
+		t.Fatal(both.Text())
+	}
 	wantText(t, r.Ask("Which Keeper capability records are registered?"), "keeper_task_management", "keeper_repository_preflight")
 	wantText(t, r.Settled(r.Invoke("capability_registry", `{"match":"keeper"}`).Action.ID), "keeper_task_management: a record only")
 }

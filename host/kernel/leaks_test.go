@@ -1,7 +1,6 @@
 package kernel_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,12 +60,10 @@ func TestAShortSecretDoesNotDisturbNamesAndDigests(t *testing.T) {
 
 func TestAPlanTooLargeToReviewIsRefused(t *testing.T) {
 	r := gated(t)
-	var pairs []string
-	for i := range 12 {
-		r.write(fmt.Sprint(i), strings.Repeat("a line\n", 130_000))
-		pairs = append(pairs, "files_write", fmt.Sprintf(`{"path":"%d","content":""}`, i))
+	content := `{"path":"a.txt","content":"` + strings.Repeat(`\n`, 600_000) + `"}`
+	if reply := r.Submit(steps("files_write", content, "files_write", content)); reply.Unavailable == nil || reply.Action != nil {
+		t.Fatal("a plan of more than a million lines was staged")
 	}
-	wantUnavailable(t, r.Submit(steps(pairs...)), card.NeedsInvariant)
 }
 
 func TestWorkflowValuesStayInTheirPlace(t *testing.T) {

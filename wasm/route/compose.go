@@ -18,7 +18,7 @@ type parts struct {
 // compose routes a question that needs observations or several reports. whole
 // is the model's view of the entire message.
 func (r *Router) compose(m *english.Message, route *card.Route, whole verdict) bool {
-	r.findObservations(m, route)
+	r.findObservations(m, route, 0)
 	observed := len(route.Observations) > 0
 	if observed {
 		whole = choose(r.weighing.total(r.parts.answered), false)
@@ -48,12 +48,25 @@ func (r *Router) compose(m *english.Message, route *card.Route, whole verdict) b
 	return true
 }
 
-// findObservations fills Observations. A clause that names a report keeps that meaning.
-func (r *Router) findObservations(m *english.Message, route *card.Route) {
+// besideTopic adds what the other clauses ask to a question that has a topic.
+func (r *Router) besideTopic(m *english.Message, route *card.Route) {
+	r.findObservations(m, route, english.Keeper|english.Ontology|english.Posture|english.Focus)
+	r.findReports(m)
+	for _, report := range r.parts.reports {
+		if intent := model.Intents[report.class]; intent != route.Intent {
+			route.Also = append(route.Also, intent)
+		}
+	}
+}
+
+// findObservations fills Observations. A clause that names a report keeps that
+// meaning, and one with any of the settled roles has its answer already.
+func (r *Router) findObservations(m *english.Message, route *card.Route, settled english.Role) {
 	r.parts.answered, r.parts.open, r.subjects.matched = r.parts.answered[:0], 0, r.subjects.matched[:0]
 	for i := range m.Clauses {
 		c := &m.Clauses[i]
-		answered := len(r.subjects.names) > 0 && isAboutNow(m, c) && reportOf(m, c) < 0 && r.subjects.choose(m, c, route)
+		answered := c.Roles&settled != 0 ||
+			len(r.subjects.names) > 0 && isAboutNow(m, c) && reportOf(m, c) < 0 && r.subjects.choose(m, c, route)
 		r.parts.answered = append(r.parts.answered, answered)
 		if !answered && c.Mood != english.Aside && !c.SetAside() {
 			r.parts.open++

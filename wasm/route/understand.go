@@ -40,7 +40,12 @@ func (r *Router) understand(m *english.Message, route *card.Route) {
 		return
 	}
 	reflects := v.class == model.Advisory && v.odds >= sureOdds
-	if !isAction(v.class) && !reflects && (topic(m, route) || citedID(m, route)) || r.examples.similar(m, route) {
+	asks := !isAction(v.class) && !reflects
+	if asks && topic(m, route) {
+		r.besideTopic(m, route)
+		return
+	}
+	if asks && citedID(m, route) || r.examples.similar(m, route) {
 		return
 	}
 	if r.compose(m, route, v) {
