@@ -89,7 +89,13 @@ func (a Acceptance) Accept(ctx context.Context, h home.Home, problem string, now
 		if err := a.survey(ctx, r, signed.Tree); err != nil {
 			return err
 		}
+		surveyed := r.Repair
 		tree, err = r.write(ctx, path)
+		if _, senseless := errors.AsType[*zeus.Break](err); senseless { // forged records can hang together
+			r.Repair, r.doubt, path = surveyed, !a.KeepTokens, filepath.Join(dir, "bare.db")
+			r.Kept, r.Proved = 0, false
+			tree, err = r.write(ctx, path)
+		}
 		return err
 	})
 	if err == nil && !a.DryRun {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/zeus"
 )
 
 // backupMark is the comment of a backup's archive.
@@ -27,6 +28,9 @@ var inHome home.Home
 func Backup(ctx context.Context, h home.Home, file string, workspace bool) (report Report, err error) {
 	if err := Require(h); err != nil {
 		return report, err
+	}
+	if _, err := zeus.SoundKeys(h); err != nil {
+		return report, fmt.Errorf("the backup could not be restored without the evidence keys: %w", err)
 	}
 	dir, remove, err := scratch(h)
 	if err != nil {

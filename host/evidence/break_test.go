@@ -192,7 +192,7 @@ func TestABrokenHostWarnsAndRunsNothingUntilAccepted(t *testing.T) {
 }
 
 // forge appends a well-formed record without signing it.
-func (w *world) forge(kind zeus.Kind) {
+func (w *world) forge(kind zeus.Kind, subject string) {
 	t := w.t
 	var frontier zeus.Frontier
 	var last zeus.Record
@@ -200,22 +200,22 @@ func (w *world) forge(kind zeus.Kind) {
 		return zeus.Walk(t.Context(), from, func(r *zeus.Record, _ []byte) error {
 			frontier.Add(r.Leaf(nil), nil)
 			if r.Subject == "" {
-				last = *r
+				last = r.Clone()
 			}
 			return nil
 		})
 	}))
 	source := last.Index
-	last.Index, last.Kind = frontier.Size(), kind
-	edit(t, w.Home, fmt.Sprintf("INSERT INTO log SELECT %d, at, '%s', subject, prev, seal, digest, x'%x', salt, payload FROM log WHERE n = %d",
-		last.Index, kind, frontier.Add(last.Leaf(nil), nil), source))
+	last.Index, last.Kind, last.Subject = frontier.Size(), kind, subject
+	edit(t, w.Home, fmt.Sprintf("INSERT INTO log SELECT %d, at, '%s', '%s', prev, seal, digest, x'%x', salt, payload FROM log WHERE n = %d",
+		last.Index, kind, subject, frontier.Add(last.Leaf(nil), nil), source))
 }
 
 func TestRecordsAfterTheCheckpoint(t *testing.T) {
 	t.Run("after a shutdown", func(t *testing.T) {
 		w := newWorld(t)
 		w.Stop()
-		w.forge(zeus.KindRefusal)
+		w.forge(zeus.KindRefusal, "")
 		contains(t, w.run(1, "evidence", "verify"), "after the shutdown")
 		w.Start()
 		warned(t, w.Operator().Ask("What is going on?"))
@@ -225,12 +225,22 @@ func TestRecordsAfterTheCheckpoint(t *testing.T) {
 	t.Run("as a crash leaves them", func(t *testing.T) {
 		w := newWorld(t)
 		w.Stop()
-		w.forge(zeus.KindStart)
+		w.forge(zeus.KindStart, "")
 		contains(t, w.run(0, "evidence", "verify"), "Not signed yet: the last 1 record")
+	})
+	t.Run("that hang together but make no sense", func(t *testing.T) {
+		w := newWorld(t)
+		w.Stop()
+		w.forge(zeus.KindStart, "act_abcdef")
+		w.run(1, "evidence", "verify")
+		w.run(0, "evidence", "accept")
+		w.run(0, "evidence", "verify")
+		w.Start()
+		w.nothingRuns()
 	})
 	t.Run("beside a server", func(t *testing.T) {
 		w := newWorld(t)
-		w.forge(zeus.KindRefusal)
+		w.forge(zeus.KindRefusal, "")
 		warned(t, w.Operator().Execute(w.approved.Action))
 		contains(t, w.run(1, "evidence", "verify"), "another program")
 		w.run(0, "evidence", "accept", "--keep-tokens")

@@ -112,7 +112,7 @@ func (r *rebuild) readLater(ctx context.Context) (actions map[string]int64, sett
 		if len(record.Seal) > 0 {
 			actions[record.Subject] = record.Index
 		} else if record.Subject != "" {
-			settings[record.Subject] = *record
+			settings[record.Subject] = record.Clone()
 		}
 		return nil
 	})

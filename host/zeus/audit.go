@@ -84,7 +84,7 @@ func (a *Audited) note(r *Record) {
 	if r.Kind.Upkeep() {
 		a.accounted.AddSpans(r.Removed())
 		if r.Kind != KindPrune {
-			a.Repairs = append(a.Repairs, *r)
+			a.Repairs = append(a.Repairs, r.Clone())
 		}
 	}
 }

@@ -67,12 +67,13 @@ func (d *doctor) checkPermissions() {
 	}
 }
 
-func (d *doctor) storeSize() uint64 {
-	info, err := os.Stat(d.home.Database())
-	if err != nil {
-		return 0
+func (d *doctor) storeSize() (size uint64) {
+	for _, suffix := range []string{"", "-wal"} {
+		if info, err := os.Stat(d.home.Database() + suffix); err == nil {
+			size += uint64(info.Size())
+		}
 	}
-	return uint64(info.Size())
+	return size
 }
 
 func (d *doctor) checkDisk() {
