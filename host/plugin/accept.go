@@ -28,7 +28,8 @@ func (m *Manager) accept(p *plugin, v *version) {
 	}
 	summary := fmt.Sprintf("The plugin %s was loaded (%s).", p.name, short(v.Hash))
 	if p.serving != nil {
-		summary = fmt.Sprintf("The plugin %s was replaced (%s, was %s).", p.name, short(v.Hash), short(p.serving.Hash))
+		v.Replaced = p.serving.Hash
+		summary = fmt.Sprintf("The plugin %s was replaced (%s, was %s).", p.name, short(v.Hash), short(v.Replaced))
 	}
 	if err := m.remember(p.name, v.record, fmt.Sprintf("The plugin %s is module %s", p.name, v.Hash)); err != nil {
 		m.reject(p, fmt.Errorf("its loading could not be recorded: %w", err))

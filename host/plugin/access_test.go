@@ -100,6 +100,10 @@ func TestHTTPIsConfinedToItsRoutes(t *testing.T) {
 	w.must(w.grant("unruly", grant.Choices{NoRead: []string{"api"}}))
 	contains(t, w.planned("unruly", args{"plan": "http", "path": "/read/a"}), "only an authorized action")
 	contains(t, w.output("unruly", args{"do": "http", "path": "/read/a"}), "200 ")
+	w.must(w.grant("unruly", grant.Choices{}))
+	contains(t, w.planned("unruly", args{"plan": "http", "path": "/read/a"}), "only an authorized action")
+	w.must(w.grant("unruly", grant.Choices{Read: []string{"api"}}))
+	contains(t, w.planned("unruly", args{"plan": "http", "path": "/read/a"}), "200 ")
 }
 
 func TestSecretsReachTheServiceAndNotThePlugin(t *testing.T) {
@@ -118,6 +122,7 @@ func TestSecretsReachTheServiceAndNotThePlugin(t *testing.T) {
 	}
 	contains(t, w.planned("unruly", args{"plan": "read", "folder": "data", "path": "keys"}), "key: [secret api]")
 	contains(t, w.output("unruly", args{"do": "write", "folder": "data", "path": "keys"}), "may not rewrite")
+	contains(t, w.output("unruly", args{"do": "remove", "folder": "data", "path": "keys"}), "may not rewrite or remove")
 
 	w.Configure(nil, nil)
 	contains(t, w.output("unruly", nil), `the secret "api" is not declared`)
@@ -199,6 +204,7 @@ func TestAnUnansweredRequestHasAnUnknownOutcome(t *testing.T) {
 	if _, err := w.run("unruly", args{"do": "http panic", "path": "/read/a"}); err == nil || errors.Is(err, adapter.ErrUnknown) {
 		t.Errorf("a crash after only reading gave %v", err)
 	}
+	contains(t, w.output("unruly", args{"do": "write fail", "folder": "data", "path": "a"}), "no such luck", "nothing was undone")
 }
 
 func TestGrantsAreForTheBytesThatWereSeen(t *testing.T) {

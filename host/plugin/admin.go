@@ -63,6 +63,8 @@ type GrantRequest struct {
 type Offer struct {
 	Hash   string   `json:"hash"`
 	Access []string `json:"access"`
+	// NoRead names the services that only an authorized action may reach.
+	NoRead []string `json:"no_read,omitempty"`
 }
 
 // List describes the plugins, once any new file has been tried.
@@ -104,7 +106,7 @@ func (m *Manager) Grant(ctx context.Context, request GrantRequest) (Offer, error
 	if err != nil {
 		return Offer{}, err
 	}
-	offer := Offer{Hash: g.Hash, Access: g.Lines()}
+	offer := Offer{Hash: g.Hash, Access: g.Lines(), NoRead: g.NoRead}
 	if request.Confirmed == nil {
 		return offer, nil
 	}

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,12 +67,12 @@ func (b *binding) Ready() error {
 	if !b.lacksGrant() && !b.revoked() {
 		return b.allowed.CheckSecrets(b.secrets)
 	}
-	missing := adapter.Lacks(card.NeedsAdapter, "the plugin %s has not been granted the access that it asks for", b.plugin.name)
-	if b.latest.Hash != "" && b.latest.Hash != b.Hash {
-		missing = adapter.Lacks(card.NeedsAdapter, "the plugin %s was replaced: its grant is for %s, and it is now %s",
-			b.plugin.name, short(b.latest.Hash), short(b.Hash))
+	subject := "the plugin " + b.plugin.name
+	if was := cmp.Or(b.Replaced, b.latest.Hash); was != "" && was != b.Hash {
+		subject += fmt.Sprintf(" was replaced (%s, was %s), and this version", short(b.Hash), short(was))
 	}
-	return missing.Remedy("Run `%s`, which shows what it asks for.", b.grantCommand())
+	return adapter.Lacks(card.NeedsAdapter, "%s has not been granted the access that it asks for", subject).
+		Remedy("Run `%s`, which shows what it asks for. Then ask again.", b.grantCommand())
 }
 
 // input is what every export but describe is given.

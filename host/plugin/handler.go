@@ -138,6 +138,8 @@ func (h *handler) conclude(session *grant.Session, result worker.Result) error {
 		return fmt.Errorf("%s; it had begun to act, so %w", h.words(result.Crash), adapter.ErrUnknown)
 	case result.Crash != "":
 		return errors.New(h.words(result.Crash) + "; it changed nothing")
+	case result.Error != "" && session.Effects:
+		return errors.New(h.words("says: "+result.Error) + "; it had begun to act, and nothing was undone")
 	case result.Error != "":
 		return errors.New(h.words("says: " + result.Error))
 	case session.Stored:

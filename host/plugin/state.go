@@ -63,6 +63,8 @@ type version struct {
 type record struct {
 	Hash     string          `json:"hash,omitempty"`
 	Manifest json.RawMessage `json:"manifest,omitempty"`
+	// Replaced is the hash of the version that served before, if one did.
+	Replaced string `json:"replaced,omitempty"`
 }
 
 // short returns as much of a hash as people are shown.

@@ -139,10 +139,12 @@ func (s *Session) change(root *os.Root, op, path string, data []byte) error {
 		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file", path)
-	case op == "write":
+	default:
 		// The plugin was shown the file without its secrets, and would lose them.
-		if old, err := readFile(root, path); err != nil || !bytes.Equal(s.redact(old), old) {
-			return cmp.Or(err, fmt.Errorf("%s holds one of Ancient's secrets, so a plugin may not rewrite it", path))
+		if old, err := readFile(root, path); err != nil && op == "write" {
+			return err
+		} else if !bytes.Equal(s.redact(old), old) {
+			return fmt.Errorf("%s holds one of Ancient's secrets, so a plugin may not rewrite or remove it", path)
 		}
 		if mode = info.Mode().Perm(); mode&0o200 == 0 {
 			return fmt.Errorf("%s is read-only", path)

@@ -25,6 +25,8 @@ type Choices struct {
 	Places map[string]string `json:"places,omitempty"`
 	// NoRead names the services whose read routes may be used only while executing.
 	NoRead []string `json:"no_read,omitempty"`
+	// Read names the services for which an earlier NoRead is lifted.
+	Read []string `json:"read,omitempty"`
 	// Dev keeps the grant for later builds that ask for the same access.
 	Dev bool `json:"dev,omitempty"`
 }
@@ -38,7 +40,8 @@ type Grant struct {
 }
 
 // Propose returns the grant that gives a module what it asks for. A place that
-// is not chosen stays as it was in the previous grant, or as the plugin suggests.
+// is not chosen stays as it was in the previous grant, or as the plugin suggests;
+// so does NoRead, until Read lifts it.
 func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, previous *Grant) (*Grant, error) {
 	g := &Grant{Hash: hash, Access: asked, Choices: Choices{Places: map[string]string{}, Dev: choices.Dev}}
 	var problems []error
@@ -55,7 +58,8 @@ func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, p
 	}
 	for _, s := range asked.Services {
 		settle(s.Name, s.URL, "URL", cleanURL)
-		if slices.Contains(choices.NoRead, s.Name) {
+		kept := slices.Contains(previous.NoRead, s.Name) && !slices.Contains(choices.Read, s.Name)
+		if kept || slices.Contains(choices.NoRead, s.Name) {
 			g.NoRead = append(g.NoRead, s.Name)
 		}
 	}
@@ -67,8 +71,8 @@ func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, p
 			problems = append(problems, fmt.Errorf("the plugin asks for no service or folder named %q", name))
 		}
 	}
-	for _, name := range choices.NoRead {
-		if !slices.Contains(g.NoRead, name) {
+	for _, name := range slices.Concat(choices.NoRead, choices.Read) {
+		if !slices.ContainsFunc(asked.Services, func(s manifest.Service) bool { return s.Name == name }) {
 			problems = append(problems, fmt.Errorf("the plugin asks for no service named %q", name))
 		}
 	}
@@ -180,9 +184,6 @@ func Command(plugin string, asked manifest.Access, previous *Grant) string {
 		if previous.Places[f.Name] == "" {
 			command += " " + f.Name + "=PATH"
 		}
-	}
-	for _, name := range previous.NoRead {
-		command += " --no-read " + name
 	}
 	return command
 }

@@ -78,3 +78,27 @@ func TestAFileKeepsItsBytesAndMode(t *testing.T) {
 		t.Errorf("the folder holds %v", entries)
 	}
 }
+
+func TestASecretIsStrippedHoweverAServerEscapesIt(t *testing.T) {
+	for reply, want := range map[string]string{
+		`to /login?key=k3y%2bvalue now`:        `to [secret key] now`,
+		`{"key":"k3y\u002Bvalue","n":1}`:       `{"key":"[secret key]","n":1}`,
+		`{"says":"\"k3y\u002bvalue\""}`:        `{"says":"\"[secret key]\""}`,
+		`<b>k3y&#43;value</b>`:                 `<b>[secret key]</b>`,
+		`/a?key=k3y+value&b=%20`:               `/a?key=[secret key]&b=%20`,
+		`100% of a%2Fb &amp; "\u00e9\/" stay\`: `100% of a%2Fb &amp; "\u00e9\/" stay\`,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Location", reply)
+			_, _ = w.Write([]byte(reply))
+		}))
+		asked := manifest.Access{Services: []manifest.Service{{Name: "s", Read: []manifest.Route{"GET /"}}}}
+		s := session(t, asked, map[string]string{"s": server.URL})
+		answer := s.Answer(t.Context(), worker.Ask{Op: worker.OpHTTP, Request: `{"url": "` + server.URL + `"}`})
+		server.Close()
+		var headers struct{ Location string }
+		if err := json.Unmarshal([]byte(answer.Headers), &headers); err != nil || headers.Location != want || string(answer.Data) != want {
+			t.Errorf("%s came back as %s and %s (%v), want %s", reply, headers.Location, answer.Data, err, want)
+		}
+	}
+}

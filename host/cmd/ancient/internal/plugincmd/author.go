@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/plugin"
 	"github.com/ancientos/ancient/host/plugin/trial"
 	"github.com/ancientos/ancient/plugins"
@@ -59,10 +60,20 @@ func newCommand() *cobra.Command {
 				return err
 			}
 			say(cmd, "Wrote the plugin %s, with the capability %[1]s_hello. Next:\n", name)
-			say(cmd, "  ancient plugin test %s\n  ancient plugin build %[1]s --install\n  ancient do %s_hello name=you", dir, name)
+			say(cmd, "  ancient plugin test %s\n  ancient plugin build %[1]s --install\n  ancient do %s_hello name=you", shellWord(dir), name)
 			return nil
 		},
 	}
+}
+
+var plainPath = regexp.MustCompile(`^[\w./:-]+$`)
+
+// shellWord returns a path as it can be pasted into a shell.
+func shellWord(path string) string {
+	if path = filepath.ToSlash(path); plainPath.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func writeScaffold(dir, name string) error {
@@ -117,7 +128,12 @@ func buildAndInstall(cmd *cobra.Command, find finder, dir, name string) error {
 	if err := h.Prepare(); err != nil {
 		return err
 	}
-	if err := plugin.Build(cmd.Context(), dir, filepath.Join(h.Plugins(), name+".wasm")); err != nil {
+	// go build would neither replace a damaged file nor be sure to write this one whole.
+	module, err := plugin.BuildModule(cmd.Context(), dir)
+	if err != nil {
+		return err
+	}
+	if err := home.WriteFile(filepath.Join(h.Plugins(), name+".wasm"), module); err != nil {
 		return err
 	}
 	info, err := installed(cmd.Context(), h, name)

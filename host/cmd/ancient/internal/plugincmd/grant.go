@@ -32,6 +32,7 @@ func grantCommand(find finder) *cobra.Command {
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "grant without asking")
 	cmd.Flags().BoolVar(&request.Dev, "dev", false, "keep the grant for any later build that asks for the same access")
 	cmd.Flags().StringSliceVar(&request.NoRead, "no-read", nil, "a `SERVICE` that may be reached only in an authorized action")
+	cmd.Flags().StringSliceVar(&request.Read, "read", nil, "lift an earlier --no-read from a `SERVICE`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		h, err := find()
 		if err != nil {
@@ -127,7 +128,7 @@ func printReasons(cmd *cobra.Command, info plugin.Info, asked manifest.Access) {
 func printOffer(cmd *cobra.Command, request plugin.GrantRequest, offer plugin.Offer, asked manifest.Access) {
 	say(cmd, "\nThis grant lets version %.12s:\n  - %s\n", offer.Hash, strings.Join(offer.Access, "\n  - "))
 	for _, s := range asked.Services {
-		if len(s.Read) > 0 && !slices.Contains(request.NoRead, s.Name) {
+		if len(s.Read) > 0 && !slices.Contains(offer.NoRead, s.Name) {
 			say(cmd, "Some services change things even on GET. If %s does, add --no-read %[1]s.", s.Name)
 		}
 	}

@@ -106,8 +106,9 @@ func words(reply *card.Reply) string {
 func TestThePluginOfTheManualWorks(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	o := start(t, "")
-	dir, pages := filepath.Join(t.TempDir(), "Diary"), t.TempDir()
-	o.expect(o.plugin("new", dir), "diary_hello")
+	dir, pages := filepath.Join(t.TempDir(), "My plugins", "Diary"), t.TempDir()
+	o.expect(o.plugin("new", dir), "diary_hello", "/My plugins/Diary' --install")
+	o.drop("diary", []byte("damaged"))
 	o.expect(o.plugin("new", dir), "is not empty")
 	o.expect(o.plugin("build", dir, "--install"), "ready")
 	o.expect(o.run(o.approve("say hello to Luna with diary")), "Hello, Luna!", `"outcome":"reported"`)
@@ -150,6 +151,25 @@ func TestAReplacementOpensAFreshReview(t *testing.T) {
 	if got := o.expect(o.run(action), `"state":"awaiting_lich"`, `"subject":"plugin hash"`); strings.Contains(got, "second") {
 		t.Errorf("the replacement ran: %s", got)
 	}
+}
+
+func TestAReplacementThatNeedsAGrantSaysSo(t *testing.T) {
+	t.Parallel()
+	o := start(t, "")
+	o.drop("lamp", lamp("first", ""))
+	early, late := o.approve("light the lamp"), o.approve("Light the lamp, please")
+	o.drop("lamp", lamp("second", `, "store": true`))
+	o.expect(o.run(early), `"kind":"unavailable"`, "the plugin lamp was replaced", "ancient plugin grant lamp")
+	o.expect(o.plugin("grant", "lamp", "--yes"), "Granted.")
+	o.expect(o.run(late), `"state":"awaiting_lich"`, `"subject":"plugin hash"`)
+}
+
+func TestAnyFolderNameBuilds(t *testing.T) {
+	t.Parallel()
+	o := start(t, "")
+	dir := filepath.Join(t.TempDir(), "vendor") // no Go import path may hold it
+	o.expect(o.plugin("new", dir), "vendor_hello")
+	o.expect(o.plugin("build", dir), "vendor.wasm")
 }
 
 func TestGrantsAndApprovalsOutlastTheServer(t *testing.T) {
