@@ -44,7 +44,15 @@ func open(name string) (*note, error) {
 	if n.content, err = folder.Read(n.path); err != nil && err != guest.ErrNotExist {
 		return nil, err
 	}
-	return n, nil
+	return n, n.checkEncoding()
+}
+
+// checkEncoding refuses UTF-16, in which a task would go unseen and an added line be garbled.
+func (n *note) checkEncoding() error {
+	if strings.Contains(n.content, "\x00") {
+		return errors.New(n.path + " is not UTF-8 text: save it as UTF-8")
+	}
+	return nil
 }
 
 // spelling returns the entry that name stands for, or else name.
@@ -73,10 +81,11 @@ func walk(dir string, visit func(*note)) (unread []string) {
 		case entry.Dir:
 			unread = append(unread, walk(name, visit)...)
 		case isNote(name):
-			if content, err := folder.Read(name); err != nil {
+			content, err := folder.Read(name)
+			if n := (&note{name, content}); err != nil || n.checkEncoding() != nil {
 				unread = append(unread, name)
 			} else {
-				visit(&note{name, content})
+				visit(n)
 			}
 		}
 	}
@@ -99,8 +108,8 @@ func (n *note) tasks() (tasks []task) {
 			fence = item[:len(item)-len(strings.TrimLeft(item, item[:1]))]
 			continue
 		}
-		bullet, box, _ := strings.Cut(item, " ")
-		box = strings.TrimLeft(box, " ")
+		gap := max(strings.IndexAny(item, " \t"), 0)
+		bullet, box := item[:gap], strings.TrimLeft(item[gap:], " \t")
 		if isBullet(bullet) && len(box) > 4 && box[0] == '[' && box[2:4] == "] " && strings.Contains(" xX", box[1:2]) {
 			if text := strings.TrimSpace(box[4:]); text != "" {
 				tasks = append(tasks, task{note: n, text: text, open: box[1] == ' ', mark: end - len(box) + 1})

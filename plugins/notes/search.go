@@ -44,6 +44,9 @@ func planSearch(call guest.Call) (guest.Step, error) {
 		}
 	})
 	step := guest.Step{Summary: "Show the matching lines of " + strconv.Itoa(len(paths)) + " notes"}
+	if len(paths) == 1 {
+		step.Summary = "Show the matching lines of " + paths[0]
+	}
 	if len(paths) > maxNotes {
 		return step, errors.New("more than " + strconv.Itoa(maxNotes) + " notes have that text: add a word")
 	}
@@ -80,7 +83,7 @@ func reading(title string, rows []guest.Row, unread []string) guest.Reading {
 		rows, summary = rows[:maxRows], summary+" These are the first "+strconv.Itoa(maxRows)+"."
 	}
 	if len(unread) > 0 {
-		summary += " Not read: " + unread[0] + " and " + strconv.Itoa(len(unread)-1) + " more."
+		summary += " Files not read: " + strconv.Itoa(len(unread)) + ", such as " + unread[0] + "."
 	}
 	for i, row := range rows {
 		if len(row.Value) > maxRowText {
