@@ -109,7 +109,7 @@ func (s *Secrets) Expand(setting string) (expanded string, err error) {
 // Redact returns what a tool or a file said as valid UTF-8, with each secret replaced by its name.
 func (s *Secrets) Redact(text string) string {
 	if s != nil && s.all != nil {
-		text = s.all.Replace(text)
+		text = s.redactEscaped(s.all.Replace(text))
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -173,10 +173,10 @@ func (s *Session) send(transport *http.Transport, request *http.Request) (worker
 	response.Header.Del("Set-Cookie")
 	headers := make(map[string]string, len(response.Header))
 	for name, values := range response.Header {
-		headers[strings.ToLower(name)] = string(s.redactReply([]byte(strings.Join(values, ", "))))
+		headers[strings.ToLower(name)] = string(s.redact([]byte(strings.Join(values, ", "))))
 	}
 	encoded, err := json.Marshal(headers)
-	return worker.Answer{Status: response.StatusCode, Headers: string(encoded), Data: s.redactReply(body)}, err
+	return worker.Answer{Status: response.StatusCode, Headers: string(encoded), Data: s.redact(body)}, err
 }
 
 func readAtMost(r io.Reader) ([]byte, error) {
