@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"time"
 
@@ -95,13 +94,14 @@ func (s *server) call(ctx context.Context, l *link, name string, params json.Raw
 	if len(params) > 0 {
 		request.Arguments = params
 	}
+	ctx, posts := countPosts(ctx)
 	result, err := l.session.CallTool(ctx, request)
 	switch {
 	case err == nil && result.NeedsInput():
 		return nil, errors.New("the tool asked for further input, which an approved call cannot give")
 	case err == nil:
 		return result, nil
-	case neverArrived(err):
+	case l.process == nil && posts.Load() == 0:
 		l.drop(err)
 		return nil, s.unavailable(err)
 	case refused(err):
@@ -114,15 +114,10 @@ func (s *server) call(ctx context.Context, l *link, name string, params json.Raw
 	return nil, fmt.Errorf("%w: the call was sent to the MCP server %q, but %s", adapter.ErrUnknown, s.name, s.explain(err))
 }
 
-func neverArrived(err error) bool {
-	network, ok := errors.AsType[*net.OpError](err)
-	return ok && network.Op == "dial" || errors.Is(err, sdk.ErrSessionMissing)
-}
-
-// refused reports whether the error is the server's own answer. The SDK words
-// failures of the transport as JSON-RPC errors too, with these codes.
+// refused reports whether the error is the server's own answer. The SDKs, in a
+// proxy or here, word a lost connection or a timeout as a JSON-RPC error too.
 func refused(err error) bool {
-	const clientClosing, serverClosing, rejectedByTransport = -32003, -32004, -32005
+	const connectionClosed, timedOut, clientClosing, serverClosing, rejectedByTransport = -32000, -32001, -32003, -32004, -32005
 	answer, ok := errors.AsType[*jsonrpc.Error](err)
-	return ok && answer.Code != clientClosing && answer.Code != serverClosing && answer.Code != rejectedByTransport
+	return ok && !slices.Contains([]int64{connectionClosed, timedOut, clientClosing, serverClosing, rejectedByTransport}, answer.Code)
 }

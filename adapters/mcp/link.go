@@ -46,6 +46,7 @@ func (l *link) connect(ctx context.Context, settings Settings) (err error) {
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { l.doubt() },
 	})
+	client.AddSendingMiddleware(uncached)
 	if l.session, err = client.Connect(ctx, l.transport(settings), nil); err != nil {
 		return err
 	}
@@ -56,6 +57,18 @@ func (l *link) connect(ctx context.Context, settings Settings) (err error) {
 		l.drop(errors.New("it stopped"))
 	}()
 	return nil
+}
+
+// uncached keeps the SDK from reusing a list of tools for as long as the server
+// allows, which would hide a changed definition.
+func uncached(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
+			list.TTLMs = 0
+		}
+		return result, err
+	}
 }
 
 func (l *link) transport(settings Settings) sdk.Transport {
@@ -99,6 +112,10 @@ func (l *link) close(cause error) error {
 		_ = l.session.Close() // the cause says more than a failure to hang up
 	}
 	l.kill()
+	// The SDK keeps only the text of a decoding error.
+	if cause != nil && l.process != nil && strings.Contains(cause.Error(), "invalid character") {
+		cause = fmt.Errorf("it wrote something other than MCP to its standard output; its log belongs on standard error (%w)", cause)
+	}
 	if words := l.stderr.String(); cause != nil && words != "" {
 		return fmt.Errorf("%w; it last wrote: %s", cause, words)
 	}
@@ -109,23 +126,6 @@ func (l *link) kill() {
 	if l.process != nil && l.process.Process != nil {
 		killAll(l.process.Process)
 	}
-}
-
-// maxMessage bounds a server's answer, as the SDK does on its other paths.
-const maxMessage = sdk.DefaultMaxEventSize
-
-type withHeaders map[string]string
-
-func (headers withHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	for name, value := range headers {
-		request.Header.Set(name, value)
-	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
-	}
-	return response, err
 }
 
 // tail keeps the last lines that a process wrote, to explain why it stopped.

@@ -50,6 +50,9 @@ func TestServerGetsOnlyItsOwnEnvironment(t *testing.T) {
 	if identity := fmt.Sprint(r.find("echo").Identity); strings.Contains(identity, "hunter2") {
 		t.Errorf("the identity shows the secret: %s", identity)
 	}
+	if fallback := string(r.find("login").Schema.Properties["key"].Default); fallback != `"[secret key]"` {
+		t.Errorf("a schema shows the secret as %s", fallback)
+	}
 }
 
 func TestResults(t *testing.T) {
@@ -59,7 +62,8 @@ func TestResults(t *testing.T) {
 	const lookalike = `{"content":[{"type":"text","text":"{\"content\":[]}"}]}`
 	for answer, want := range map[string]string{
 		`{"content":[]}`: "",
-		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"content":"hi"}}`: "hi",
+		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"content":"hi"}}`:                                     "hi",
+		`{"content":[{"type":"text","text":"{\"id\":1234567890123456789}"}],"structuredContent":{"id":1234567890123456789}}`: `{"id":1234567890123456789}`,
 		image: image, structured: structured, lookalike: lookalike,
 	} {
 		if got, err := r.run("answer", answer); got != want || err != nil {
@@ -69,6 +73,10 @@ func TestResults(t *testing.T) {
 	huge := strings.Replace(image, "AAEC", strings.Repeat("AAEC", adapter.MaxResult/3), 1)
 	if got, _ := r.run("answer", huge); !strings.Contains(got, "Only its text follows") || len(got) > 1000 {
 		t.Errorf("a result past the limit was kept as %.200s", got)
+	}
+	long := `{"content":[{"type":"text","text":"` + strings.Repeat("x", adapter.MaxResult+1) + `"}]}`
+	if got, _ := r.run("answer", long); !strings.HasPrefix(got, "[The result has 1048577 bytes") {
+		t.Errorf("a text past the limit does not say so: %.80s", got)
 	}
 	_, err := r.run("answer", `{"content":[{"type":"text","text":"no such file"}],"isError":true}`)
 	if err == nil || !strings.Contains(err.Error(), "no such file") || errors.Is(err, adapter.ErrUnknown) {
@@ -130,6 +138,14 @@ func TestServerThatNeverStartsIsStillAProvider(t *testing.T) {
 		if err := provider.Probe(t.Context()); provider.Name != "fix" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("provider %s: %v, want %s", provider.Name, err, want)
 		}
+	}
+}
+
+func TestServerThatChattersOnItsOutputIsExplained(t *testing.T) {
+	r := newRig(t)
+	r.write("banner", "Server starting\n")
+	if err := r.start().latest.Load().Providers[0].Probe(t.Context()); err == nil || !strings.Contains(err.Error(), "standard output") {
+		t.Errorf("probe = %v", err)
 	}
 }
 

@@ -3,6 +3,10 @@ package mcp
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,6 +22,9 @@ const richPrefix = `{"content":[`
 func encodeResult(result *sdk.CallToolResult) string {
 	text := plainText(result)
 	if isPlain(result, text) && !strings.HasPrefix(text, richPrefix) {
+		if len(text) > adapter.MaxResult {
+			return tooLarge(len(text), text)
+		}
 		return text
 	}
 	encoded, err := json.Marshal(struct {
@@ -25,10 +32,14 @@ func encodeResult(result *sdk.CallToolResult) string {
 		Structured any           `json:"structuredContent,omitempty"`
 	}{append([]sdk.Content{}, result.Content...), result.StructuredContent})
 	if err != nil || len(encoded) > adapter.MaxResult {
-		return fmt.Sprintf("[The result has %d bytes, and Ancient keeps %d. Only its text follows.]\n%s",
-			len(encoded), adapter.MaxResult, text)
+		return tooLarge(len(encoded), text)
 	}
 	return string(encoded)
+}
+
+func tooLarge(size int, text string) string {
+	return fmt.Sprintf("[The result has %d bytes, and Ancient keeps %d. Only its text follows, as far as it fits.]\n%s",
+		size, adapter.MaxResult, text)
 }
 
 // isPlain reports whether text says all that the result does. Server libraries
@@ -40,10 +51,28 @@ func isPlain(result *sdk.CallToolResult, text string) bool {
 	if _, ok := result.Content[0].(*sdk.TextContent); !ok {
 		return false
 	}
-	if fields, ok := result.StructuredContent.(map[string]any); ok && len(fields) == 1 {
-		return fields["content"] == text || fields["result"] == text
+	if fields, ok := result.StructuredContent.(map[string]any); ok && len(fields) == 1 && (fields["content"] == text || fields["result"] == text) {
+		return true
+	}
+	// Where the SDK has rounded a long id, the same JSON as text still has its digits.
+	if rounded(result.StructuredContent) {
+		var same any
+		return json.Unmarshal([]byte(text), &same) == nil && reflect.DeepEqual(same, result.StructuredContent)
 	}
 	return result.StructuredContent == nil
+}
+
+// rounded reports whether decoded JSON holds a number too large to be exact.
+func rounded(value any) bool {
+	switch value := value.(type) {
+	case float64:
+		return math.Abs(value) >= 1<<53
+	case []any:
+		return slices.ContainsFunc(value, rounded)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), rounded)
+	}
+	return false
 }
 
 // plainText is the result for a reader, with a mention of what is not text.

@@ -218,11 +218,12 @@ func (s *server) explain(err error) string {
 	return card.Clip(s.redact(text), 1000)
 }
 
-func (s *server) redact(text string) string {
+func (s *server) redact(text string) string { return s.currentSecrets().Redact(text) }
+
+func (s *server) currentSecrets() *adapter.Secrets {
 	s.mu.Lock()
-	secrets := s.secrets
-	s.mu.Unlock()
-	return secrets.Redact(text)
+	defer s.mu.Unlock()
+	return s.secrets
 }
 
 // confirm returns the live link, once the server has listed its tools afresh.

@@ -65,7 +65,7 @@ func (s *server) capability(t tool) adapter.Capability {
 		Adapter:     "mcp",
 		Provider:    s.name,
 		Mode:        card.RequireLich,
-		Schema:      schemaOf(t.InputSchema),
+		Schema:      schemaOf(t.InputSchema, s.currentSecrets()),
 		Identity:    append(s.settings.identity(), adapter.Fact{Subject: "tool definition", Value: "sha256 " + t.pin}),
 		Handler:     &handler{server: s, tool: t},
 	}
@@ -73,8 +73,8 @@ func (s *server) capability(t tool) adapter.Capability {
 
 // schemaOf returns as much of a tool's schema as Ancient can check. The server
 // checks the rest, and a review shows every argument either way.
-func schemaOf(input any) *jsonschema.Schema {
-	encoded, err := json.Marshal(checkable(input))
+func schemaOf(input any, secrets *adapter.Secrets) *jsonschema.Schema {
+	encoded, err := json.Marshal(checkable(input, secrets))
 	schema := new(jsonschema.Schema)
 	if err == nil {
 		err = json.Unmarshal(encoded, schema)
@@ -94,13 +94,16 @@ func schemaOf(input any) *jsonschema.Schema {
 }
 
 // checkable copies a schema without the patterns that only JavaScript can
-// match. Look-aheads are common there, as in Zod's e-mail addresses.
-func checkable(value any) any {
+// match. Look-aheads are common there, as in Zod's e-mail addresses. It leaves
+// out secrets too, which a server may give as a parameter's default.
+func checkable(value any, secrets *adapter.Secrets) any {
 	switch value := value.(type) {
+	case string:
+		return secrets.RedactDistinctive(value)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = checkable(item)
+			items[i] = checkable(item, secrets)
 		}
 		return items
 	case map[string]any:
@@ -111,7 +114,7 @@ func checkable(value any) any {
 					continue
 				}
 			}
-			fields[key] = checkable(field)
+			fields[key] = checkable(field, secrets)
 		}
 		return fields
 	}
