@@ -38,6 +38,18 @@ func (s standing) ended() bool { return s.action != nil && !s.action.State.Open(
 // delivered reports whether the caller is about to hear how the action ended.
 func (s standing) delivered(ctx context.Context) bool { return s.ended() && ctx.Err() == nil }
 
+// onlyReads reports whether a call is harmless to repeat, and troubles nobody.
+func onlyReads(c card.Capability) bool { return c.ReadOnly && c.Mode == card.AutoExecute }
+
+// read always makes a new action, since an earlier one's result may be out of date.
+func (e *endpoint) read(ctx context.Context, in kernel.Invocation) (*mcp.CallToolResult, error) {
+	reply, err := e.session.Invoke(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return e.result(e.follow(ctx, reply)), nil
+}
+
 // request makes an action, or joins the one that an earlier try of the same call made.
 func (e *endpoint) request(ctx context.Context, in kernel.Invocation, gated bool) (*mcp.CallToolResult, error) {
 	digest, err := fingerprint(e.session.Viewer(), in)

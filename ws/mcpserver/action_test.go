@@ -137,6 +137,34 @@ func TestRetryAfterATimeoutDoesNotRepeatTheEffect(t *testing.T) {
 	}
 }
 
+func TestReadIsNeverAnsweredFromAnEarlierOne(t *testing.T) {
+	r := newRig(t, "")
+	r.Configure(r.config + fmt.Sprintf(`
+[capability.meter]
+description = "Read the meter"
+adapter = "http"
+method = "GET"
+url = %q
+authority_mode = "auto_execute"
+read_only = true
+`, r.lamps))
+	hold := make(chan struct{})
+	r.hold.Store(&hold)
+	first := r.connect("?wait=0s").call("meter", `{}`)
+	close(hold)
+	if !first.pending() || strings.Contains(first.text, "repeat this call") {
+		t.Fatalf("a slow read: %+v", first)
+	}
+	apptest.Eventually(t, "its end", func() bool { return r.Kernel.Stats().Executing == 0 })
+	a := r.connect("")
+	if got := a.call("meter", `{}`); !strings.Contains(got.text, "effect 2") {
+		t.Errorf("the same read later: %+v", got)
+	}
+	if got := a.check(first.action); !strings.Contains(got.text, "effect 1") {
+		t.Errorf("a check on the first: %+v", got)
+	}
+}
+
 func TestCancel(t *testing.T) {
 	r := newRig(t, "")
 	a := r.connect("?wait=0s")

@@ -57,7 +57,7 @@ func (e *endpoint) result(at standing) *mcp.CallToolResult {
 		result = toolResult(a, capability)
 		result.IsError = toolFailed
 	} else {
-		told := status{Status: string(a.State), Action: a.ID, State: a.State, Outcome: a.Outcome, Review: a.Review, Message: explain(at)}
+		told := status{Status: string(a.State), Action: a.ID, State: a.State, Outcome: a.Outcome, Review: a.Review, Message: explain(at, capability)}
 		if a.State.Open() {
 			told.Status = "pending"
 		}
@@ -83,9 +83,12 @@ func toolResult(a *card.Action, capability card.Capability) *mcp.CallToolResult 
 	return text(a.Text)
 }
 
-func explain(at standing) string {
+func explain(at standing, capability card.Capability) string {
 	a := at.action
 	next := fmt.Sprintf(`Call %s with {"action":%q} later, or repeat this call; either joins the same action.`, toolCheck, a.ID)
+	if onlyReads(capability) {
+		next = fmt.Sprintf(`Call %s with {"action":%q} later.`, toolCheck, a.ID)
+	}
 	switch {
 	case at.err != nil:
 		return fmt.Sprintf("The action %s is still open, but %v. %s", a.ID, at.err, next)

@@ -30,6 +30,7 @@ type rig struct {
 	t       testing.TB
 	config  string
 	agent   string
+	lamps   string
 	effects atomic.Int64
 	// hold, if set, delays the answer to each effect.
 	hold atomic.Pointer[chan struct{}]
@@ -45,6 +46,7 @@ func newRig(t testing.TB, more string) *rig {
 		_, _ = fmt.Fprint(w, "effect ", n)
 	}))
 	t.Cleanup(lamps.Close)
+	r.lamps = lamps.URL
 	for name, mode := range map[string]card.Mode{"lamp": card.RequireLich, "bell": card.AutoExecute} {
 		r.config += fmt.Sprintf(`
 [capability.%s]

@@ -153,10 +153,13 @@ func TestResultsPassThrough(t *testing.T) {
 // BenchmarkGateway makes the same call of an MCP tool directly and through
 // Ancient, turn about. The difference is what the gateway adds, evidence included.
 func BenchmarkGateway(b *testing.B) {
-	for _, size := range []int{100, 100_000} {
-		b.Run(fmt.Sprintf("%dB", size), func(b *testing.B) {
-			address := upstream(b)
-			r := newRig(b, fmt.Sprintf(automaticUpstream, address)+"[limits]\nrequests_per_second = 0\n")
+	for _, c := range []struct {
+		size     int
+		readOnly bool
+	}{{100, false}, {100, true}, {100_000, false}, {100_000, true}} {
+		b.Run(fmt.Sprintf("%dB/read_only=%t", c.size, c.readOnly), func(b *testing.B) {
+			size, address := c.size, upstream(b)
+			r := newRig(b, fmt.Sprintf(automaticUpstream+"read_only = %t\n[limits]\nrequests_per_second = 0\n", address, c.readOnly))
 			direct, through := connect(b, overHTTP(address, ""), withSessions), r.connect("")
 			arguments := fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, strings.Repeat("x", size))
 			timed := func(a *agent, tool string) float64 {

@@ -77,7 +77,11 @@ func (e *endpoint) dispatch(ctx context.Context, name string, arguments json.Raw
 	if !ok {
 		return nil, fmt.Errorf("the tool %q has just been removed", name)
 	}
-	return e.request(ctx, kernel.Invocation{Capability: c.Name, Params: arguments}, c.Mode != card.AutoExecute)
+	in := kernel.Invocation{Capability: c.Name, Params: arguments}
+	if onlyReads(c) {
+		return e.read(ctx, in)
+	}
+	return e.request(ctx, in, c.Mode != card.AutoExecute)
 }
 
 func decode[T any](arguments json.RawMessage) (value T, err error) {
