@@ -26,14 +26,13 @@ func (f *follower) hear(message discord.Message) {
 	if text == "" || message.Type != discord.MessageTypeDefault && message.Type != discord.MessageTypeReply {
 		return
 	}
-	if review := r.withheld(text, f.principal); review != nil {
-		field := b.elsewhere("Nothing was decided: this plan is too long for Discord", review.Action)
-		r.say([]discord.Embed{{Color: red, Fields: []discord.EmbedField{field}}}, &message.ID)
-		return
-	}
 	session, err := f.session()
 	if err != nil {
 		r.say(note(err.Error()), &message.ID)
+		return
+	}
+	if refusal := b.withhold(session, text); refusal != nil {
+		r.say(refusal, &message.ID)
 		return
 	}
 	typing := time.AfterFunc(time.Second, func() { _ = b.api.SendTyping(r.id, rest.WithCtx(b.ctx)) })
@@ -44,6 +43,28 @@ func (f *follower) hear(message discord.Message) {
 		return
 	}
 	f.answer(message, reply, session.Viewer().Role == card.Operator)
+}
+
+// withhold refuses words that may approve a plan which Discord cannot show in
+// full. It asks the kernel, since the room may not have seen that review yet.
+func (b *Bot) withhold(session *kernel.Session, text string) (refusal []discord.Embed) {
+	text = strings.ToLower(text)
+	if !strings.Contains(text, "approve") || !strings.Contains(text, "lich_") || strings.HasPrefix(text, "decline") {
+		return nil
+	}
+	cards, err := inbox(b.ctx, session)
+	if err != nil {
+		return note("Nothing was decided: " + err.Error())
+	}
+	for _, c := range cards {
+		if review, ok := c.(*card.Review); ok && review.State == card.ReviewPending && strings.Contains(text, review.ID) {
+			if _, whole := b.embed(review); !whole {
+				field := b.elsewhere("Nothing was decided: this plan is too long for Discord", review.Action)
+				return []discord.Embed{{Color: red, Fields: []discord.EmbedField{field}}}
+			}
+		}
+	}
+	return nil
 }
 
 func (f *follower) answer(message discord.Message, reply *card.Reply, operator bool) {

@@ -3,7 +3,6 @@ package discord
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/disgoorg/disgo/discord"
@@ -147,24 +146,4 @@ func (r *room) open(owner string) map[string]bool {
 		}
 	}
 	return ids
-}
-
-// withheld returns the pending review that text would approve although Discord
-// cannot show all of it, or nil.
-func (r *room) withheld(text, owner string) *card.Review {
-	text = strings.ToLower(text)
-	if !strings.Contains(text, "approve") || strings.HasPrefix(text, "decline") {
-		return nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for id, it := range r.items {
-		review, ok := it.card.(*card.Review)
-		if ok && !it.ended && it.owner == owner && strings.Contains(text, id) {
-			if _, whole := r.bot.embed(review); !whole {
-				return review
-			}
-		}
-	}
-	return nil
 }

@@ -151,6 +151,22 @@ func TestApproveIsWithheldFromAPlanThatDoesNotFit(t *testing.T) {
 	r.wantPending(id)
 }
 
+func TestApproveIsWithheldBeforeTheBotHasCaughtUp(t *testing.T) {
+	r := newRig(t, 0)
+	id := r.request("long.txt", strings.Repeat("word ", 1000))
+	r.host.Kill()
+	r.locked(func() { r.historyDown = true })
+	r.start()
+	r.say(owner, listed, "Approve Lich review "+id)
+	r.say(owner, listed, "note milk in list.txt")
+	apptest.Eventually(t, "the bot to hear", func() bool {
+		return strings.Contains(r.run("ask", "What are my pending approvals?"), "milk")
+	})
+	r.wantPending(id)
+	r.locked(func() { r.historyDown = false })
+	r.find("Nothing was decided", "")
+}
+
 func TestWordsStayText(t *testing.T) {
 	r := newRig(t, 0)
 	r.request("@everyone_[a](b).txt", "```\n# Approved <@11> \u202e````")

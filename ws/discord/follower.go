@@ -1,6 +1,8 @@
 package discord
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -106,23 +108,14 @@ func (f *follower) mirror(c card.Card) {
 // whether the kernel could say.
 func (f *follower) reconcile(session *kernel.Session) bool {
 	ctx, unseen := f.room.bot.ctx, f.room.open(f.principal)
-	for cursor, more := "", true; more; more = cursor != "" {
-		reply, err := session.Inbox(ctx, cursor)
-		if err != nil {
-			return false
-		}
-		queue := card.Find[*card.Queue](reply.Cards)
-		if queue == nil || !queue.Available {
-			return false
-		}
-		for _, c := range reply.Cards {
-			if isTracked(c) {
-				id, _ := identify(c)
-				delete(unseen, id)
-				f.mirror(c)
-			}
-		}
-		cursor = queue.Cursor
+	cards, err := inbox(ctx, session)
+	if err != nil {
+		return false
+	}
+	for _, c := range cards {
+		id, _ := identify(c)
+		delete(unseen, id)
+		f.mirror(c)
 	}
 	for id := range unseen {
 		if strings.HasPrefix(id, "act_") {
@@ -138,6 +131,27 @@ func (f *follower) reconcile(session *kernel.Session) bool {
 		f.room.end(id)
 	}
 	return true
+}
+
+// inbox returns all the session's open actions, with their reviews.
+func inbox(ctx context.Context, session *kernel.Session) (cards []card.Card, err error) {
+	for cursor, more := "", true; more; more = cursor != "" {
+		reply, err := session.Inbox(ctx, cursor)
+		if err != nil {
+			return nil, err
+		}
+		queue := card.Find[*card.Queue](reply.Cards)
+		if queue == nil || !queue.Available {
+			return nil, errors.New("the open reviews cannot be read")
+		}
+		for _, c := range reply.Cards {
+			if isTracked(c) {
+				cards = append(cards, c)
+			}
+		}
+		cursor = queue.Cursor
+	}
+	return cards, nil
 }
 
 func isTracked(c card.Card) bool {

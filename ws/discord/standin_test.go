@@ -36,6 +36,8 @@ type standIn struct {
 	sequence int
 	// refuse, if set, is the close code with which a sign-in is answered.
 	refuse int
+	// historyDown makes a channel's history fail, which holds up the bot's start.
+	historyDown bool
 	// loseAnswer makes the next post succeed and look as if it had failed.
 	loseAnswer                   bool
 	identifies, resumes, limited int
@@ -214,6 +216,9 @@ func (d *standIn) edit(r *http.Request) (int, any) {
 }
 
 func (d *standIn) history(r *http.Request) (int, any) {
+	if d.historyDown {
+		return 503, map[string]string{"message": "try later"}
+	}
 	page := slices.DeleteFunc(slices.Clone(d.messages), func(m *message) bool { return m.Channel != r.PathValue("channel") })
 	slices.Reverse(page)
 	return 200, page[:min(len(page), 100)]
