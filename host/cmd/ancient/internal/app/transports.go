@@ -51,18 +51,23 @@ func (t *transports) close() {
 	t.push.close()
 }
 
+// configurePush needs no started host, so that it can hear what recovery finds.
+func (a *App) configurePush(setup *Setup) {
+	secrets, console := setup.Registry.Secrets, publicURL(setup, a.about)
+	a.transports.push.configure([]any{setup.Push, console}, secrets, setup.Push.Ntfy != "" || setup.Push.Webhook != "", func() service {
+		return push.Start(a.Host.Kernel, setup.Push, console, secrets.Expand, slog.Default())
+	})
+}
+
 func (a *App) configureTransports(setup *Setup) {
 	t, secrets, k := &a.transports, setup.Registry.Secrets, a.Host.Kernel
-	console := publicURL(setup, a.about)
 
 	chat := setup.Discord
-	chat.PublicURL = console
+	chat.PublicURL = publicURL(setup, a.about)
 	t.discord.configure(chat, secrets, chat.Token != "", func() service {
 		return discord.Start(k, chat, secrets.Expand, slog.Default())
 	})
-	t.push.configure([]any{setup.Push, console}, secrets, setup.Push.Ntfy != "" || setup.Push.Webhook != "", func() service {
-		return push.Start(k, setup.Push, console, secrets.Expand, slog.Default())
-	})
+	a.configurePush(setup)
 
 	var providers []adapter.Provider
 	if t.discord.service != nil {
