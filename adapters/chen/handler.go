@@ -140,6 +140,10 @@ func (h *handler) job(call adapter.Call) (job, error) {
 		return job{}, adapter.Lacks(card.NeedsParameter, "%q is not a show's name", params.Show).
 			Remedy("Give a name with a letter or digit in it, of at most %d bytes.", maxShow)
 	}
+	if other, numbered := release.Parse(show.Text); numbered && other.Show.Name != "" {
+		return job{}, adapter.Lacks(card.NeedsParameter, "the request names more than one episode of %s", other.Show.Text).
+			Remedy("Ask for each episode on its own, with only the show's name before its number.")
+	}
 	if call.Progress == nil {
 		call.Progress = func(string, int) {}
 	}

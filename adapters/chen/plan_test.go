@@ -60,6 +60,8 @@ func TestRanking(t *testing.T) {
 	unavailable(t, j.tryPlan(), "from 1 to 4")
 	j.params = `{"show":"Pioneer One","season":4,"episode":2}`
 	unavailable(t, j.tryPlan(), "1 result for another show", "9 results for other episodes")
+	j.params = `{"show":"Pioneer One s01e01 and","season":1,"episode":2}`
+	unavailable(t, j.tryPlan(), "more than one episode")
 	same(t, "torrents added by planning", w.QBittorrent.Requests("/add"), 0)
 }
 
