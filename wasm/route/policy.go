@@ -134,7 +134,9 @@ func (r *Router) registeredPhrase(m *english.Message, route *card.Route) bool {
 		return true
 	}
 	settle(route, model.Intents[s.class], byPhrase, "It matches a registered phrase of "+match.Capability+".")
-	route.Capability = match.Capability
+	if route.Capability = match.Capability; !match.ReadOnly {
+		route.MutationAuthority = card.Governed // "restart" is a word of execution, and changes things too
+	}
 	for _, v := range match.Values {
 		route.Params = append(route.Params, card.Param{Name: v.Name, Value: m.Text[v.Start:v.End]})
 	}
