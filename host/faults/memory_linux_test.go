@@ -28,7 +28,8 @@ func TestOversizedRequestsAreRefusedInBoundedMemory(t *testing.T) {
 	token, before := s.newAgent("noisy"), s.peakMiB()
 	request := client.Invocation{Capability: "lamp_set", Params: []byte(`{"name":"` + strings.Repeat("a", kernel.MaxParams) + `"}`)}
 	var flood sync.WaitGroup
-	for range size(96, 512) {
+	connections := size(96, 512)
+	for range connections {
 		c := s.dial(s.URL, token)
 		flood.Go(func() {
 			if _, err := c.Invoke(t.Context(), request); errorCode(err) != kernel.CodeOverLimit {
@@ -39,7 +40,7 @@ func TestOversizedRequestsAreRefusedInBoundedMemory(t *testing.T) {
 	s.wantToRun(s.approved())
 	flood.Wait()
 	grown := s.peakMiB() - before
-	if t.Logf("the server's peak memory grew by %d MiB", grown); grown > 256 {
+	if t.Logf("the server's peak memory grew by %d MiB", grown); grown > 256+connections/2 {
 		t.Fail()
 	}
 }

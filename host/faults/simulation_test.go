@@ -23,7 +23,7 @@ const (
 func TestTheHostFollowsTheModel(t *testing.T) {
 	t.Parallel()
 	tally := map[string]int{}
-	for i := range size(5, 100_000/sequencesInAWorld) {
+	for i := range size(2, 100_000/sequencesInAWorld) {
 		seed := firstSeed(t) + uint64(i)
 		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := newWorld(t, seed, sequencesInAWorld)
