@@ -206,3 +206,14 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownOutcomeFoundAtStartIsNoticed(t *testing.T) {
+	service, hook := apptest.NewTarget(t), apptest.NewTarget(t)
+	service.AfterEffect(func(r *http.Request) { <-r.Context().Done() })
+	p := apptest.Serve(t, service.Lamp("auto_execute", "[push]", `webhook = "`+hook.URL+`/hook"`))
+	p.Run("do", "--no-wait", "lamp_set", "name=hall")
+	apptest.Eventually(t, "the effect", func() bool { return len(service.Effects()) == 1 })
+	p.Kill()
+	p.Start()
+	apptest.Eventually(t, "the notice", func() bool { return len(hook.Effects()) == 1 })
+}

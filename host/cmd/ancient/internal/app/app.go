@@ -108,8 +108,9 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 	a.sockets = server.New(a.Host.Kernel, server.Options{Listen: about.Listen, Routes: routes})
 	a.closers = append(a.closers, a.sockets.Close)
 
-	// Rubick is filled before Start, which may take up interrupted work.
+	// Start may take up interrupted work, which needs Rubick, and whose end may be worth a notice.
 	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+	a.configurePush(setup)
 	if err = a.Host.Start(); err == nil {
 		err = a.openPlugins()
 	}
