@@ -97,3 +97,24 @@ func TestOtherRequestsAreRefused(t *testing.T) {
 		t.Errorf("POST /: status %d", response.Code)
 	}
 }
+
+func TestThePageLoadsFilesThatAreKeptUntilAnUpgrade(t *testing.T) {
+	handler, upgraded := web.Handler([]byte("one")), web.Handler([]byte("two"))
+	page := get(handler, "/")
+	if policy := page.Header().Get("Cache-Control"); policy != "no-cache" {
+		t.Errorf("the page has Cache-Control %q", policy)
+	}
+	links := regexp.MustCompile(`="\.?/?([^"]+\.(?:css|js))"`).FindAllStringSubmatch(page.Body.String(), -1)
+	if len(links) == 0 {
+		t.Fatal("the page loads nothing")
+	}
+	for _, link := range links {
+		path := "/" + link[1]
+		if file := get(handler, path); file.Code != http.StatusOK || !strings.Contains(file.Header().Get("Cache-Control"), "immutable") {
+			t.Errorf("%s: status %d, Cache-Control %q", path, file.Code, file.Header().Get("Cache-Control"))
+		}
+		if file := get(upgraded, path); file.Code != http.StatusNotFound || file.Header().Get("Cache-Control") != "no-cache" {
+			t.Errorf("%s after an upgrade: status %d, Cache-Control %q", path, file.Code, file.Header().Get("Cache-Control"))
+		}
+	}
+}

@@ -29,7 +29,9 @@ test("the edge worker, under workerd in front of the host", async (t) => {
   const post = (path, body, headers) => fetch(edge.url + path, { method: "POST", body, headers });
 
   await t.test("serves the host's files with the host's headers", async () => {
-    for (const path of ["/", "/js/main.js", "/ancient.js", "/core.wasm"]) {
+    const [edgePage, hostPage] = await Promise.all([edge, host].map(async ({ url }) => (await fetch(url)).text()));
+    assert.equal(edgePage, hostPage.replaceAll(/\.\/v\/\w+\//g, ""));
+    for (const path of ["/css/base.css", "/js/main.js", "/ancient.js", "/core.wasm"]) {
       const [near, far] = await Promise.all([fetch(edge.url + path), fetch(host.url + path)]);
       assert.ok(Buffer.from(await near.arrayBuffer()).equals(Buffer.from(await far.arrayBuffer())), path);
       for (const name of ["Content-Type", "Content-Security-Policy", "Content-Encoding"])
