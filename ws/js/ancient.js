@@ -355,7 +355,7 @@ export class Client {
       throw new AncientError(this.state === "offline" ? "offline" : "closed", "Not connected: nothing was sent.");
     }
     const id = String(++this.#lastId);
-    const frame = JSON.stringify({ id, ...fields });
+    const frame = JSON.stringify({ ...fields, id });
     if (this.state === "online") this.#socket?.send(frame);
     const slow = setTimeout(() => this.check(), PATIENCE_MS);
     try {

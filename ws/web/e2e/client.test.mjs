@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { loadCore, pair, visible } from "../../js/ancient.js";
-import { eventually, requestWrite, root } from "./host.mjs";
+import { PATIENCE_MS, eventually, requestWrite, root } from "./host.mjs";
 import { flakyLink, host } from "./world.mjs";
 
 test("the core loads from bytes, a module, a path or an address", async () => {
@@ -110,4 +110,10 @@ test("the npm package installs, type-checks and routes", (t) => {
     { cwd },
   );
   assert.equal(execFileSync(process.execPath, ["use.mjs"], { cwd, encoding: "utf8" }), "replay_inspection\n");
+});
+
+test("a stray id in an invocation does not lose its reply", { timeout: PATIENCE_MS }, async () => {
+  const job = { id: "my-own", capability: "files_list" };
+  const { cards } = await host.client(await host.newToken("stray-id")).invoke(job);
+  assert.equal(cards[0].kind, "action");
 });

@@ -85,7 +85,12 @@ for (const when of ["connected", "away"]) {
 test("with the host gone, the console still opens, previews and explains the syntax", async (t) => {
   const link = await flakyLink(t);
   const { page } = await signedIn(t, { url: link.url, device: PHONE });
-  await eventually("the files are kept", () => page.evaluate(async () => Boolean(await caches.match("core.wasm"))));
+  await eventually("the files are kept", () =>
+    page.evaluate(async () => {
+      const kept = await (await caches.open("ancient-console")).keys();
+      return kept.some(({ url }) => url.endsWith("core.wasm"));
+    }),
+  );
   link.cut();
   await page.reload();
   await shown(page, "Offline, retrying");
@@ -96,4 +101,14 @@ test("with the host gone, the console still opens, previews and explains the syn
   await shown(page, "Not sent");
   assert.equal(await page.getByLabel("Message").inputValue(), "switch the desk lamp");
   await shown(await say(page, "lich_0123456789ab approve"), "Approve Lich review lich_0123456789ab");
+});
+
+test("signing out signs out the browser's other tabs", async (t) => {
+  const { page } = await signedIn(t);
+  const other = await page.context().newPage();
+  await other.goto(host.url);
+  await online(other);
+  await openTab(page, "System");
+  await button(page, "Sign out").click();
+  await shown(other, "Pair this device");
 });

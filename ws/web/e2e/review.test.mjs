@@ -60,6 +60,19 @@ test("a tap on controls that have only just appeared is ignored", async (t) => {
   assert.equal(host.read("early.txt"), undefined);
 });
 
+test("a tap just after the screen changes size is ignored", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  const card = await openAction(page, (await requestWrite(client, "resized.txt", "x")).action.id);
+  await button(card, "Approve and run").click({ trial: true });
+  await button(card, "Approve and run").evaluate((/** @type {HTMLElement} */ approve) => {
+    dispatchEvent(new Event("resize"));
+    approve.click();
+  });
+  await button(card, "Decline").tap();
+  await shown(card, "Declined");
+  assert.equal(host.read("resized.txt"), undefined);
+});
+
 test("controls stay put while a card above them changes", async (t) => {
   const { page, client } = await signedIn(t, { device: PHONE });
   for (const name of ["filler", "upper"])
@@ -176,4 +189,31 @@ test("the pending approvals can be asked for and decided in the conversation", a
   await button(await say(page, review.approve_command), "Run").click();
   await eventually("it has run", () => host.read("asked.txt") === "x");
   assert.equal(await page.locator(`article[data-action="${action.id}"]`).count(), 1);
+});
+
+test("after drift, the page goes back to what changed", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  host.write("drifting.txt", "first\n");
+  const { action } = await requestWrite(client, "drifting.txt", "line\n".repeat(80));
+  const card = await openAction(page, action.id);
+  const inView = async (/** @type {string} */ text) => {
+    const box = await card.getByText(text).boundingBox();
+    return Boolean(box && box.y > 0 && box.y < PHONE.viewport.height);
+  };
+  host.write("drifting.txt", "edited meanwhile\n");
+  await button(card, "Approve and run").tap();
+  assert.ok(await inView("Changed since you approved it"));
+  await button(card, "Approve and run").tap();
+  assert.ok(await inView("Done, observed"));
+});
+
+test("a mere yes leads to the review, and does not go on saying that it waits", async (t) => {
+  const { page } = await signedIn(t, { device: PHONE });
+  await button(await say(page, "write x to assent.txt"), "Approve").waitFor();
+  const turn = await say(page, "yes");
+  await turn.getByRole("link", { name: /Needs approval/ }).tap();
+  await button(page.locator(".reading"), "Decline").tap();
+  await openTab(page, "Ask");
+  await shown(turn, "Declined");
+  assert.doesNotMatch(await turn.innerText(), /Still waiting/);
 });

@@ -68,6 +68,12 @@ export function isOpen(job) {
   return state === "awaiting_lich" || state === "approved" || state === "executing";
 }
 
+/** The known actions whose reviews a text names. @param {string} text */
+export function jobsNamedIn(text) {
+  const named = new Set(text.match(/\blich_[0-9a-f]+/g));
+  return [...jobs].filter(([, { value }]) => value.reviews.some(({ id }) => named.has(id))).map(([id]) => id);
+}
+
 /** The actions that are shown somewhere and may yet change. */
 export function watchedOpenJobs() {
   return [...jobs.values()].filter((entry) => entry.watched && isOpen(entry.value)).map((entry) => entry.value.id);

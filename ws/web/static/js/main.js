@@ -27,6 +27,9 @@ connection.watch(({ state, error }) => {
   location.reload();
 });
 
+// Signing out, or in as someone else, holds for every tab.
+saved.onChange("token", () => location.reload());
+
 showShell();
 connect(token);
 await loadRouter();

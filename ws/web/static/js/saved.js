@@ -37,6 +37,11 @@ export const saved = {
     }
   },
 
+  /** Calls listener when another tab changes a value. @param {keyof Saved} key @param {() => void} listener */
+  onChange(key, listener) {
+    addEventListener("storage", (event) => [prefix + key, null].includes(event.key) && listener());
+  },
+
   /** Checkpoints stay: they hold no secret, and prove most when the host has changed. */
   signOut() {
     for (const key of /** @type {const} */ (["token", "channel", "seq", "catalog"])) saved.set(key, undefined);

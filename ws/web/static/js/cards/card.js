@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { jobIds } from "../jobs.js";
-import { callout, facts } from "../parts.js";
+import { jobIds, jobsNamedIn } from "../jobs.js";
+import { callout, facts, fold } from "../parts.js";
 import { withCode } from "../prose.js";
 import { jobCard, jobRow } from "./job.js";
 import { reportCard } from "./report.js";
@@ -18,6 +18,15 @@ export function cardViews(cards) {
   const ids = jobIds(cards);
   const jobs = ids.length > WHOLE_JOBS_LIMIT ? [h("div", "rows", ids.map(jobRow))] : ids.map(jobCard);
   return [...plainCards(cards), ...jobs];
+}
+
+/** The answer to a mere "yes". A live row that leads to each review serves better than commands to type. @param {Card[]} cards */
+export function assentViews(cards) {
+  return cards.flatMap((card) => {
+    const ids = card.kind === "help" ? jobsNamedIn(card.text) : [];
+    if (ids.length === 0) return cardViews([card]);
+    return [h("div", "rows", ids.map(jobRow)), fold("Commands to type", plainCard(card))];
+  });
 }
 
 /** Every card but the actions and reviews, which have live views. @param {Card[]} cards */

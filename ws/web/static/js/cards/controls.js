@@ -56,7 +56,7 @@ function decisions({ action, review_kind, on_approve, approve_binding = "", decl
 /** What the buttons under a review do. @param {Review} review */
 export function effectOf({ review_kind, on_approve, approve_binding, effect }) {
   const twoWays = approve_binding && review_kind !== "plan_review" && on_approve === "record";
-  return twoWays ? "“Approve” only records it. “Approve and run” also starts it." : effect;
+  return twoWays ? "“Approve” alone does not run it." : effect;
 }
 
 /** @param {Choice[]} choices @param {(outcome: Promise<Reply>) => Promise<void>} report */

@@ -4,8 +4,11 @@ import { callout } from "../parts.js";
 /** @type {Record<string, string | undefined>} */
 const KINDS = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
 
+// The position of a hunk that starts at the first line goes without saying.
+const FROM_THE_TOP = /^@@ -[01](,\d+)? \+[01](,\d+)? @@$/;
+
 /**
- * Colours a unified diff without dropping a line of it. Neighbouring lines
+ * Colours a unified diff without dropping any of its text. Neighbouring lines
  * of one kind share an element, so a diff of a whole large file stays cheap.
  * @param {string} text
  */
@@ -19,20 +22,18 @@ export function diffView(text) {
   const runs = [];
   lines.forEach((line, index) => {
     if (file && index < firstHunk) return;
+    if (index === firstHunk && FROM_THE_TOP.test(line)) return;
     const kind = index < firstHunk ? "hunk" : (KINDS[line[0]] ?? "context");
     if (runs.at(-1)?.kind !== kind) runs.push({ kind, lines: [] });
     runs.at(-1)?.lines.push(line);
   });
 
-  /** @param {string} kind */
-  const count = (kind) =>
-    runs.reduce((sum, run) => sum + (run.kind === kind ? run.lines.length : 0), 0).toLocaleString();
-  const tally = h(
-    "span",
-    "tally",
-    h("span", "good", `${count("added")} added`),
-    h("span", "bad", `${count("removed")} removed`),
-  );
+  /** @param {string} kind @param {string} tone */
+  function count(kind, tone) {
+    const total = runs.reduce((sum, run) => sum + (run.kind === kind ? run.lines.length : 0), 0);
+    return total > 0 && h("span", tone, `${total.toLocaleString()} ${kind}`);
+  }
+  const tally = h("span", "tally", count("added", "good"), count("removed", "bad"));
   return h(
     "figure",
     "diff",

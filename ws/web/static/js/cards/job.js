@@ -10,7 +10,7 @@ import { choicesFor, controlsView, effectOf } from "./controls.js";
 import { planView } from "./plan.js";
 import { progressView } from "./progress.js";
 import { deadlineOf, standing, titleOf } from "./standing.js";
-import { steadily } from "./steady.js";
+import { isOnScreen, isScrolledPast, reveal, steadily } from "./steady.js";
 
 /** @import { Reply } from "../../cards.js" */
 /** @import { Child } from "../dom.js" */
@@ -71,7 +71,15 @@ export function jobCard(id) {
     // Focus goes to the card and never to a new button, where a repeated key would press it.
     if (hadFocus && !card.contains(document.activeElement)) card.focus({ preventScroll: true });
   }
-  return live(() => job(id).watch((latest) => steadily(() => render(latest))), card);
+
+  /** Someone who was at the buttons of a plan that has been replaced reads its successor from the top. @param {Job} latest */
+  function update(latest) {
+    const [wasAtControls, planBefore] = [isOnScreen(decision.element), plan.element.firstChild];
+    steadily(() => render(latest));
+    const replaced = plan.element.firstChild !== planBefore;
+    if (wasAtControls && replaced && isScrolledPast(card)) reveal(card);
+  }
+  return live(() => job(id).watch(update), card);
 }
 
 /** A part of the card that is rebuilt only when its key changes, so reading and focus are undisturbed. */

@@ -70,7 +70,7 @@ function stepBody(step, previous) {
   /** @type {[string, Child][]} */
   const given = repeated
     ? [["Parameters", "As in the step before"]]
-    : exact(params.filter((param) => param !== content));
+    : exact(params.filter((param) => param !== content && !(compared && isTarget(param, step))));
   return [
     diff && diffView(diff),
     facts([...given, ["Affects", targets], ["Undo", step.undo]]),
@@ -78,6 +78,11 @@ function stepBody(step, previous) {
     content && fold("The whole new content", h("p", "", literal(content.value))),
     fold("How it runs", facts([["Capability", literal(capability)], ...exact(step.via)]), compared && checked),
   ];
+}
+
+/** Whether a parameter is the very path that "Affects" shows. @param {Param} param @param {PlannedStep} step */
+function isTarget({ name, value }, { targets }) {
+  return name === "path" && targets?.includes(`file ${value}`);
 }
 
 /** @param {Param[]} [params] @returns {[string, HTMLElement][]} */

@@ -1,5 +1,6 @@
 // Puts an action's state into words.
 
+import { catalog } from "../host.js";
 import { currentReview, stateOf } from "../jobs.js";
 import { counted } from "../parts.js";
 
@@ -36,7 +37,14 @@ export function standing(job) {
   const review = state === "awaiting_lich" ? currentReview(job) : undefined;
   if (review?.changes?.length) return { tone: "warning", icon: "alert", label: "Changed, review again" };
   if (review?.review_kind === "plan_review") return { tone: "warning", icon: "eye", label: "Plan review" };
+  if (state === "completed" && onlyReads(job)) return STATES.completed;
   return { ...STATES[state], ...OUTCOMES[job.action?.outcome ?? ""] };
+}
+
+/** A read has no effect to observe, so "says the tool" would cast doubt on nothing. @param {Job} job */
+function onlyReads({ action }) {
+  const capability = catalog.value?.capabilities.find(({ name }) => name === action?.capability);
+  return action?.steps?.length === 1 && capability?.read_only;
 }
 
 /**

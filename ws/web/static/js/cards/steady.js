@@ -34,8 +34,26 @@ export function steadily(change) {
   for (const entry of remaining) if (Math.abs(shift(entry)) > 2) settle(entry.controls);
 }
 
+/** @param {Element} element */
+export function isOnScreen(element) {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return height > 0 && bottom > 0 && top < innerHeight;
+}
+
+/** Whether its start has left the top of the region that it scrolls in. @param {Element} element */
+export function isScrolledPast(element) {
+  return element.getBoundingClientRect().top < (element.closest(".scroller")?.getBoundingClientRect().top ?? 0);
+}
+
 /** Scrolls something to the top, which moves every control. @param {Element} element */
 export function reveal(element) {
   element.scrollIntoView({ block: "start" });
+  settleAll();
+}
+
+function settleAll() {
   document.querySelectorAll(".controls").forEach(settle);
 }
+
+// A phone's keyboard that closes, or a screen that turns, puts other things under the finger.
+addEventListener("resize", settleAll);

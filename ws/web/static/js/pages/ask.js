@@ -1,6 +1,6 @@
 // The conversation. It lives only in this tab: neither the host nor the browser keeps a transcript.
 
-import { cardViews } from "../cards/card.js";
+import { assentViews, cardViews } from "../cards/card.js";
 import { jobRow } from "../cards/job.js";
 import { reveal, steadily } from "../cards/steady.js";
 import { router } from "../core.js";
@@ -102,7 +102,7 @@ export function askPage() {
     const selfEvident = cards.length > 0 && cards.every((card) => card.kind === "action" || card.kind === "review");
     return [
       narration && !selfEvident && h("p", "narration prose", narration),
-      ...cardViews(cards),
+      ...(route.intent === "conversational_assent" ? assentViews(cards) : cardViews(cards)),
       cursor && h("button", { class: "button", onclick: () => send(text, cursor) }, "Show the next page"),
       routeExplanation(route),
       next.length > 0 && suggestions(next, follow),

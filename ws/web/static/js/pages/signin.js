@@ -23,7 +23,7 @@ export function takePairingCode() {
 export async function signIn(code) {
   const refusal = saved.get("refusal");
   saved.set("refusal", undefined);
-  let notice = refusal ? callout("warning", "This device was signed out", h("p", "", refusal)) : undefined;
+  let notice = refusal ? callout("warning", "This device was signed out", h("p", "sentence", refusal)) : undefined;
   if (code) {
     try {
       return await redeem(code);
