@@ -47,6 +47,7 @@ var packages = map[string][]target{
 			"changedFacts(was.Effects, now.Effects)", "change.Was != change.Now",
 		}},
 		{function: "attempt", guards: true, zeroed: []string{"errors.As(err, &wait)"}},
+		{function: "lookAhead", zeroed: []string{"len(plan.Changes) > 0"}},
 		{function: "cannotGoOn", guards: true},
 		{function: "begin", guards: true},
 		{function: "refused", guards: true},

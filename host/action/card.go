@@ -45,7 +45,7 @@ func (a *Action) Summary() string {
 	if steps := a.Plan.Steps; len(steps) == 1 {
 		return steps[0].Summary
 	} else if len(steps) > 1 {
-		return a.Plan.Capability + ", " + strconv.Itoa(len(steps)) + " steps"
+		return steps[0].Summary + " (first of " + strconv.Itoa(len(steps)) + " steps)"
 	}
 	return a.Plan.Capability
 }

@@ -89,7 +89,7 @@ func (m *model) decide(by *actor, review int, approve bool) (accepted bool) {
 	case m.planReview:
 		m.openReview(false)
 	case slices.Contains(rest, released) && !slices.Contains(rest, recorded) && !slices.Contains(rest, reviewed):
-		m.approver = by
+		m.state, m.approver = card.Approved, by
 		m.attempt()
 	default:
 		m.state, m.approver = card.Approved, by
@@ -109,9 +109,13 @@ func (m *model) execute(by *actor) (accepted bool) {
 
 // attempt is the only rule that gives an effect.
 func (m *model) attempt() {
-	switch now := m.look(m.step); {
-	case now == m.pinned[m.step]:
-		m.state, m.effects = card.Executing, append(m.effects, effect{m.step, now})
+	unchanged := m.look(m.step) == m.pinned[m.step]
+	for later := m.step + 1; later < len(m.pinned) && m.state == card.Approved; later++ {
+		unchanged = unchanged && m.look(later) == m.pinned[later] // a plan begins only if all of it still holds
+	}
+	switch {
+	case unchanged:
+		m.state, m.effects = card.Executing, append(m.effects, effect{m.step, m.pinned[m.step]})
 	case m.pinRest():
 		m.drifts++
 		m.openReview(false)

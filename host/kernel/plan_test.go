@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestS3FinishedStepsStayFinished(t *testing.T) {
 	r.write("a.txt", "one")
 	first := r.Submit(steps("lamp_set", `{"name":"1"}`, "lamp_set", `{"name":"2"}`, "files_delete", `{"path":"a.txt"}`, "lamp_set", `{"name":"4"}`)).Review
 	r.wantEffects() // the strictest gate holds the auto steps too
-	r.write("a.txt", "two")
+	r.target.AfterEffect(func(*http.Request) { r.write("a.txt", "two") })
 
 	fresh := r.ApproveAndRun(first).Review
 	if fresh.StepsDone != 2 || len(fresh.Steps) != 2 || len(fresh.Changes) != 1 {
@@ -56,6 +57,23 @@ func TestS3FinishedStepsStayFinished(t *testing.T) {
 		if n := strings.Count(timeline.Cards[0].Head().Text, step); n != 1 {
 			t.Errorf("%d records say %q", n, step)
 		}
+	}
+}
+
+func TestAPlanDoesNotBeginIfALaterStepAlreadyCannotFollow(t *testing.T) {
+	r := gated(t)
+	r.write("report.txt", "old")
+	r.write("report.new", "new")
+	first := r.Submit(steps("files_delete", `{"path":"report.txt"}`, "files_move", `{"from":"report.new","to":"report.txt"}`)).Review
+	r.write("report.new", "changed")
+	fresh := r.ApproveAndRun(first)
+	wantState(t, fresh, card.AwaitingLich)
+
+	must(t, os.Remove(r.path("report.new")))
+	ended := r.ApproveAndRun(fresh.Review)
+	wantUnavailable(t, ended, card.NeedsTarget)
+	if missing := ended.Unavailable.Missing; r.read("report.txt") != "old" || !strings.Contains(missing, "step 2") || strings.Contains(missing, "step 1") {
+		t.Fatal(ended.Text())
 	}
 }
 

@@ -1,6 +1,7 @@
 package lich
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -31,7 +32,10 @@ func (b *Bindings) Card(a *action.Action, r *action.Review, bind bool) *card.Rev
 				Subject: card.VisibleLine(change.Subject), Was: card.Visible(change.Was), Now: card.Visible(change.Now),
 			})
 		}
-		for _, step := range plan.Steps[plan.Done:] {
+		for i, step := range plan.Steps[plan.Done:] {
+			if i > 0 && continues(plan.Steps[plan.Done+i-1], step) {
+				step.Params, step.Identity = nil, nil // they are shown just above
+			}
 			c.Steps = append(c.Steps, plannedStep(step))
 		}
 	}
@@ -44,6 +48,11 @@ func (b *Bindings) Card(a *action.Action, r *action.Review, bind bool) *card.Rev
 	}
 	c.Header = card.NewHeader(card.KindReview, title+card.Clip(card.VisibleLine(a.Summary()), 200), reviewText(c))
 	return c
+}
+
+// continues reports whether step is a further part of the same call as the one before it.
+func continues(before, step action.Step) bool {
+	return step.Op != before.Op && step.Definition == before.Definition && bytes.Equal(step.Params, before.Params)
 }
 
 func effect(a *action.Action, r *action.Review) (onApprove, words string) {

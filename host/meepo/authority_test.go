@@ -172,8 +172,8 @@ func TestShutdownStartsNoFurtherStep(t *testing.T) {
 		during      func(*bare, func())
 		plans, runs int64
 	}{
-		"during a step":    {(*bare).duringRun, 3, 1},
-		"during a recheck": {(*bare).duringRecheck, 3, 0},
+		"during a step":    {(*bare).duringRun, 4, 1},
+		"during a recheck": {(*bare).duringRecheck, 4, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBare(t, twice)

@@ -54,15 +54,30 @@ func (j *Job) attempt(ctx context.Context, drift string) error {
 		found, err = j.recheck(ctx)
 	}
 	found.reason = j.detail(drift)
+	drifted := len(found.changes) > 0 || drift != ""
+	if err == nil && !drifted {
+		drifted, err = j.lookAhead(ctx, found)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return j.interrupted(ctx)
 	case err != nil:
 		return j.cannotGoOn(drift, err)
-	case len(found.changes) > 0 || drift != "":
+	case drifted:
 		return j.reopen(ctx, found)
 	}
 	return j.dispatch(ctx, found)
+}
+
+// lookAhead rechecks the later steps too before an approved plan begins, so that
+// nothing is deleted for the sake of a step that already cannot follow.
+func (j *Job) lookAhead(ctx context.Context, found recheck) (drifted bool, err error) {
+	a := j.action()
+	if a.State != card.Approved || a.Step+1 == len(a.Plan.Steps) {
+		return false, nil
+	}
+	plan, err := j.revise(ctx, a, found)
+	return err == nil && len(plan.Changes) > 0, err
 }
 
 // cannotGoOn ends an action that lacks something. A step that was dispatched is

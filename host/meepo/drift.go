@@ -138,8 +138,10 @@ func (m *Meepo) revise(ctx context.Context, a *action.Action, found recheck) (*a
 	}
 	gate(&plan, entries)
 	plan.Mode = card.RequireLich
-	plan.Note = fmt.Sprintf("Things changed after this was planned, so step %d of %d was stopped. "+
-		"An earlier approval is spent; this review covers the steps that remain.", a.Step+1, len(plan.Steps))
+	plan.Note = "Things changed after this was planned, so it was stopped. An earlier approval is spent."
+	if a.Step > 0 {
+		plan.Note += fmt.Sprintf(" %d of its %d steps are done, and this review covers the rest.", a.Step, len(plan.Steps))
+	}
 	if found.reason != "" {
 		plan.Note += " " + found.reason
 	}

@@ -227,7 +227,7 @@ func checkSize(steps []action.Step) error {
 func (m *Meepo) lacking(err error, i, n int) *adapter.Unavailable {
 	lacks := *adapter.AsUnavailable(err)
 	lacks.Missing, lacks.Remediation = card.Clip(m.redact(lacks.Missing), maxDetail), card.Clip(m.redact(lacks.Remediation), maxDetail)
-	if n > 1 {
+	if n > 1 && !strings.HasPrefix(lacks.Missing, "step ") { // unless a later step has been named already
 		lacks.Missing = fmt.Sprintf("step %d: %s", i+1, lacks.Missing)
 	}
 	return &lacks

@@ -126,7 +126,7 @@ func TestAutoWorkThatDriftsNeedsAnApproval(t *testing.T) {
 	r.set(func(s *scene) { s.run = func(context.Context, int64) error { r.set(drift); return nil } })
 	id := r.Submit(twice).Action.ID
 	stopped := r.Settled(id)
-	stage.Want(t, stopped, card.AwaitingLich, "", "step 2 of 2")
+	stage.Want(t, stopped, card.AwaitingLich, "", "1 of its 2 steps")
 	stage.WantRefusal(t, r.Execute(id), action.NotApproved)
 	r.wantRuns(1)
 	stage.Want(t, r.ApproveAndRun(stopped.Review), card.Completed, card.OutcomeReported)

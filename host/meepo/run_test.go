@@ -51,7 +51,7 @@ func TestADispatchedStepIsNeverShownAsNotRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			id := r.approved(twice)
-			last := r.plans.Load() + 1 + goodLooks
+			last := r.plans.Load() + 2 + goodLooks // both steps are rechecked before the first runs
 			r.set(func(s *scene) {
 				s.observe = finds(adapter.Drifted)
 				s.plan = func(context.Context) error {
