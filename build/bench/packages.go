@@ -66,7 +66,7 @@ func (b *bench) gateway() error {
 		return err
 	}
 	for _, size := range []int{100, 100_000} {
-		name := fmt.Sprintf("Gateway/%dB", size)
+		name := fmt.Sprintf("Gateway/%dB/read_only=false", size)
 		added, err := all.find(name, "added-µs")
 		if err != nil {
 			return err

@@ -13,7 +13,7 @@ type hub struct {
 	// size is one past the last record that has been published.
 	size     int64
 	rooms    map[room]map[*Session]*Feed
-	watchers map[*func(*Event)]struct{}
+	watchers map[*watcher]struct{}
 	waiters  map[string]map[chan struct{}]struct{} // by action
 }
 
@@ -41,9 +41,11 @@ func (k *Kernel) publish(u *update) {
 	defer h.mu.Unlock()
 	if u.progress == nil {
 		h.size = u.record + 1
-		for watch := range h.watchers {
-			for _, event := range u.events(k, readers) {
-				(*watch)(event)
+		for w := range h.watchers {
+			if w.actions || u.action == nil {
+				for _, event := range u.events(k, readers) {
+					w.watch(event)
+				}
 			}
 		}
 	}
@@ -70,18 +72,29 @@ func (k *Kernel) publish(u *update) {
 
 // Watch calls watch with every stored event of every channel, without bindings.
 // watch must not block or call the kernel.
-func (k *Kernel) Watch(watch func(*Event)) (stop func()) {
-	h := &k.hub
+func (k *Kernel) Watch(watch func(*Event)) (stop func()) { return k.hub.watch(&watcher{watch, true}) }
+
+// WatchNotices is Watch for notices alone, which spares each commit the rendering of its cards.
+func (k *Kernel) WatchNotices(watch func(*Event)) (stop func()) {
+	return k.hub.watch(&watcher{watch: watch})
+}
+
+type watcher struct {
+	watch   func(*Event)
+	actions bool
+}
+
+func (h *hub) watch(w *watcher) (stop func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.watchers == nil {
-		h.watchers = map[*func(*Event)]struct{}{}
+		h.watchers = map[*watcher]struct{}{}
 	}
-	h.watchers[&watch] = struct{}{}
+	h.watchers[w] = struct{}{}
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		delete(h.watchers, &watch)
+		delete(h.watchers, w)
 	}
 }
 

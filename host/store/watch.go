@@ -10,7 +10,7 @@ import (
 // watch notices when the store's files are deleted, replaced or overwritten.
 type watch struct {
 	path string
-	wal  os.FileInfo
+	wal  identity
 	seen atomic.Pointer[sighting]
 }
 
@@ -35,7 +35,7 @@ func newWatch(path string) (*watch, error) {
 		return nil, err
 	}
 	w.seen.Store(&sighting{info: info})
-	w.wal, err = os.Stat(path + "-wal")
+	w.wal, err = identify(path + "-wal")
 	return w, err
 }
 
@@ -59,8 +59,8 @@ func (w *watch) pause() { w.seen.Store(&sighting{info: w.seen.Load().info, writi
 
 func (w *watch) resume() error {
 	info, err := sameFile(w.path, w.seen.Load().info)
-	if err == nil {
-		_, err = sameFile(w.path+"-wal", w.wal)
+	if wal, walErr := identify(w.path + "-wal"); err == nil && (walErr != nil || !wal.is(w.wal)) {
+		err = fmt.Errorf("%s-wal is gone or was replaced", filepath.Base(w.path))
 	}
 	w.seen.Store(&sighting{info: info, lost: err})
 	return err

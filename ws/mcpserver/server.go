@@ -38,11 +38,7 @@ type endpointKey struct {
 // closed, unless Remember gives it a file.
 func New(k *kernel.Kernel) *Server {
 	s := &Server{kernel: k, calls: newCalls(), endpoints: map[endpointKey]*endpoint{}}
-	s.unwatch = k.Watch(func(event *kernel.Event) {
-		if event.Card.Head().Kind == card.KindNotice {
-			go s.Refresh()
-		}
-	})
+	s.unwatch = k.WatchNotices(func(*kernel.Event) { go s.Refresh() })
 	return s
 }
 
