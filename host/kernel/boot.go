@@ -49,7 +49,7 @@ func (h *Host) Start() error {
 	if h.log.Size() <= auditAtOnce {
 		audit()
 	} else {
-		defer h.auditing.Go(func() {
+		defer h.background.Go(func() {
 			audit()
 			debug.FreeOSMemory()
 		})
@@ -78,6 +78,13 @@ func (h *Host) Start() error {
 	interrupted, err := h.meepo.Recover()
 	if h.interrupted.Store(&interrupted); h.log.NoteBreak(err) {
 		return nil
+	}
+	if last.Running { // a crash may have come between a revocation and the voiding of its requests
+		h.background.Go(func() {
+			if err := h.settleAll(); err != nil && h.ctx.Err() == nil {
+				slog.Warn("a revoked request could not be voided", "error", err)
+			}
+		})
 	}
 	if signErr := h.log.Sign(); signErr != nil {
 		slog.Error("the checkpoint could not be written", "error", signErr)

@@ -53,7 +53,7 @@ type Host struct {
 	started     bool
 	interrupted atomic.Pointer[[]string]
 	audited     chan struct{}
-	auditing    sync.WaitGroup
+	background  sync.WaitGroup
 }
 
 // Open reads the home. Nothing runs until Start.
@@ -180,8 +180,10 @@ func (h *Host) RevokeToken(name string) (revoked []string, err error) {
 			session.end(errRevoked)
 		}
 	}
-	return revoked, errors.Join(err, h.meepo.SettleAll(func(*ledger.Row) bool { return true }))
+	return revoked, errors.Join(err, h.settleAll())
 }
+
+func (h *Host) settleAll() error { return h.meepo.SettleAll(func(*ledger.Row) bool { return true }) }
 
 // EnsureOperator makes operator.token a live token of the first operator.
 func (h *Host) EnsureOperator() error {
@@ -200,7 +202,7 @@ func (h *Host) EnsureOperator() error {
 func (h *Host) Drain() {
 	h.shutdown(errShutdown)
 	h.meepo.Close(shutdownGrace)
-	h.auditing.Wait()
+	h.background.Wait()
 }
 
 // Close drains, records the shutdown and closes the store. No request may be in flight.

@@ -29,6 +29,9 @@ var (
 
 func main() {}
 
+// Linters do not know that an export is a use.
+var _, _, _, _, _ = input, configure, routeText, help, report
+
 //go:wasmexport input
 func input(size uint32) uint32 {
 	if int(size) >= cap(argument) {
