@@ -79,9 +79,13 @@ func checkStore(in *Inquiry) finding {
 	if in.Work.Problem == "" {
 		return finding{}
 	}
+	remedy := "Restore ancient.db or its permissions, then restart."
+	if in.Log.Integrity == Broken {
+		remedy = checkEvidence(in).remedy
+	}
 	return finding{
 		fault:  "Actions and reviews cannot be read: " + sentence(in.Work.Problem),
-		remedy: "Restore ancient.db or its permissions, then restart.",
+		remedy: remedy,
 		tone:   card.Bad,
 		look:   card.ReplayInspection,
 	}

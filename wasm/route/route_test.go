@@ -106,6 +106,10 @@ func TestTopics(t *testing.T) {
 	}{
 		{"What is on Keeper's calendar?", card.CapabilityInspection, card.TopicKeeperState},
 		{"inspect the keeper scheduler", card.CapabilityInspection, card.TopicKeeperState},
+		{"Keeper status", card.CapabilityInspection, card.TopicKeeperState},
+		{"What is the Keeper status?", card.CapabilityInspection, card.TopicKeeperState},
+		{"check Keeper", card.CapabilityInspection, card.TopicKeeperState},
+		{"Inspect Keeper", card.CapabilityInspection, card.TopicKeeperState},
 		{"show Keeper tasks", card.CapabilityInspection, card.TopicKeeperState},
 		{"Which Keeper task capabilities are registered?", card.CapabilityInspection, card.TopicKeeperRecords},
 		{"show the ontology", card.CapabilityInspection, card.TopicOntology},

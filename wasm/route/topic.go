@@ -18,7 +18,7 @@ func topic(m *english.Message, route *card.Route) bool {
 	case keeper && roles&english.KeeperRecords != 0:
 		named, route.Topic = english.Keeper|english.KeeperRecords, card.TopicKeeperRecords
 		settle(route, card.CapabilityInspection, byInspection, "It asks which Keeper capabilities are registered.")
-	case keeper && roles&english.KeeperState != 0:
+	case keeper && (roles&english.KeeperState != 0 || len(m.Words) == 2 && m.Clauses[0].Mood == english.Enquiry): // "check Keeper"
 		named, route.Topic = english.Keeper|english.KeeperState, card.TopicKeeperState
 		settle(route, card.CapabilityInspection, byInspection, "It asks about Keeper's own state.")
 	case roles&english.Ontology != 0:

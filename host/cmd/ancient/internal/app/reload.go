@@ -50,7 +50,7 @@ func (a *App) Reload() {
 	note := restartNote(a.setup.Server, setup.Server)
 	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
 	a.apply(setup)
-	a.notify("ancient.toml was reloaded." + note)
+	a.notify(slog.LevelInfo, "ancient.toml was reloaded." + note)
 }
 
 func (a *App) secretsChanged() bool {
@@ -97,11 +97,11 @@ func (a *App) reject(cause error) {
 	}
 	a.about.ConfigProblem = problem
 	a.Host.Describe(a.about)
-	a.notify("The last good configuration stays in force. " + strings.TrimSuffix(problem, "."))
+	a.notify(slog.LevelWarn, "The last good configuration stays in force. " + strings.TrimSuffix(problem, "."))
 }
 
-func (a *App) notify(summary string) {
-	slog.Info(summary)
+func (a *App) notify(level slog.Level, summary string) {
+	slog.Log(a.ctx, level, summary)
 	if err := a.Host.Settings().Notify(summary); err != nil {
 		slog.Warn("a notice could not be recorded", "error", err)
 	}
