@@ -175,7 +175,7 @@ func TestAWaitDoesNotBeginAnActionThatHasExpired(t *testing.T) {
 func TestACancelWhileTheFreshReviewIsPlannedIsACancel(t *testing.T) {
 	r := newRig(t)
 	id := r.approved(twice)
-	later, planning := r.plans.Load()+2, make(chan struct{})
+	later, planning := r.plans.Load()+3, make(chan struct{})
 	r.set(func(s *scene) {
 		s.run = failsOnce(adapter.ErrDrift)
 		s.plan = func(ctx context.Context) error {
