@@ -50,7 +50,7 @@ func (a *App) Reload() {
 	note := restartNote(a.setup.Server, setup.Server)
 	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
 	a.apply(setup)
-	a.notify(slog.LevelInfo, "ancient.toml was reloaded." + note)
+	a.notify(slog.LevelInfo, "ancient.toml was reloaded."+note)
 }
 
 func (a *App) secretsChanged() bool {
@@ -97,7 +97,7 @@ func (a *App) reject(cause error) {
 	}
 	a.about.ConfigProblem = problem
 	a.Host.Describe(a.about)
-	a.notify(slog.LevelWarn, "The last good configuration stays in force. " + strings.TrimSuffix(problem, "."))
+	a.notify(slog.LevelWarn, "The last good configuration stays in force. "+strings.TrimSuffix(problem, "."))
 }
 
 func (a *App) notify(level slog.Level, summary string) {
