@@ -3,8 +3,6 @@ package access
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -244,7 +243,4 @@ func (t *Tokens) put(name, summary string, value []byte) error {
 	return t.load()
 }
 
-func digest(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
-}
+func digest(secret string) string { return action.Hash([]byte(secret)) }

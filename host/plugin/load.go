@@ -2,8 +2,6 @@ package plugin
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +10,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/plugin/manifest"
 	"github.com/ancientos/ancient/host/plugin/worker"
 )
@@ -93,7 +92,7 @@ func (m *Manager) load(ctx context.Context, name string, file fs.FileInfo, servi
 		return nil, err
 	}
 	v := serving
-	if hash := hashOf(module); v == nil || v.Hash != hash {
+	if hash := action.Hash(module); v == nil || v.Hash != hash {
 		if _, err := worker.Bound(module); err != nil {
 			return nil, err
 		}
@@ -136,11 +135,6 @@ func (m *Manager) describe(ctx context.Context, v *version) error {
 		return fmt.Errorf("its manifest is wrong: %w", err)
 	}
 	return nil
-}
-
-func hashOf(module []byte) string {
-	sum := sha256.Sum256(module)
-	return hex.EncodeToString(sum[:])
 }
 
 func checkHash(got, want string) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/plugin/manifest"
 	"github.com/ancientos/ancient/host/plugin/worker"
 )
@@ -28,7 +29,7 @@ type Replayer struct {
 
 // NewReplayer starts nothing, and uses no cache.
 func NewReplayer(module []byte) *Replayer {
-	return &Replayer{hash: hashOf(module), pool: worker.NewPool(func() ([]byte, error) { return module, nil }, "")}
+	return &Replayer{hash: action.Hash(module), pool: worker.NewPool(func() ([]byte, error) { return module, nil }, "")}
 }
 
 // Close ends the workers.

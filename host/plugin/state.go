@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/plugin/grant"
 	"github.com/ancientos/ancient/host/plugin/manifest"
 	"github.com/ancientos/ancient/host/plugin/worker"
@@ -126,7 +127,7 @@ func (m *Manager) newPool(hash string, first []byte) *worker.Pool {
 		if err != nil {
 			return nil, err
 		}
-		return module, checkHash(hashOf(module), hash)
+		return module, checkHash(action.Hash(module), hash)
 	}, filepath.Join(m.cacheDir(), hash))
 }
 

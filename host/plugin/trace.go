@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/plugin/worker"
 )
 
@@ -50,7 +51,7 @@ func askedOf(ask worker.Ask) asked {
 	const most = 32 << 10 // twice what the host accepts
 	a := asked{Op: ask.Op, Request: valid(ask.Request[:min(len(ask.Request), most)])}
 	if len(ask.Body) > 0 {
-		a.Body = hashOf(ask.Body)
+		a.Body = action.Hash(ask.Body)
 	}
 	return a
 }

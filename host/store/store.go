@@ -143,7 +143,13 @@ func (db *DB) Commits() int64 { return db.commits.Load() }
 
 // Transact runs write in one transaction, which is durable on a nil return.
 // Calls take turns.
-func (db *DB) Transact(write func(*Tx) error) (err error) {
+func (db *DB) Transact(write func(*Tx) error) error {
+	return db.change(func() error { return db.transact(write) })
+}
+
+// change runs work as the only writer, and checks before and after that the
+// files are still those that were opened.
+func (db *DB) change(work func() error) (err error) {
 	db.writing.Lock()
 	defer db.writing.Unlock()
 	if err := db.Check(); err != nil {
@@ -151,7 +157,10 @@ func (db *DB) Transact(write func(*Tx) error) (err error) {
 	}
 	db.watch.pause()
 	defer func() { err = Unavailable(errors.Join(err, db.watch.resume())) }()
+	return work()
+}
 
+func (db *DB) transact(write func(*Tx) error) error {
 	if err := db.tx.Exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}

@@ -32,22 +32,16 @@ func CheckFormat(path string) error {
 
 // Compact rewrites the file and empties the WAL, so that nothing which was
 // removed stays in either. Writers wait for it.
-func (db *DB) Compact() (err error) {
-	db.writing.Lock()
-	defer db.writing.Unlock()
-	if err := db.Check(); err != nil {
-		return err
-	}
-	db.watch.pause()
-	defer func() { err = Unavailable(errors.Join(err, db.watch.resume())) }()
+func (db *DB) Compact() error { return db.change(db.compact) }
 
+func (db *DB) compact() error {
 	ctx := context.Background()
 	if _, err := db.tx.conn.ExecContext(ctx, "VACUUM"); err != nil {
 		return err
 	}
 	var busy bool
 	var frames, moved int64
-	err = db.tx.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
+	err := db.tx.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 	if err == nil && busy {
 		err = errors.New("a reader still holds the old pages")
 	}

@@ -41,9 +41,6 @@ func AppendBool(b []byte, v bool) []byte {
 	return append(b, 0xc2)
 }
 
-// AppendNil appends the absent value.
-func AppendNil(b []byte) []byte { return append(b, 0xc0) }
-
 // AppendArray appends the header of an array of n elements.
 func AppendArray(b []byte, n int) []byte {
 	switch {
