@@ -521,6 +521,86 @@ func (v *Param) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Period) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if v.Unit != "" {
+		b[count]++
+		b = append(b, "\xa4unit"...)
+		b = wire.AppendString(b, v.Unit)
+	}
+	if v.Ago != 0 {
+		b[count]++
+		b = append(b, "\xa3ago"...)
+		b = wire.AppendInt(b, int64(v.Ago))
+	}
+	if v.Last != 0 {
+		b[count]++
+		b = append(b, "\xa4last"...)
+		b = wire.AppendInt(b, int64(v.Last))
+	}
+	if v.Weekday != 0 {
+		b[count]++
+		b = append(b, "\xa7weekday"...)
+		b = wire.AppendInt(b, int64(v.Weekday))
+	}
+	if v.Day != 0 {
+		b[count]++
+		b = append(b, "\xa3day"...)
+		b = wire.AppendInt(b, int64(v.Day))
+	}
+	if v.Month != 0 {
+		b[count]++
+		b = append(b, "\xa5month"...)
+		b = wire.AppendInt(b, int64(v.Month))
+	}
+	if v.Year != 0 {
+		b[count]++
+		b = append(b, "\xa4year"...)
+		b = wire.AppendInt(b, int64(v.Year))
+	}
+	if v.Part != "" {
+		b[count]++
+		b = append(b, "\xa4part"...)
+		b = wire.AppendString(b, v.Part)
+	}
+	if v.Bound != "" {
+		b[count]++
+		b = append(b, "\xa5bound"...)
+		b = wire.AppendString(b, v.Bound)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Period) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "unit":
+			v.Unit = r.String()
+		case "ago":
+			v.Ago = int(r.Int())
+		case "last":
+			v.Last = int(r.Int())
+		case "weekday":
+			v.Weekday = int(r.Int())
+		case "day":
+			v.Day = int(r.Int())
+		case "month":
+			v.Month = int(r.Int())
+		case "year":
+			v.Year = int(r.Int())
+		case "part":
+			v.Part = r.String()
+		case "bound":
+			v.Bound = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Phrase) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+2)
 	count := len(b) - 1
@@ -718,6 +798,137 @@ func (v *Plugin) ReadWire(r *wire.Reader) {
 			}
 		case "problem":
 			v.Problem = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Query) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	if v.Act != "" {
+		b[count]++
+		b = append(b, "\xa3act"...)
+		b = wire.AppendString(b, string(v.Act))
+	}
+	if v.Domain != "" {
+		b[count]++
+		b = append(b, "\xa6domain"...)
+		b = wire.AppendString(b, string(v.Domain))
+	}
+	if v.Want != "" {
+		b[count]++
+		b = append(b, "\xa4want"...)
+		b = wire.AppendString(b, string(v.Want))
+	}
+	if len(v.Capabilities) > 0 {
+		b[count]++
+		b = append(b, "\xaccapabilities"...)
+		b = wire.AppendArray(b, len(v.Capabilities))
+		for i := range v.Capabilities {
+			b = wire.AppendString(b, v.Capabilities[i])
+		}
+	}
+	if len(v.Values) > 0 {
+		b[count]++
+		b = append(b, "\xa6values"...)
+		b = wire.AppendArray(b, len(v.Values))
+		for i := range v.Values {
+			b = v.Values[i].AppendWire(b)
+		}
+	}
+	if v.Target != "" {
+		b[count]++
+		b = append(b, "\xa6target"...)
+		b = wire.AppendString(b, v.Target)
+	}
+	if v.Verb != "" {
+		b[count]++
+		b = append(b, "\xa4verb"...)
+		b = wire.AppendString(b, v.Verb)
+	}
+	if v.Action != "" {
+		b[count]++
+		b = append(b, "\xa6action"...)
+		b = wire.AppendString(b, v.Action)
+	}
+	if v.Requester != "" {
+		b[count]++
+		b = append(b, "\xa9requester"...)
+		b = wire.AppendString(b, v.Requester)
+	}
+	if v.Standing != "" {
+		b[count]++
+		b = append(b, "\xa8standing"...)
+		b = wire.AppendString(b, string(v.Standing))
+	}
+	if v.Changes {
+		b[count]++
+		b = append(b, "\xa7changes"...)
+		b = wire.AppendBool(b, v.Changes)
+	}
+	if v.Latest != 0 {
+		b[count]++
+		b = append(b, "\xa6latest"...)
+		b = wire.AppendInt(b, int64(v.Latest))
+	}
+	if v.Earliest != 0 {
+		b[count]++
+		b = append(b, "\xa8earliest"...)
+		b = wire.AppendInt(b, int64(v.Earliest))
+	}
+	b = append(b, "\xa6period"...)
+	b = v.Period.AppendWire(b)
+	if v.FollowUp {
+		b[count]++
+		b = append(b, "\xa9follow_up"...)
+		b = wire.AppendBool(b, v.FollowUp)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Query) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "act":
+			v.Act = Act(r.String())
+		case "domain":
+			v.Domain = Domain(r.String())
+		case "want":
+			v.Want = Want(r.String())
+		case "capabilities":
+			v.Capabilities = make([]string, r.Array())
+			for i := range v.Capabilities {
+				v.Capabilities[i] = r.String()
+			}
+		case "values":
+			v.Values = make([]Param, r.Array())
+			for i := range v.Values {
+				v.Values[i].ReadWire(r)
+			}
+		case "target":
+			v.Target = r.String()
+		case "verb":
+			v.Verb = r.String()
+		case "action":
+			v.Action = r.String()
+		case "requester":
+			v.Requester = r.String()
+		case "standing":
+			v.Standing = Standing(r.String())
+		case "changes":
+			v.Changes = r.Bool()
+		case "latest":
+			v.Latest = int(r.Int())
+		case "earliest":
+			v.Earliest = int(r.Int())
+		case "period":
+			v.Period.ReadWire(r)
+		case "follow_up":
+			v.FollowUp = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -1155,7 +1366,7 @@ func (v *Review) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Route) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+7)
+	b = append(b, 0x80+8)
 	count := len(b) - 1
 	b = append(b, "\xa6intent"...)
 	b = wire.AppendString(b, string(v.Intent))
@@ -1187,6 +1398,8 @@ func (v *Route) AppendWire(b []byte) []byte {
 			b = v.Params[i].AppendWire(b)
 		}
 	}
+	b = append(b, "\xa5query"...)
+	b = v.Query.AppendWire(b)
 	if len(v.Also) > 0 {
 		b[count]++
 		b = append(b, "\xa4also"...)
@@ -1255,6 +1468,8 @@ func (v *Route) ReadWire(r *wire.Reader) {
 			for i := range v.Params {
 				v.Params[i].ReadWire(r)
 			}
+		case "query":
+			v.Query.ReadWire(r)
 		case "also":
 			v.Also = make([]Intent, r.Array())
 			for i := range v.Also {

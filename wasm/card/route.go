@@ -56,6 +56,8 @@ type Route struct {
 	// the whole message. Values keep the spelling that was typed.
 	Capability string  `json:"capability,omitempty"`
 	Params     []Param `json:"params,omitempty"`
+	// Query is what the message is about.
+	Query Query `json:"query"`
 	// Also holds the other inspection intents of a question with several parts.
 	Also []Intent `json:"also,omitempty"`
 	// Observations are the registered observations that a question needs.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -32,10 +31,13 @@ func sharedDir(t testing.TB, name string) string {
 }
 
 // Checkout returns the root of the repository.
-func Checkout() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
-}
+func Checkout() string { return checkout }
+
+// checkout is found at start, before a test can change the working folder.
+var checkout = func() string {
+	module, _ := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(string(module))
+}()
 
 var built struct {
 	sync.Once
