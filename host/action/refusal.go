@@ -2,8 +2,6 @@ package action
 
 import (
 	"fmt"
-
-	"github.com/ancientos/ancient/wasm/card"
 )
 
 // Code says why a decision or an execute lacked authority.
@@ -39,11 +37,3 @@ func Refuse(code Code, format string, args ...any) error {
 }
 
 func (r *Refusal) Error() string { return r.Reason }
-
-// Card returns the card that explains r.
-func (r *Refusal) Card() *card.Refusal {
-	return &card.Refusal{
-		Header: card.NewHeader(card.KindRefusal, "Refused: "+string(r.Code), card.Visible(r.Reason)),
-		Code:   string(r.Code),
-	}
-}

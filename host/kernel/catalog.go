@@ -12,6 +12,7 @@ import (
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -60,7 +61,7 @@ func (s *Session) Timeline(_ context.Context, cursor string) (*card.Reply, error
 			return s.outcome(r, nil, err)
 		}
 		timeline := &card.Timeline{Size: s.k.log.Size()}
-		var text action.Text
+		var text view.Text
 		for _, record := range records {
 			hash := tlog.RecordHash(record.Leaf(nil))
 			shown := card.Record{

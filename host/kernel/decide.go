@@ -8,6 +8,7 @@ import (
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -77,7 +78,7 @@ func (s *Session) status(id string) (*card.Reply, error) {
 		a, err = nil, unknownAction(a.ID)
 	}
 	if refusal, ok := errors.AsType[*action.Refusal](err); ok { // only a look, so not evidence
-		return &card.Reply{Route: r, Narration: refusal.Reason, Cards: []card.Card{refusal.Card()}}, nil
+		return &card.Reply{Route: r, Narration: refusal.Reason, Cards: []card.Card{view.Refusal(refusal)}}, nil
 	}
 	a = s.k.settle(a)
 	reply, failure := s.outcome(r, a, err)
@@ -90,7 +91,7 @@ func (s *Session) status(id string) (*card.Reply, error) {
 // Await is Status once until holds for the action, or it has ended, or ctx or the session has.
 func (s *Session) Await(ctx context.Context, id string, until func(*card.Action) bool) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		changed, stop := s.k.hub.await(normalID(id))
+		changed, stop := s.k.hub.Await(normalID(id))
 		defer stop()
 		for {
 			reply, err := s.status(id)

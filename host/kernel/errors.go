@@ -25,9 +25,13 @@ func errorf(code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// The causes with which the host ends sessions.
 var (
-	errShutdown = errorf(CodeShutdown, "the host is shutting down")
-	errRevoked  = errorf(CodeRevoked, "this token has been revoked")
-	errClosed   = errorf(CodeShutdown, "the session is closed")
-	errSlow     = errorf(CodeSlow, "events were not read in time: reconnect with since to catch up")
+	ErrShutdown = errorf(CodeShutdown, "the host is shutting down")
+	ErrRevoked  = errorf(CodeRevoked, "this token has been revoked")
+)
+
+var (
+	errClosed = errorf(CodeShutdown, "the session is closed")
+	errSlow   = errorf(CodeSlow, "events were not read in time: reconnect with since to catch up")
 )

@@ -1,5 +1,6 @@
-// Package kernel takes one request from start to end. Transports hold a Kernel
-// and its Sessions; they render what comes back and decide nothing.
+// Package kernel authenticates each request and hands it to the question path or
+// the gate. Transports hold a Kernel and its Sessions; they style what comes
+// back and decide nothing.
 package kernel
 
 import (
@@ -8,17 +9,42 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/internal/keyed"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/host/meepo"
+	"github.com/ancientos/ancient/host/presence"
+	"github.com/ancientos/ancient/host/quota"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/sandbox"
 	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
+
+// Parts are what a kernel hands requests to.
+type Parts struct {
+	DB       *store.DB
+	Log      *zeus.Log
+	Settings *zeus.Settings
+	Ledger   *ledger.Ledger
+	Tokens   *access.Tokens
+	Pairing  *access.Pairing
+	Registry *rubick.Registry
+	Lich     *lich.Lich
+	Meepo    *meepo.Meepo
+	Desk     *inquiry.Desk
+	Core     *sandbox.Core
+	CoreHash string
+	Cards    *view.Cards
+	Hub      *feed.Hub
+	Roster   *presence.Roster
+	// Tuning always holds a value.
+	Tuning *atomic.Pointer[Tuning]
+}
 
 // Kernel is safe for concurrent use.
 type Kernel struct {
@@ -36,15 +62,26 @@ type Kernel struct {
 	desk     *inquiry.Desk
 	core     *sandbox.Core
 	coreHash string
+	cards    *view.Cards
+	hub      *feed.Hub
+	roster   *presence.Roster
+	tuning   *atomic.Pointer[Tuning]
 
-	tuning atomic.Pointer[Tuning]
-	hub    hub
-	roster roster
+	rates quota.Rates
 	// requesting makes the requests of one key take turns.
 	requesting keyed.Mutex
 	policy     atomic.Pointer[string] // the hash last known to be in the log
 
 	questions, requests, decisions, refusals atomic.Int64
+}
+
+// New returns a kernel whose sessions end with ctx. Cancel that with ErrShutdown.
+func New(ctx context.Context, p Parts) *Kernel {
+	return &Kernel{
+		ctx: ctx, db: p.DB, log: p.Log, settings: p.Settings, ledger: p.Ledger, tokens: p.Tokens, pairing: p.Pairing,
+		registry: p.Registry, lich: p.Lich, meepo: p.Meepo, desk: p.Desk, core: p.Core, coreHash: p.CoreHash,
+		cards: p.Cards, hub: p.Hub, roster: p.Roster, tuning: p.Tuning,
+	}
 }
 
 // Tuning is the kernel's part of the configuration.
@@ -71,7 +108,7 @@ func (k *Kernel) Stats() Stats {
 	return Stats{
 		Questions: k.questions.Load(), Requests: k.requests.Load(), Decisions: k.decisions.Load(),
 		Refusals: k.refusals.Load(), Dispatches: k.meepo.Dispatches(),
-		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.size(), Broken: k.log.Broken() != nil,
+		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.Size(), Broken: k.log.Broken() != nil,
 		Awaiting: k.ledger.Count(card.AwaitingLich), Approved: k.ledger.Count(card.Approved), Executing: k.ledger.Count(card.Executing),
 	}
 }

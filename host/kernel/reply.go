@@ -5,16 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"slices"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
-	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
-	"github.com/ancientos/ancient/wasm/wire"
 )
 
 // serve admits a request, has answer make the reply, and completes that.
@@ -26,7 +24,7 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 	if _, known := errors.AsType[*Error](err); known {
 		return nil, err
 	} else if errors.Is(err, meepo.ErrStopping) {
-		return nil, errShutdown
+		return nil, ErrShutdown
 	} else if err != nil {
 		if !errors.Is(err, context.Canceled) {
 			slog.Error("a request failed", "error", err)
@@ -46,21 +44,11 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 	if broken := k.log.Broken(); broken != nil {
 		warned := make([]card.Card, len(reply.Cards))
 		for i, c := range reply.Cards {
-			warned[i] = warn(c, broken)
+			warned[i] = view.Warn(c, broken.Problem)
 		}
 		reply.Cards = warned
 	}
 	return reply, nil
-}
-
-// warn returns a copy of a card, which may be shared, that tells of a break.
-func warn(c card.Card, broken *zeus.Break) card.Card {
-	r := wire.NewReader(string(c.AppendWire(nil)))
-	c = card.Read(&r)
-	head := c.Head()
-	head.Warning = card.VisibleLine("The evidence log is broken: " + broken.Problem + ". Nothing runs until `ancient evidence accept`.")
-	head.Text = head.Warning + "\n" + head.Text
-	return c
 }
 
 // structured is the route of a request that needed no reading.
@@ -78,9 +66,7 @@ func structured(intent card.Intent, request string) card.Route {
 	return route
 }
 
-func (s *Session) sees(a *action.Action) bool {
-	return a != nil && a.Revision > 0 && s.caller.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel)
-}
+func (s *Session) sees(a *action.Action) bool { return view.Sees(s.caller, a) }
 
 // cards shows an action as the session may see it: with what it lacks, and
 // with its review while that is open or, if approved is set, in force.
@@ -88,10 +74,11 @@ func (s *Session) cards(a *action.Action, approved bool) []card.Card {
 	if !s.sees(a) {
 		return nil
 	}
-	if s.caller.Role == card.Observer {
-		return []card.Card{a.BareCard()}
+	who := view.AudienceOf(s.caller, a)
+	cards := []card.Card{s.k.cards.Action(a, s.k.ledger.Progress(a.ID), who)}
+	if who == view.Observer {
+		return cards
 	}
-	cards := []card.Card{a.Card(s.k.ledger.Progress(a.ID))}
 	if a.Lacks != nil {
 		cards = append(cards, a.Lacks.Card())
 	}
@@ -102,44 +89,7 @@ func (s *Session) cards(a *action.Action, approved bool) []card.Card {
 }
 
 func (s *Session) reviewCard(a *action.Action) *card.Review {
-	if s.caller.Role != card.Operator || !lich.MayUse(s.caller.Token, a.Plan) {
-		a = withoutDiffs(a)
-	}
-	return s.k.lich.Bindings.Card(a, a.Review(), lich.MayDecide(s.caller, a) == nil)
-}
-
-// withoutDiffs is an action for those who do not review it. A diff shows what a
-// file holds now, so asking to write one must not be a way to read it.
-func withoutDiffs(a *action.Action) *action.Action {
-	a, plan := a.Clone(), *a.Plan
-	plan.Steps = slices.Clone(plan.Steps)
-	for i := range plan.Steps {
-		plan.Steps[i].Diff = ""
-	}
-	a.Plan = &plan
-	return a
-}
-
-// narrate says where an action stands and what can be done next.
-func narrate(a *action.Action) string {
-	switch a.State {
-	case card.AwaitingLich:
-		if a.Plan.Changes != nil || a.Detail != "" {
-			return a.Detail + " Nothing more runs until " + a.Review().ID + " is decided."
-		}
-		if a.Review().Kind == card.PlanReview {
-			return "This needs a plan review first. Nothing has run."
-		}
-		return "This needs an operator's approval. Nothing has run."
-	case card.Approved:
-		return "Approved. It has not run yet."
-	case card.Executing:
-		return "It is running."
-	}
-	if a.Detail != "" && a.State != card.Declined {
-		return a.Standing() + ". " + a.Detail
-	}
-	return a.Standing() + "."
+	return s.k.cards.Review(a, a.Review(), view.AudienceOf(s.caller, a))
 }
 
 // outcome is the reply about an action, which may be nil, after a request that
@@ -149,13 +99,13 @@ func (s *Session) outcome(route card.Route, a *action.Action, err error) (*card.
 	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
 		a = s.k.settle(a)
 		s.recordRefusal(route, a, refusal)
-		reply.Narration, reply.Cards = "Refused, and nothing ran.", []card.Card{refusal.Card()}
+		reply.Narration, reply.Cards = "Refused, and nothing ran.", []card.Card{view.Refusal(refusal)}
 	} else if lacks := lacking(err); lacks != nil {
 		reply.Narration, reply.Cards = "That cannot be done now, and nothing ran. This is not a denial.", []card.Card{lacks.Card()}
 	} else if err != nil {
 		return nil, err
 	} else if reply.Narration = a.Standing() + "."; s.caller.Role != card.Observer {
-		reply.Narration = narrate(a)
+		reply.Narration = view.Narrate(a)
 	}
 	reply.Cards = append(reply.Cards, s.cards(a, false)...)
 	return reply, nil

@@ -2,18 +2,21 @@ package kernel
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/presence"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
 // Session is one token in one channel. It is safe for concurrent use, and must be closed.
 type Session struct {
-	k         *Kernel
-	caller    access.Caller
-	transport string
-	since     time.Time
+	k      *Kernel
+	caller access.Caller
+	visit  presence.Visit
+	// zone is the time zone of days and times in questions and answers.
+	zone *time.Location
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -49,12 +52,13 @@ func (k *Kernel) connect(token *access.Token, channel, transport string) (*Sessi
 	if transport, err = access.Name(transport); err != nil {
 		transport = "websocket"
 	}
-	s := &Session{k: k, caller: access.Caller{Token: token, Channel: channel}, transport: transport, since: time.Now()}
+	s := &Session{k: k, caller: access.Caller{Token: token, Channel: channel}, zone: time.Local}
+	s.visit = presence.Visit{Caller: s.caller, Transport: transport, End: s.end}
 	s.ctx, s.cancel = context.WithCancelCause(k.ctx)
-	k.roster.add(s)
+	k.roster.Add(&s.visit)
 	// Checked after joining the roster, so that a revocation cannot fall in between.
 	if !k.tokens.Live(token.ID) {
-		s.end(errRevoked)
+		s.end(ErrRevoked)
 	}
 	if s.ctx.Err() != nil {
 		defer s.Close()
@@ -66,6 +70,19 @@ func (k *Kernel) connect(token *access.Token, channel, transport string) (*Sessi
 // Viewer says who the session is.
 func (s *Session) Viewer() card.Viewer { return s.caller.Viewer() }
 
+// TokenID identifies the session's token, however it was typed.
+func (s *Session) TokenID() string { return s.caller.ID }
+
+// SetTimeZone takes an IANA name. It must be called before the first request.
+func (s *Session) SetTimeZone(name string) error {
+	zone, err := time.LoadLocation(strings.TrimSpace(name))
+	if err != nil {
+		return errorf(CodeMalformed, "%q is not an IANA time zone, such as Europe/Berlin", card.Clip(name, 80))
+	}
+	s.zone = zone
+	return nil
+}
+
 // Context ends with the session. Its cause is an *Error.
 func (s *Session) Context() context.Context { return s.ctx }
 
@@ -74,8 +91,7 @@ func (s *Session) Close() { s.end(errClosed) }
 
 func (s *Session) end(cause error) {
 	s.cancel(cause)
-	s.k.roster.remove(s)
-	s.k.hub.unsubscribe(s)
+	s.k.roster.Remove(&s.visit)
 }
 
 // admit is the first step of every request.
@@ -84,13 +100,9 @@ func (s *Session) admit() error {
 		return context.Cause(s.ctx)
 	}
 	if !s.k.tokens.Live(s.caller.ID) {
-		return errRevoked
+		return ErrRevoked
 	}
-	perSecond := s.k.tuning.Load().RequestsPerSecond
-	if perSecond == 0 {
-		return nil
-	}
-	if !s.k.roster.limiter(s.caller.ID, perSecond).Allow() {
+	if perSecond := s.k.tuning.Load().RequestsPerSecond; !s.k.rates.Allow(s.caller.ID, perSecond) {
 		return errorf(CodeOverLimit, "this token may make %d requests a second ([limits] requests_per_second)", perSecond)
 	}
 	return nil

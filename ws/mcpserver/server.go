@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -38,7 +39,7 @@ type endpointKey struct {
 // closed, unless Remember gives it a file.
 func New(k *kernel.Kernel) *Server {
 	s := &Server{kernel: k, calls: newCalls(), endpoints: map[endpointKey]*endpoint{}}
-	s.unwatch = k.WatchNotices(func(*kernel.Event) { go s.Refresh() })
+	s.unwatch = k.WatchNotices(func(*feed.Event) { go s.Refresh() })
 	return s
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -78,7 +79,7 @@ func (p *Pusher) Close() {
 	p.work.Wait()
 }
 
-func (p *Pusher) observe(event *kernel.Event) {
+func (p *Pusher) observe(event *feed.Event) {
 	switch c := event.Card.(type) {
 	case *card.Review:
 		p.observeReview(c)

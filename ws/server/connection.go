@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/ws/protocol"
 	"github.com/ancientos/ancient/ws/socket"
@@ -24,7 +25,7 @@ type connection struct {
 	end  context.CancelCauseFunc
 	// session and feed are set before the first request and the first event.
 	session *kernel.Session
-	feed    *kernel.Feed
+	feed    *feed.Feed
 	// large holds a place for each of the token's large frames.
 	large chan struct{}
 
@@ -78,7 +79,7 @@ func (c *connection) signIn(hello *protocol.Request) (err error) {
 		return err
 	}
 	viewer := c.session.Viewer()
-	if err := c.server.roster.admit(c, hello.Token, viewer.Role); err != nil {
+	if err := c.server.roster.admit(c, c.session.TokenID(), viewer.Role); err != nil {
 		return err
 	}
 	context.AfterFunc(c.session.Context(), func() { c.dismiss(context.Cause(c.session.Context())) })

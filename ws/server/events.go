@@ -1,7 +1,7 @@
 package server
 
 import (
-	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/ws/protocol"
 	"github.com/ancientos/ancient/ws/socket"
 )
@@ -25,7 +25,7 @@ func (c *connection) startPump() {
 
 // pump writes events until the feed is drained. While a client does not read,
 // its feed fills, and the kernel ends the session.
-func (c *connection) pump(events []*kernel.Event) (reusable []*kernel.Event) {
+func (c *connection) pump(events []*feed.Event) (reusable []*feed.Event) {
 	defer c.work.Done()
 	for c.life.Err() == nil {
 		if events = c.feed.Next(events[:0]); len(events) == 0 || c.sendEvents(events) != nil {
@@ -39,7 +39,7 @@ func (c *connection) pump(events []*kernel.Event) (reusable []*kernel.Event) {
 	return events
 }
 
-func (c *connection) sendEvents(events []*kernel.Event) error {
+func (c *connection) sendEvents(events []*feed.Event) error {
 	for len(events) > 0 {
 		batch := socket.NewBatch(c.binary)
 		for ; len(events) > 0 && !batch.Full(); events = events[1:] {
@@ -56,10 +56,10 @@ func (c *connection) sendEvents(events []*kernel.Event) error {
 	return nil
 }
 
-func binaryEvent(e *kernel.Event) []byte { return protocol.Append(nil, eventFrame(e), true) }
-func textEvent(e *kernel.Event) []byte   { return protocol.Append(nil, eventFrame(e), false) }
+func binaryEvent(e *feed.Event) []byte { return protocol.Append(nil, eventFrame(e), true) }
+func textEvent(e *feed.Event) []byte   { return protocol.Append(nil, eventFrame(e), false) }
 
-func eventFrame(e *kernel.Event) *protocol.Event {
+func eventFrame(e *feed.Event) *protocol.Event {
 	if e.Seq == 0 {
 		return &protocol.Event{Type: protocol.TypeProgress, Card: e.Card}
 	}

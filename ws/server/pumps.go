@@ -3,7 +3,7 @@ package server
 import (
 	"sync"
 
-	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/host/feed"
 )
 
 // pumps runs the pumps of many connections on few goroutines, so that an event
@@ -31,7 +31,7 @@ func (p *pumps) keepSpare() {
 }
 
 func (p *pumps) work() {
-	var events []*kernel.Event
+	var events []*feed.Event
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.spare = false

@@ -24,7 +24,7 @@ var mayImport = map[string][]string{
 	"host/counsel":     {"wasm", "host/adapter"},
 	"host/cmd/ancient": {"wasm", "host", "adapters", "ws", "plugins"},
 	"adapters":         {"adapters", "host/adapter", "wasm/card"},
-	"ws":               {"ws", "host/kernel", "wasm/card", "wasm/wire"},
+	"ws":               {"ws", "host/kernel", "host/feed", "wasm/card", "wasm/wire"},
 	"plugins":          {"plugins"},
 	"build":            {"wasm", "host", "adapters", "ws", "plugins", "build"},
 }

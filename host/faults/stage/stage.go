@@ -10,10 +10,10 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
-	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/zeus"
@@ -21,28 +21,28 @@ import (
 
 // Stage is a kernel on a temporary home, which ends with the test.
 type Stage struct {
-	Host *kernel.Host
+	Host *boot.Host
 	Home home.Home
 	// Token is the first operator's.
 	Token string
 
 	t       testing.TB
-	options kernel.Options
+	options boot.Options
 	config  rubick.Config
 	micros  atomic.Int64
 }
 
 // New starts a kernel that takes only structured requests.
 func New(t testing.TB, config rubick.Config) *Stage {
-	return start(t, config, kernel.Options{Offline: true})
+	return start(t, config, boot.Options{Offline: true})
 }
 
 // NewWithCore starts a kernel that also reads words.
 func NewWithCore(t testing.TB, config rubick.Config) *Stage {
-	return start(t, config, kernel.Options{Cache: apptest.Cache(t)})
+	return start(t, config, boot.Options{Cache: apptest.Cache(t)})
 }
 
-func start(t testing.TB, config rubick.Config, options kernel.Options) *Stage {
+func start(t testing.TB, config rubick.Config, options boot.Options) *Stage {
 	s := &Stage{t: t, Home: apptest.NewHome(t, ""), config: config, options: options}
 	loaded := make(chan struct{})
 	close(loaded)
@@ -56,7 +56,7 @@ func start(t testing.TB, config rubick.Config, options kernel.Options) *Stage {
 // Start starts a stopped kernel again. Host is then another.
 func (s *Stage) Start() {
 	s.t.Helper()
-	host, err := kernel.Open(s.options)
+	host, err := boot.Open(s.options)
 	s.must(err)
 	s.Host = host
 	host.Registry().Configure(s.config)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
 	"github.com/ancientos/ancient/host/home"
@@ -27,7 +28,7 @@ func init() {
 type Host struct {
 	Kernel *kernel.Kernel
 	// Admin is the same kernel with the operator's powers.
-	Admin *kernel.Host
+	Admin *boot.Host
 	Home  home.Home
 	// Token is the first operator's.
 	URL, Token string

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/adapters/mcp"
+	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/config"
 	"github.com/ancientos/ancient/host/home"
-	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/plugin"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/wasm/oracle"
@@ -38,7 +38,7 @@ type Options struct {
 
 // App is one life of a host, from opening the store to closing it.
 type App struct {
-	Host *kernel.Host
+	Host *boot.Host
 	home home.Home
 
 	sockets    *server.Server
@@ -78,11 +78,11 @@ func prepare(h home.Home) (unlock func() error, err error) {
 	return unlock, nil
 }
 
-func newApp(options kernel.Options) (*App, error) {
+func newApp(options boot.Options) (*App, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	host, err := kernel.Open(options)
+	host, err := boot.Open(options)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 		options.Cache = options.Home.Cache()
 	}
 	loaded := make(chan struct{})
-	a, err := newApp(kernel.Options{Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded})
+	a, err := newApp(boot.Options{Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded})
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
 	"github.com/ancientos/ancient/host/home"
-	"github.com/ancientos/ancient/host/kernel"
 )
 
 // The operations on tokens. Revocation takes a name, and pairing a principal.
@@ -84,7 +84,7 @@ func Offline(h home.Home) (operations http.Handler, release func() error, err er
 }
 
 func openOffline(h home.Home) (*App, error) {
-	a, err := newApp(kernel.Options{Home: h, Offline: true})
+	a, err := newApp(boot.Options{Home: h, Offline: true})
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -52,7 +52,7 @@ type Page struct {
 	// Failed makes the exit status 1.
 	Failed bool
 
-	text action.Text
+	text view.Text
 }
 
 // Say adds a line. Its words may come from records, so they stay text.

@@ -1,16 +1,11 @@
-package kernel
+package boot
 
 import (
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"runtime/debug"
 
-	"github.com/ancientos/ancient/host/ledger"
-	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
-	"github.com/ancientos/ancient/wasm/oracle"
 )
 
 // auditAtOnce is the size up to which the log is read whole before the host is
@@ -19,23 +14,13 @@ const auditAtOnce = 10_000
 
 const bootSubject = "boot"
 
-// boot is the value of the records of starts and stops.
-type boot struct {
+// run is the value of the records of starts and stops.
+type run struct {
 	Starts  int    `json:"starts"`
 	Running bool   `json:"running,omitempty"`
 	Crashed bool   `json:"after_crash,omitempty"`
 	Version string `json:"version,omitempty"`
 	Core    string `json:"core,omitempty"`
-}
-
-// Audit checks the whole store now, and stops the log if it finds a break.
-func (h *Host) Audit() error {
-	_, err := ledger.Audit(h.ctx, h.db.DB, h.log.Checkpoint().Tree, h.log.Tree())
-	if errors.Is(err, store.ErrUnavailable) && h.ctx.Err() == nil {
-		err = zeus.Breakf("it cannot be read whole (%v)", err)
-	}
-	h.log.NoteBreak(err)
-	return err
 }
 
 // Start checks the log, records the start and takes up interrupted work. A host
@@ -54,13 +39,13 @@ func (h *Host) Start() error {
 			debug.FreeOSMemory()
 		})
 	}
-	var last boot
+	var last run
 	if value := h.settings.Get(bootSubject); value != nil {
 		if err := json.Unmarshal(value, &last); err != nil {
 			return err
 		}
 	}
-	h.boot = boot{Starts: last.Starts + 1, Running: true, Crashed: last.Running, Version: h.about.Load().Version, Core: h.coreHash}
+	h.run = run{Starts: last.Starts + 1, Running: true, Crashed: last.Running, Version: h.about.Load().Version, Core: h.coreHash}
 	if h.log.Broken() != nil {
 		return nil
 	}
@@ -71,7 +56,7 @@ func (h *Host) Start() error {
 	if last.Running {
 		summary += ", after a run that did not shut down"
 	}
-	if err := h.recordBoot(zeus.KindStart, summary, h.boot); err != nil {
+	if err := h.recordBoot(zeus.KindStart, summary, h.run); err != nil {
 		slog.Error("the start could not be recorded; nothing runs until evidence can be written", "error", err)
 	}
 	h.started = true
@@ -92,34 +77,10 @@ func (h *Host) Start() error {
 	return err
 }
 
-func (h *Host) recordBoot(kind zeus.Kind, summary string, value boot) error {
+func (h *Host) recordBoot(kind zeus.Kind, summary string, value run) error {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	return h.settings.Put(bootSubject, string(kind), summary, encoded)
-}
-
-func (h *Host) describeLog() oracle.Log {
-	checkpoint := h.log.Checkpoint()
-	log := oracle.Log{
-		Size: h.log.Size(), Integrity: oracle.Auditing, Signed: checkpoint.N, Root: hex.EncodeToString(checkpoint.Hash[:]),
-		Starts: h.boot.Starts, Crashed: h.boot.Crashed,
-	}
-	select {
-	case <-h.audited:
-		log.Integrity = oracle.Intact
-	default:
-	}
-	if broken := h.log.Broken(); broken != nil {
-		log.Integrity, log.Problem = oracle.Broken, broken.Problem
-	} else if err := h.log.WriteFailure(); err != nil {
-		log.Integrity, log.Problem = oracle.Unwritable, err.Error()
-	}
-	recent := h.settings.Recent()
-	log.Changes = make([]oracle.Change, len(recent))
-	for i, change := range recent {
-		log.Changes[i] = oracle.Change{At: change.At / 1e6, Summary: change.Summary}
-	}
-	return log
 }

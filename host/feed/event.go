@@ -1,10 +1,11 @@
-package kernel
+package feed
 
 import (
 	"sync"
 
+	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
-	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -37,16 +38,6 @@ const (
 	seqsPerRecord
 )
 
-// audience is a way of seeing a change.
-type audience int
-
-const (
-	deciders audience = iota
-	readers           // the same, without bindings and diffs
-	observers
-	audiences
-)
-
 // update is one record, or one report of progress, on its way to the feeds. It
 // is rendered by the first consumer of each audience, not by the committer.
 type update struct {
@@ -55,7 +46,7 @@ type update struct {
 	progress *action.Progress // set for progress
 	notice   string
 
-	views [audiences]struct {
+	views [view.Audiences]struct {
 		once   sync.Once
 		events []*Event
 	}
@@ -73,53 +64,45 @@ func (u *update) weight() int {
 	return 1 + u.action.Size>>15
 }
 
-func (u *update) eventsFor(s *Session) []*Event {
-	who := readers
-	if s.caller.Role == card.Observer {
-		who = observers
-	} else if u.action != nil && lich.MayDecide(s.caller, u.action) == nil {
-		who = deciders
+func (h *Hub) eventsFor(u *update, caller access.Caller) []*Event {
+	if u.action == nil {
+		return h.events(u, view.Requester)
 	}
-	return u.events(s.k, who)
+	return h.events(u, view.AudienceOf(caller, u.action))
 }
 
-func (u *update) events(k *Kernel, who audience) []*Event {
-	view := &u.views[who]
-	view.once.Do(func() {
-		view.events = u.render(k.lich.Bindings, who)
-		if broken := k.log.Broken(); broken != nil {
-			for _, event := range view.events {
-				event.Card = warn(event.Card, broken)
+func (h *Hub) events(u *update, who view.Audience) []*Event {
+	rendered := &u.views[who]
+	rendered.once.Do(func() {
+		rendered.events = u.render(h.cards, who)
+		if broken := h.log.Broken(); broken != nil {
+			for _, event := range rendered.events {
+				event.Card = view.Warn(event.Card, broken.Problem)
 			}
 		}
 	})
-	return view.events
+	return rendered.events
 }
 
-func (u *update) render(bindings *lich.Bindings, who audience) (events []*Event) {
+func (u *update) render(cards *view.Cards, who view.Audience) (events []*Event) {
 	a, base := u.action, u.record*seqsPerRecord
 	switch {
 	case a == nil:
 		return []*Event{{Seq: base + seqCard, Card: card.NewReport(card.KindNotice, "Notice", u.notice)}}
-	case u.progress != nil && who == observers:
+	case u.progress != nil && who == view.Observer:
 		return nil
 	case u.progress != nil:
-		return []*Event{{Card: a.Card(*u.progress)}}
-	case who == observers:
-		return []*Event{{Seq: base + seqCard, Card: a.BareCard()}}
-	}
-	if who == readers {
-		a = withoutDiffs(a)
+		return []*Event{{Card: cards.Action(a, *u.progress, who)}}
 	}
 	changed := func(pending bool, seq int64) {
-		for i := max(0, len(a.Reviews)-2); i < len(a.Reviews); i++ {
+		for i := max(0, len(a.Reviews)-2); i < len(a.Reviews) && who != view.Observer; i++ {
 			if r := &a.Reviews[i]; r.Revision == a.Revision && (r.State == card.ReviewPending) == pending {
-				events = append(events, &Event{Seq: base + seq, Card: bindings.Card(a, r, who == deciders)})
+				events = append(events, &Event{Seq: base + seq, Card: cards.Review(a, r, who)})
 			}
 		}
 	}
 	changed(false, seqClosedReview)
-	events = append(events, &Event{Seq: base + seqCard, Card: a.Card(action.Progress{})})
+	events = append(events, &Event{Seq: base + seqCard, Card: cards.Action(a, action.Progress{}, who)})
 	changed(true, seqOpenedReview)
 	return events
 }

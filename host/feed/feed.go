@@ -1,9 +1,12 @@
-package kernel
+package feed
 
 import (
+	"context"
 	"sync"
 
+	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
 )
 
@@ -14,10 +17,20 @@ const (
 	feedBatch = 64
 )
 
+// Subscriber is who a feed is for.
+type Subscriber struct {
+	Caller access.Caller
+	// Session ends the feed.
+	Session context.Context
+	// Wake is called when a drained feed has more, and TooSlow when the consumer
+	// has fallen too far behind. Neither may block.
+	Wake, TooSlow func()
+}
+
 // Feed is one session's events, in order. It has one consumer.
 type Feed struct {
-	session *Session
-	wake    func()
+	Subscriber
+	hub *Hub
 
 	// Events after since are read from the log, from the record backlog up to liveFrom.
 	since, backlog, liveFrom int64
@@ -28,25 +41,25 @@ type Feed struct {
 	drained bool
 }
 
-// Subscribe starts the session's feed, and returns the latest seq. With since
-// at zero or more, the stored events after it come first. wake, which must not
-// block, is called when a drained feed has more. A consumer that falls too far
-// behind ends the session with CodeSlow.
-func (s *Session) Subscribe(since int64, wake func()) (*Feed, int64) {
-	f := &Feed{session: s, wake: wake, since: since, drained: since < 0}
-	size := s.k.hub.subscribe(f)
-	if f.backlog = size; since >= 0 {
-		f.backlog = min(since/seqsPerRecord, size)
-		wake()
+// Subscribe starts a feed, and returns the latest seq. With since at zero or
+// more, the stored events after it come first.
+func (h *Hub) Subscribe(s Subscriber, since int64) (*Feed, int64) {
+	f := &Feed{Subscriber: s, hub: h, since: since, drained: since < 0}
+	here := room{s.Caller.Owner, s.Caller.Channel}
+	h.mu.Lock()
+	join(h.rooms, here, f)
+	f.liveFrom, f.backlog = h.size, h.size
+	h.mu.Unlock()
+	context.AfterFunc(s.Session, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		leave(h.rooms, here, f)
+	})
+	if since >= 0 {
+		f.backlog = min(since/seqsPerRecord, f.liveFrom)
+		s.Wake()
 	}
-	return f, size * seqsPerRecord
-}
-
-// Seq returns the latest seq, for a session that wants no events.
-func (s *Session) Seq() int64 {
-	s.k.hub.mu.Lock()
-	defer s.k.hub.mu.Unlock()
-	return s.k.hub.size * seqsPerRecord
+	return f, f.liveFrom * seqsPerRecord
 }
 
 func (f *Feed) offer(u *update) {
@@ -57,11 +70,11 @@ func (f *Feed) offer(u *update) {
 		f.queue, f.weight, f.drained = append(f.queue, u), f.weight+u.weight(), false
 	case u.progress == nil: // progress can be dropped; a stored event cannot
 		f.queue = nil
-		f.session.cancel(errSlow)
+		f.TooSlow()
 	}
 	f.mu.Unlock()
 	if wake {
-		f.wake()
+		f.Wake()
 	}
 }
 
@@ -69,7 +82,7 @@ func (f *Feed) offer(u *update) {
 // the feed is drained, or the session has ended.
 func (f *Feed) Next(buffer []*Event) []*Event {
 	before := len(buffer)
-	for len(buffer) == before && f.session.ctx.Err() == nil {
+	for len(buffer) == before && f.Session.Err() == nil {
 		if f.backlog < f.liveFrom {
 			buffer = f.catchUp(buffer)
 			continue
@@ -79,7 +92,7 @@ func (f *Feed) Next(buffer []*Event) []*Event {
 			break
 		}
 		for i, u := range updates {
-			buffer, updates[i] = append(buffer, u.eventsFor(f.session)...), nil
+			buffer, updates[i] = append(buffer, f.hub.eventsFor(u, f.Caller)...), nil
 		}
 	}
 	return buffer
@@ -98,17 +111,16 @@ func (f *Feed) take() []*update {
 }
 
 func (f *Feed) catchUp(buffer []*Event) []*Event {
-	s := f.session
-	err := s.k.db.Check()
+	err := f.hub.db.Check()
 	if err == nil {
-		f.backlog, err = s.k.ledger.Since(f.backlog, f.liveFrom, s.caller.Owner, s.caller.Channel, func(r *zeus.Record, a *action.Action) {
+		f.backlog, err = f.hub.ledger.Since(f.backlog, f.liveFrom, f.Caller.Owner, f.Caller.Channel, func(r *zeus.Record, a *action.Action) {
 			u := &update{record: r.Index, action: a}
 			if a == nil {
 				u = noticeUpdate(r)
-			} else if !s.sees(a) {
+			} else if !view.Sees(f.Caller, a) {
 				return
 			}
-			for _, event := range u.eventsFor(s) {
+			for _, event := range f.hub.eventsFor(u, f.Caller) {
 				if event.Seq > f.since {
 					buffer = append(buffer, event)
 				}
@@ -118,7 +130,7 @@ func (f *Feed) catchUp(buffer []*Event) []*Event {
 	if err != nil { // the client is told, and keeps its connection for the reports that explain it
 		f.backlog = f.liveFrom
 		gap := &update{record: f.liveFrom - 1, notice: "Events that were missed cannot be read: " + err.Error()}
-		event := gap.eventsFor(s)[0]
+		event := f.hub.eventsFor(gap, f.Caller)[0]
 		event.Seq = f.liveFrom * seqsPerRecord
 		buffer = append(buffer, event)
 	}

@@ -1,4 +1,4 @@
-package lich
+package view
 
 import (
 	"bytes"
@@ -10,13 +10,13 @@ import (
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/command"
 )
 
-// Card renders a review from its plan alone, in full. With bind set, a pending
-// one gets its two bindings.
-func (b *Bindings) Card(a *action.Action, r *action.Review, bind bool) *card.Review {
+// Review renders a review from its plan alone, in full.
+func (v *Cards) Review(a *action.Action, r *action.Review, who Audience) *card.Review {
 	plan := a.Plan
 	c := &card.Review{
 		ID: r.ID, Action: a.ID, ReviewKind: r.Kind, State: r.State, Capability: plan.Capability,
@@ -36,11 +36,14 @@ func (b *Bindings) Card(a *action.Action, r *action.Review, bind bool) *card.Rev
 			if i > 0 && continues(plan.Steps[plan.Done+i-1], step) {
 				step.Params, step.Identity = nil, nil // they are shown just above
 			}
+			if who == Requester {
+				step.Diff = ""
+			}
 			c.Steps = append(c.Steps, plannedStep(step))
 		}
 	}
-	if bind && r.State == card.ReviewPending {
-		c.ApproveBinding, c.DeclineBinding = b.For(a, r, Approve), b.For(a, r, Decline)
+	if who == Decider && r.State == card.ReviewPending {
+		c.ApproveBinding, c.DeclineBinding = v.Bindings.For(a, r, lich.Approve), v.Bindings.For(a, r, lich.Decline)
 	}
 	title := "Review: "
 	if r.Kind == card.PlanReview {
@@ -102,7 +105,7 @@ func params(encoded json.RawMessage) (shown []card.Param) {
 }
 
 func reviewText(c *card.Review) string {
-	var t action.Text
+	var t Text
 	t.Line("Requested by ", c.Requester, " in ", c.Channel, ", as ", c.Action, ".")
 	t.Field("", "Objective", c.Objective)
 	t.Field("", "Note", c.Note)
@@ -128,7 +131,7 @@ func reviewText(c *card.Review) string {
 	return t.String()
 }
 
-func stepText(t *action.Text, step card.PlannedStep) {
+func stepText(t *Text, step card.PlannedStep) {
 	const indent = "   "
 	for _, param := range step.Params {
 		t.Field(indent, param.Name, param.Value)

@@ -1,0 +1,54 @@
+package boot
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/host/ledger"
+)
+
+// Tokens lists the live tokens.
+func (h *Host) Tokens() []access.Token { return h.tokens.List() }
+
+// IssueToken makes a token and returns its secret.
+func (h *Host) IssueToken(request access.Request) (string, error) { return h.tokens.Issue(request) }
+
+// OfferPairing returns a single-use code for a principal's next device.
+func (h *Host) OfferPairing(principal string, life time.Duration) (string, error) {
+	return h.pairing.Offer(principal, life)
+}
+
+// RevokeToken ends a token, or all of a principal's, closes their sessions and
+// voids what they requested or approved. The first operator gets a new token.
+func (h *Host) RevokeToken(name string) (revoked []string, err error) {
+	revoked, err = h.tokens.Revoke(name)
+	if revoked == nil {
+		return nil, err
+	}
+	err = errors.Join(err, h.EnsureOperator())
+	for _, visit := range h.roster.All() {
+		if !h.tokens.Live(visit.Caller.ID) {
+			visit.End(kernel.ErrRevoked)
+		}
+	}
+	return revoked, errors.Join(err, h.settleAll())
+}
+
+func (h *Host) settleAll() error { return h.meepo.SettleAll(func(*ledger.Row) bool { return true }) }
+
+// EnsureOperator makes operator.token a live token of the first operator.
+func (h *Host) EnsureOperator() error {
+	path := h.options.Home.OperatorToken()
+	if secret, err := os.ReadFile(path); err == nil && h.tokens.Authenticate(string(secret)) != nil {
+		return nil
+	}
+	secret := access.NewSecret()
+	if err := h.tokens.Adopt(access.Request{Name: access.FirstOperator, Role: "operator"}, secret, true); err != nil {
+		return err
+	}
+	return home.WriteFile(path, []byte(secret+"\n"))
+}
