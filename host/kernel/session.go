@@ -107,3 +107,10 @@ func (s *Session) admit() error {
 	}
 	return nil
 }
+
+// Ping shows that the host answers and the session is live.
+func (s *Session) Ping() (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		return &card.Reply{Route: structured(card.OperationalAwareness, "ping")}, nil
+	})
+}

@@ -106,10 +106,16 @@ func (v *Event) ReadWire(r *wire.Reader) {
 // AppendWire appends v as a MessagePack map.
 func (v *Reply) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+8)
+	count := len(b) - 1
 	b = append(b, "\xa4type"...)
 	b = wire.AppendString(b, v.Type)
 	b = append(b, "\xa2id"...)
 	b = wire.AppendString(b, v.ID)
+	if v.Now != 0 {
+		b[count]++
+		b = append(b, "\xa3now"...)
+		b = wire.AppendInt(b, v.Now)
+	}
 	b = append(b, "\xa5route"...)
 	b = v.Route.AppendWire(b)
 	b = append(b, "\xa8executed"...)
@@ -136,6 +142,8 @@ func (v *Reply) ReadWire(r *wire.Reader) {
 			v.Type = r.String()
 		case "id":
 			v.ID = r.String()
+		case "now":
+			v.Now = r.Int()
 		case "route":
 			v.Route.ReadWire(r)
 		case "executed":
@@ -159,11 +167,13 @@ func (v *Reply) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Welcome) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+5)
+	b = append(b, 0x80+6)
 	b = append(b, "\xa4type"...)
 	b = wire.AppendString(b, v.Type)
 	b = append(b, "\xa3seq"...)
 	b = wire.AppendInt(b, v.Seq)
+	b = append(b, "\xa3now"...)
+	b = wire.AppendInt(b, v.Now)
 	b = append(b, "\xa9principal"...)
 	b = wire.AppendString(b, v.Principal)
 	b = append(b, "\xa4role"...)
@@ -181,6 +191,8 @@ func (v *Welcome) ReadWire(r *wire.Reader) {
 			v.Type = r.String()
 		case "seq":
 			v.Seq = r.Int()
+		case "now":
+			v.Now = r.Int()
 		case "principal":
 			v.Principal = r.String()
 		case "role":

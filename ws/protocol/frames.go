@@ -24,6 +24,9 @@ const (
 	TypeError    = "error"
 )
 
+// CodeTooLate refuses a request that arrived after its not_after.
+const CodeTooLate = "too_late"
+
 // Frame is a pointer to one of the frames that the host sends.
 type Frame interface {
 	AppendWire(b []byte) []byte
@@ -34,6 +37,8 @@ type Frame interface {
 type Welcome struct {
 	Type string `json:"type"`
 	Seq  int64  `json:"seq"`
+	// Now is the host's clock in Unix milliseconds, from which a client works out not_after.
+	Now int64 `json:"now"`
 	card.Viewer
 }
 
@@ -41,6 +46,8 @@ type Welcome struct {
 type Reply struct {
 	Type string `json:"type"`
 	ID   string `json:"id"`
+	// Now is as in the welcome, and answers a ping.
+	Now int64 `json:"now,omitempty"`
 	card.Reply
 }
 

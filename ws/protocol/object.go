@@ -98,3 +98,33 @@ func (o *object) only(known ...string) {
 		}
 	}
 }
+
+// readInto reads a field as the type that into points to.
+func (o *object) readInto(key string, into any) {
+	switch into := into.(type) {
+	case *string:
+		*into = o.text(key)
+	case *bool:
+		*into = o.flag(key, false)
+	case *negated:
+		*into = negated(!o.flag(key, true))
+	case **int64:
+		*into = o.count(key)
+	case *json.RawMessage:
+		*into = o.json(key)
+	case *[]string:
+		for _, value := range o.list(key) {
+			text, ok := value.(string)
+			if *into = append(*into, text); !ok {
+				o.fail(fmt.Errorf("%q must be an array of strings", key))
+			}
+		}
+	case *[]Step:
+		for _, value := range o.list(key) {
+			step := newObject(value, "a step")
+			step.only("capability", "params")
+			*into = append(*into, Step{step.required("capability"), step.json("params")})
+			o.fail(step.err)
+		}
+	}
+}

@@ -2,9 +2,12 @@ package protocol
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,20 +17,35 @@ import (
 // The types of the frames that a client sends.
 const (
 	TypeHello    = "hello"
+	TypePing     = "ping"
 	TypeAsk      = "ask"
 	TypeInvoke   = "invoke"
 	TypeDecide   = "decide"
+	TypeDecline  = "decline"
 	TypeExecute  = "execute"
 	TypeStatus   = "status"
 	TypeCancel   = "cancel"
+	TypeUndo     = "undo"
 	TypeCatalog  = "catalog"
 	TypeInbox    = "inbox"
 	TypeTimeline = "timeline"
 )
 
-var requestTypes = []string{
-	TypeHello, TypeAsk, TypeInvoke, TypeDecide, TypeExecute,
-	TypeStatus, TypeCancel, TypeCatalog, TypeInbox, TypeTimeline,
+// requestFields lists each type's fields beside type, id and not_after. One that ends in ! is required.
+var requestFields = map[string][]string{
+	TypeHello:    {"token", "channel", "client", "since", "events", "time_zone"},
+	TypePing:     {},
+	TypeAsk:      {"text", "cursor"},
+	TypeInvoke:   {"capability", "params", "steps", "objective", "key"},
+	TypeDecide:   {"binding!", "run", "reason"},
+	TypeDecline:  {"reviews", "reason"},
+	TypeExecute:  {"action!"},
+	TypeStatus:   {"action!"},
+	TypeCancel:   {"action!"},
+	TypeUndo:     {"action!"},
+	TypeCatalog:  {},
+	TypeInbox:    {"cursor", "search", "requester", "capability", "state"},
+	TypeTimeline: {"cursor"},
 }
 
 // MaxID is the length of the longest request id, in bytes.
@@ -36,11 +54,13 @@ const MaxID = 128
 // Request is any frame that a client sends. Each type uses a few of the fields.
 type Request struct {
 	Type, ID string
+	// NotAfter is the host's time, in Unix milliseconds, after which the request is refused.
+	NotAfter *int64
 
 	// A hello's. Since is nil unless the client resumes.
-	Token, Channel, Client string
-	Since                  *int64
-	NoEvents               bool
+	Token, Channel, Client, TimeZone string
+	Since                            *int64
+	NoEvents                         bool
 
 	Text, Cursor string
 
@@ -49,7 +69,77 @@ type Request struct {
 	Steps          []Step
 	Objective, Key string
 
-	Binding, Action string
+	Binding, Action, Reason string
+	Run                     bool
+	Reviews                 []string
+
+	// The filters of a list, with Capability.
+	Search, Requester, State string
+}
+
+// field returns a pointer to the field that has a name on the wire.
+func (r *Request) field(name string) any {
+	switch name {
+	case "not_after":
+		return &r.NotAfter
+	case "token":
+		return &r.Token
+	case "channel":
+		return &r.Channel
+	case "client":
+		return &r.Client
+	case "time_zone":
+		return &r.TimeZone
+	case "since":
+		return &r.Since
+	case "text":
+		return &r.Text
+	case "cursor":
+		return &r.Cursor
+	case "capability":
+		return &r.Capability
+	case "params":
+		return &r.Params
+	case "steps":
+		return &r.Steps
+	case "objective":
+		return &r.Objective
+	case "key":
+		return &r.Key
+	case "binding":
+		return &r.Binding
+	case "action":
+		return &r.Action
+	case "reason":
+		return &r.Reason
+	case "run":
+		return &r.Run
+	case "reviews":
+		return &r.Reviews
+	case "search":
+		return &r.Search
+	case "requester":
+		return &r.Requester
+	case "state":
+		return &r.State
+	case "events":
+		return (*negated)(&r.NoEvents)
+	}
+	panic("protocol: no field " + name)
+}
+
+// negated holds the opposite of a flag that is true unless it is sent.
+type negated bool
+
+// names returns the fields of the request's type, and those of them that it needs.
+func (r *Request) names() (all, required []string) {
+	for _, name := range requestFields[r.Type] {
+		name, needed := strings.CutSuffix(name, "!")
+		if all = append(all, name); needed {
+			required = append(required, name)
+		}
+	}
+	return append(all, "not_after"), required
 }
 
 // Step is one capability with its parameters, a JSON object.
@@ -90,106 +180,83 @@ func PeekID(message string, binary bool) string {
 
 func (r *Request) read(value any) error {
 	o := newObject(value, "the frame")
-	r.Type = o.required("type")
-	r.ID = o.text("id")
-	switch r.Type {
-	case TypeHello:
-		r.Token, r.Channel, r.Client = o.text("token"), o.text("channel"), o.text("client")
-		r.Since, r.NoEvents = o.count("since"), !o.flag("events", true)
-	case TypeAsk:
-		r.Text, r.Cursor = o.text("text"), o.text("cursor")
-	case TypeInvoke:
-		r.readInvoke(o)
-	case TypeDecide:
-		r.Binding = o.required("binding")
-	case TypeExecute, TypeStatus, TypeCancel:
-		r.Action = o.required("action")
-	case TypeInbox, TypeTimeline:
-		r.Cursor = o.text("cursor")
+	r.Type, r.ID = o.required("type"), o.text("id")
+	names, required := r.names()
+	if r.Type == TypeInvoke { // were a misspelt "params" or "key" ignored, something else would run
+		o.only(append([]string{"type", "id"}, names...)...)
 	}
-	switch {
+	for _, name := range required {
+		o.required(name)
+	}
+	for _, name := range names {
+		o.readInto(name, r.field(name))
+	}
+	switch _, known := requestFields[r.Type]; {
 	case o.err != nil:
 		return o.err
-	case !slices.Contains(requestTypes, r.Type):
-		return fmt.Errorf("the type %.40q is unknown; use one of %s", r.Type, strings.Join(requestTypes, ", "))
+	case !known:
+		return fmt.Errorf("the type %.40q is unknown; use one of %s", r.Type, strings.Join(slices.Sorted(maps.Keys(requestFields)), ", "))
 	case r.ID == "" && r.Type != TypeHello:
 		return errors.New(`"id" is missing; each request needs one, a string`)
 	case len(r.ID) > MaxID:
 		return fmt.Errorf(`"id" is longer than %d bytes`, MaxID)
+	case r.Type == TypeInvoke && r.Steps == nil && r.Capability == "":
+		return errors.New(`"capability" is missing`)
+	case r.Steps != nil && (r.Capability != "" || r.Params != nil):
+		return errors.New(`give either "capability" and "params", or "steps"`)
 	}
 	return nil
 }
 
-// readInvoke refuses unknown fields: were a misspelt "params" or "key" ignored,
-// something would run other than what was meant.
-func (r *Request) readInvoke(o *object) {
-	o.only("type", "id", "capability", "params", "steps", "objective", "key")
-	r.Objective, r.Key = o.text("objective"), o.text("key")
-	r.Step = Step{o.text("capability"), o.json("params")}
-	for _, value := range o.list("steps") {
-		step := newObject(value, "a step")
-		step.only("capability", "params")
-		r.Steps = append(r.Steps, Step{step.required("capability"), step.json("params")})
-		o.fail(step.err)
-	}
-	switch {
-	case r.Steps == nil && r.Capability == "":
-		o.fail(errors.New(`"capability" is missing`))
-	case r.Steps != nil && (r.Capability != "" || r.Params != nil):
-		o.fail(errors.New(`give either "capability" and "params", or "steps"`))
-	}
-}
-
 // Encode returns the request as MessagePack.
 func (r *Request) Encode() ([]byte, error) {
-	frame, err := r.fields()
-	if err != nil {
-		return nil, err
+	frame := map[string]any{"type": r.Type}
+	if r.ID != "" {
+		frame["id"] = r.ID
 	}
-	for key, text := range map[string]string{
-		"type": r.Type, "id": r.ID, "token": r.Token, "channel": r.Channel, "client": r.Client,
-		"text": r.Text, "cursor": r.Cursor, "objective": r.Objective, "key": r.Key,
-		"binding": r.Binding, "action": r.Action,
-	} {
-		if text != "" {
-			frame[key] = text
+	names, _ := r.names()
+	for _, name := range names {
+		value, err := wireValue(r.field(name))
+		if err != nil {
+			return nil, err
 		}
-	}
-	if r.Since != nil {
-		frame["since"] = *r.Since
-	}
-	if r.NoEvents {
-		frame["events"] = false
-	}
-	if len(r.Steps) > 0 {
-		steps := make([]any, len(r.Steps))
-		for i, step := range r.Steps {
-			if steps[i], err = step.fields(); err != nil {
-				return nil, err
-			}
+		if value != nil {
+			frame[name] = value
 		}
-		frame["steps"] = steps
 	}
 	// Sorted, the id comes before the large fields, where a host that refuses
 	// the frame for its size still finds it.
 	var out bytes.Buffer
 	encoder := msgpack.NewEncoder(&out)
 	encoder.SetSortMapKeys(true)
-	err = encoder.Encode(frame)
+	err := encoder.Encode(frame)
 	return out.Bytes(), err
 }
 
-func (s Step) fields() (map[string]any, error) {
-	fields := map[string]any{}
-	if s.Capability != "" {
-		fields["capability"] = s.Capability
+// wireValue returns what to send for a field, or nil to leave it out.
+func wireValue(field any) (any, error) {
+	if reflect.ValueOf(field).Elem().IsZero() {
+		return nil, nil
 	}
-	if len(s.Params) > 0 {
-		params, err := parseText(string(s.Params))
+	switch field := field.(type) {
+	case *negated:
+		return false, nil
+	case *json.RawMessage:
+		params, err := parseText(cmp.Or(string(*field), "null"))
 		if err != nil {
 			return nil, fmt.Errorf("the parameters are %w", err)
 		}
-		fields["params"] = params
+		return params, nil
+	case *[]Step:
+		steps := make([]any, len(*field))
+		for i, step := range *field {
+			params, err := wireValue(&step.Params)
+			if err != nil {
+				return nil, err
+			}
+			steps[i] = map[string]any{"capability": step.Capability, "params": params}
+		}
+		return steps, nil
 	}
-	return fields, nil
+	return field, nil
 }

@@ -7,13 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/ws/protocol"
 	"github.com/ancientos/ancient/ws/socket"
 )
 
-// connection is one WebSocket. When idle it has one goroutine, which reads.
+// connection is one WebSocket. It has a goroutine that reads requests, one that
+// writes events, and one for each request in flight.
 type connection struct {
 	server *Server
 	socket *socket.Conn
@@ -23,18 +23,17 @@ type connection struct {
 	// client is told. No work begins after that.
 	life context.Context
 	end  context.CancelCauseFunc
-	// session and feed are set before the first request and the first event.
+	// session is set before the first request.
 	session *kernel.Session
-	feed    *feed.Feed
-	// large holds a place for each of the token's large frames.
-	large chan struct{}
+	// largeFrames limits how many large frames the token has in flight, over all
+	// its connections, so that more connections do not earn more memory.
+	largeFrames chan struct{}
 
-	// work counts the requests in flight, and the pump.
+	// work counts the requests in flight, and the writer of events.
 	work sync.WaitGroup
 
 	mu                      sync.Mutex
 	inFlight, bytesInFlight int
-	pumping, woken          bool
 }
 
 func newConnection(s *Server, conn *socket.Conn) *connection {
@@ -54,13 +53,12 @@ func (c *connection) start() {
 	}
 	if err != nil {
 		if c.stop(err) {
-			c.farewell(hello.ID, err)
+			c.closeWith(hello.ID, err)
 		}
 		c.finish()
 		return
 	}
-	// A new goroutine, to shed the stack that signing in has grown.
-	go c.read()
+	c.read()
 }
 
 func (c *connection) readHello() (protocol.Request, error) {
@@ -78,13 +76,18 @@ func (c *connection) signIn(hello *protocol.Request) (err error) {
 	if err != nil {
 		return err
 	}
+	if hello.TimeZone != "" {
+		if err := c.session.SetTimeZone(hello.TimeZone); err != nil {
+			return err
+		}
+	}
 	viewer := c.session.Viewer()
 	if err := c.server.roster.admit(c, c.session.TokenID(), viewer.Role); err != nil {
 		return err
 	}
 	context.AfterFunc(c.session.Context(), func() { c.dismiss(context.Cause(c.session.Context())) })
 
-	welcome := &protocol.Welcome{Type: protocol.TypeWelcome, Viewer: viewer}
+	welcome := &protocol.Welcome{Type: protocol.TypeWelcome, Viewer: viewer, Now: time.Now().UnixMilli()}
 	if hello.NoEvents {
 		welcome.Seq = c.session.Seq()
 		c.send(welcome)
@@ -94,13 +97,7 @@ func (c *connection) signIn(hello *protocol.Request) (err error) {
 	if hello.Since != nil {
 		since = *hello.Since
 	}
-	c.pumping = true // holds the events back until the welcome has gone
-	c.feed, welcome.Seq = c.session.Subscribe(since, c.wake)
-	c.send(welcome)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.pumping = false
-	c.startPump()
+	c.startEvents(since, welcome)
 	return nil
 }
 
@@ -132,11 +129,16 @@ func (c *connection) next(limit int64) (request protocol.Request, size int, err 
 	return request, len(message), nil
 }
 
+var frameBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // send reports no error: a failed write drops the socket, which the reader sees.
 func (c *connection) send(frame protocol.Frame) {
-	batch := socket.NewBatch(c.binary)
-	batch.Build(func(b []byte) []byte { return protocol.Append(b, frame, c.binary) })
-	_ = c.socket.SendBatch(batch)
+	buffer := frameBuffers.Get().(*[]byte)
+	*buffer = protocol.Append((*buffer)[:0], frame, c.binary)
+	_ = c.socket.Send(*buffer, c.binary)
+	if cap(*buffer) <= socket.Large {
+		frameBuffers.Put(buffer)
+	}
 }
 
 func errorFrame(id string, err error) *protocol.Error {
@@ -148,7 +150,7 @@ func errorFrame(id string, err error) *protocol.Error {
 	return &protocol.Error{Type: protocol.TypeError, ID: id, Code: known.Code, Message: known.Message}
 }
 
-// stop lets no more work begin, and reports whether it was the first to say so.
+// stop lets no more work begin, and reports whether this call was the first.
 func (c *connection) stop(cause error) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -160,24 +162,24 @@ func (c *connection) stop(cause error) bool {
 // dismiss closes the connection, after the answers to its requests and then the cause.
 func (c *connection) dismiss(cause error) {
 	if c.stop(cause) {
-		c.farewell("", cause)
+		c.closeWith("", cause)
 	}
 }
 
-func (c *connection) farewell(id string, cause error) {
+func (c *connection) closeWith(id string, cause error) {
 	if errors.Is(cause, errGone) {
 		c.socket.Abort()
 		return
 	}
-	impatience := time.AfterFunc(farewellWithin, c.socket.Abort)
-	defer impatience.Stop()
+	timeout := time.AfterFunc(closeWithin, c.socket.Abort)
+	defer timeout.Stop()
 	c.work.Wait()
 	frame := errorFrame(id, cause)
 	c.send(frame)
 	c.socket.Close(frame.Code)
 }
 
-// evict does not wait for a goodbye, so that a flood of strangers holds nothing.
+// evict skips the closing handshake, so that a flood of unauthenticated connections holds nothing.
 func (c *connection) evict(cause error) {
 	if c.stop(cause) {
 		c.send(errorFrame("", cause))
@@ -185,7 +187,7 @@ func (c *connection) evict(cause error) {
 	}
 }
 
-// finish runs once, on the last goroutine to read, after stop.
+// finish runs once, after stop.
 func (c *connection) finish() {
 	<-c.socket.Done()
 	c.work.Wait()

@@ -3,57 +3,47 @@ package server
 import (
 	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/ws/protocol"
-	"github.com/ancientos/ancient/ws/socket"
 )
 
-// wake runs on the publisher's goroutine, and so only starts the pump.
-func (c *connection) wake() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.woken = true
-	c.startPump()
-}
-
-// startPump needs c.mu.
-func (c *connection) startPump() {
-	if c.woken && !c.pumping && c.life.Err() == nil {
-		c.woken, c.pumping = false, true
-		c.work.Add(1)
-		c.server.pumps.add(c)
-	}
-}
-
-// pump writes events until the feed is drained. While a client does not read,
-// its feed fills, and the kernel ends the session.
-func (c *connection) pump(events []*feed.Event) (reusable []*feed.Event) {
-	defer c.work.Done()
-	for c.life.Err() == nil {
-		if events = c.feed.Next(events[:0]); len(events) == 0 || c.sendEvents(events) != nil {
-			break
+// startEvents subscribes, sends the welcome, and then writes events until the connection closes.
+func (c *connection) startEvents(since int64, welcome *protocol.Welcome) {
+	ready := make(chan struct{}, 1)
+	var events *feed.Feed
+	events, welcome.Seq = c.session.Subscribe(since, func() {
+		select {
+		case ready <- struct{}{}:
+		default:
 		}
-	}
+	})
+	c.send(welcome)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pumping = false
-	c.startPump()
-	return events
+	if c.life.Err() == nil {
+		c.work.Go(func() { c.writeEvents(events, ready) })
+	}
 }
 
-func (c *connection) sendEvents(events []*feed.Event) error {
-	for len(events) > 0 {
-		batch := socket.NewBatch(c.binary)
-		for ; len(events) > 0 && !batch.Full(); events = events[1:] {
-			if c.binary {
-				batch.Add(events[0].Frame(0, binaryEvent))
-			} else {
-				batch.Add(events[0].Frame(1, textEvent))
+// writeEvents blocks while the client does not read. Its feed then fills, and
+// the kernel ends the session.
+func (c *connection) writeEvents(events *feed.Feed, ready <-chan struct{}) {
+	slot, encode := 0, textEvent
+	if c.binary {
+		slot, encode = 1, binaryEvent
+	}
+	for c.life.Err() == nil {
+		batch := events.Next(nil)
+		for _, event := range batch {
+			if c.socket.Send(event.Frame(slot, encode), c.binary) != nil {
+				return
 			}
 		}
-		if err := c.socket.SendBatch(batch); err != nil {
-			return err
+		if len(batch) == 0 {
+			select {
+			case <-ready:
+			case <-c.life.Done():
+			}
 		}
 	}
-	return nil
 }
 
 func binaryEvent(e *feed.Event) []byte { return protocol.Append(nil, eventFrame(e), true) }

@@ -167,10 +167,10 @@ func TestThereIsAlwaysRoomForAnOperator(t *testing.T) {
 	})
 }
 
-func TestStrangersMakeWay(t *testing.T) {
+func TestTheOldestUnauthenticatedConnectionMakesWay(t *testing.T) {
 	h := start(t, "")
 	var strangers []*peer
-	for range server.MaxStrangers + 1 {
+	for range server.MaxUnauthenticated + 1 {
 		strangers = append(strangers, dial(t, h.URL, protocol.JSON))
 	}
 	signIn(t, h.URL, h.Token).openReview("desk")

@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"slices"
 	"sync"
 
@@ -11,33 +10,33 @@ import (
 )
 
 // roster shares out connections so that there is always room for an operator.
-// Strangers have a pool of their own, from which the oldest makes way. One
+// Unauthenticated ones have a pool of their own, which drops its oldest. One
 // token gets half of the rest, and agents and observers together three quarters.
 type roster struct {
 	present sync.WaitGroup
 
-	mu        sync.Mutex
-	closed    bool
-	limit     int
-	all       map[*connection]struct{}
-	strangers []*connection
-	members   map[*connection]member
-	byToken   map[[sha256.Size]byte]int
-	large     map[[sha256.Size]byte]chan struct{}
-	delegates int
+	mu              sync.Mutex
+	closed          bool
+	limit           int
+	all             map[*connection]struct{}
+	unauthenticated []*connection
+	members         map[*connection]member
+	byToken         map[string]int
+	large           map[string]chan struct{}
+	nonOperators    int
 }
 
 type member struct {
-	token    [sha256.Size]byte
-	delegate bool
+	token    string
+	operator bool
 }
 
 func newRoster() *roster {
 	return &roster{
 		all:     map[*connection]struct{}{},
 		members: map[*connection]member{},
-		byToken: map[[sha256.Size]byte]int{},
-		large:   map[[sha256.Size]byte]chan struct{}{},
+		byToken: map[string]int{},
+		large:   map[string]chan struct{}{},
 	}
 }
 
@@ -47,26 +46,26 @@ func (r *roster) setLimit(limit int) {
 	r.limit = cmp.Or(limit, DefaultMaxConnections)
 }
 
-// arrive enters a stranger, unless the server has closed.
+// arrive adds a new connection, unless the server has closed.
 func (r *roster) arrive(c *connection) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.closed {
 		return false
 	}
-	if len(r.strangers) == MaxStrangers {
-		go r.strangers[0].evict(errCrowded)
-		r.strangers = slices.Delete(r.strangers, 0, 1)
+	if len(r.unauthenticated) == MaxUnauthenticated {
+		go r.unauthenticated[0].evict(errCrowded)
+		r.unauthenticated = slices.Delete(r.unauthenticated, 0, 1)
 	}
-	r.strangers = append(r.strangers, c)
+	r.unauthenticated = append(r.unauthenticated, c)
 	r.all[c] = struct{}{}
 	r.present.Add(1)
 	return true
 }
 
-// admit makes a member of a stranger who has signed in, if there is room.
+// admit counts a connection that has signed in against its token's id, if there is room.
 func (r *roster) admit(c *connection, token string, role card.Role) error {
-	m := member{token: sha256.Sum256([]byte(token)), delegate: role != card.Operator}
+	m := member{token: token, operator: role == card.Operator}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch perToken := max(1, r.limit/2); {
@@ -74,17 +73,17 @@ func (r *roster) admit(c *connection, token string, role card.Role) error {
 		return failure(kernel.CodeOverLimit, "this token already has %d connections, the most that one may", perToken)
 	case len(r.members) >= r.limit:
 		return failure(kernel.CodeOverLimit, "the host already has %d connections, its limit", r.limit)
-	case m.delegate && r.delegates >= r.limit*3/4:
+	case !m.operator && r.nonOperators >= r.limit*3/4:
 		return failure(kernel.CodeOverLimit, "the host's remaining connections are kept for operators")
 	}
-	r.dropStranger(c)
+	r.dropUnauthenticated(c)
 	r.members[c] = m
 	if r.byToken[m.token]++; r.large[m.token] == nil {
 		r.large[m.token] = make(chan struct{}, MaxLarge)
 	}
-	c.large = r.large[m.token]
-	if m.delegate {
-		r.delegates++
+	c.largeFrames = r.large[m.token]
+	if !m.operator {
+		r.nonOperators++
 	}
 	return nil
 }
@@ -96,7 +95,7 @@ func (r *roster) leave(c *connection) {
 	delete(r.all, c)
 	m, isMember := r.members[c]
 	if !isMember {
-		r.dropStranger(c)
+		r.dropUnauthenticated(c)
 		return
 	}
 	delete(r.members, c)
@@ -104,14 +103,14 @@ func (r *roster) leave(c *connection) {
 		delete(r.byToken, m.token)
 		delete(r.large, m.token)
 	}
-	if m.delegate {
-		r.delegates--
+	if !m.operator {
+		r.nonOperators--
 	}
 }
 
-func (r *roster) dropStranger(c *connection) {
-	if i := slices.Index(r.strangers, c); i >= 0 {
-		r.strangers = slices.Delete(r.strangers, i, i+1)
+func (r *roster) dropUnauthenticated(c *connection) {
+	if i := slices.Index(r.unauthenticated, c); i >= 0 {
+		r.unauthenticated = slices.Delete(r.unauthenticated, i, i+1)
 	}
 }
 

@@ -39,7 +39,6 @@ type Server struct {
 	mux    *http.ServeMux
 	guard  atomic.Pointer[guard]
 	roster *roster
-	pumps  pumps
 }
 
 // New returns a server with the default settings.

@@ -7,16 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"nhooyr.io/websocket" //nolint:staticcheck // as below
-)
-
-// These take the place of net/http's 4 KiB buffers, which an idle connection
-// would hold for good. The library writes only control frames.
-const (
-	readBufferSize    = 1024
-	controlBufferSize = 256
 )
 
 // Accept upgrades a request whose Origin the caller has checked, or answers it
@@ -33,7 +25,7 @@ func Accept(w http.ResponseWriter, r *http.Request, subprotocols ...string) (*Co
 	if err != nil {
 		return nil, err
 	}
-	return newConn(ws, hijacker.link), nil
+	return newConn(ws, hijacker.network), nil
 }
 
 func agrees(r *http.Request, subprotocols []string) bool {
@@ -43,24 +35,13 @@ func agrees(r *http.Request, subprotocols []string) bool {
 	})
 }
 
-// hijacker puts a link between the library and the network.
+// hijacker keeps the network connection that the library takes over.
 type hijacker struct {
 	http.ResponseWriter
-	link *link
+	network net.Conn
 }
 
-func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := conn.SetDeadline(time.Time{}); err != nil {
-		return nil, nil, errors.Join(err, conn.Close())
-	}
-	h.link = newLink(conn)
-	reader := buffers.Reader
-	if reader.Buffered() == 0 {
-		reader = bufio.NewReaderSize(conn, readBufferSize)
-	}
-	return h.link, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.link, controlBufferSize)), nil
+func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
+	h.network, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	return h.network, buffers, err
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ const (
 	pongWait  = time.Minute
 	// closeWait is how long a peer has to answer a closing frame.
 	closeWait = time.Second
+	// A peer that takes in less than one chunk in stallAfter has stalled.
+	chunk      = 64 << 10
+	stallAfter = 30 * time.Second
 	// maxSkipped is how many times its limit a message may be, and still be skipped.
 	maxSkipped = 8
 	// maxPooled keeps the buffer of a rare large message out of the pools.
@@ -47,18 +51,21 @@ type Conn struct {
 	OnLarge func() error
 
 	ws *websocket.Conn
-	// link is set on the server's side only.
-	link *link
-	done chan struct{}
-	once sync.Once
+	// network is set on the server's side, to end a closing handshake that hangs.
+	network net.Conn
+	done    chan struct{}
+	once    sync.Once
+
+	// sending is held for the length of a message.
+	sending sync.Mutex
 
 	mu     sync.Mutex
 	pinger *time.Timer
 }
 
-func newConn(ws *websocket.Conn, link *link) *Conn {
+func newConn(ws *websocket.Conn, network net.Conn) *Conn {
 	ws.SetReadLimit(-1) // Read has its own, which leaves the connection open
-	c := &Conn{ws: ws, link: link, done: make(chan struct{})}
+	c := &Conn{ws: ws, network: network, done: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pinger = time.AfterFunc(pingEvery, c.ping)
@@ -124,21 +131,31 @@ func (c *Conn) Read(limit int64) (message string, binary bool, err error) {
 	return message, kind == websocket.MessageBinary, err
 }
 
-// Send writes one message, and returns once it is on its way.
+// Send writes one message, and returns once it is on its way. It drops the
+// connection if the write fails or the peer has stalled.
 func (c *Conn) Send(message []byte, binary bool) error {
-	if c.link != nil {
-		batch := NewBatch(binary)
-		batch.Add(message)
-		return c.SendBatch(batch)
-	}
 	kind := websocket.MessageText
 	if binary {
 		kind = websocket.MessageBinary
 	}
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	stalled := time.AfterFunc(stallAfter, c.Abort)
+	defer stalled.Stop()
+	var err error
 	if len(message) <= chunk {
-		return c.ws.Write(context.Background(), kind, message)
+		err = c.ws.Write(context.Background(), kind, message)
+	} else {
+		err = c.sendFragments(kind, message, stalled)
 	}
-	// In fragments, between which a pong can leave during a long upload.
+	if err != nil {
+		c.Abort()
+	}
+	return err
+}
+
+// sendFragments lets pings and pongs through during a long message.
+func (c *Conn) sendFragments(kind websocket.MessageType, message []byte, stalled *time.Timer) error {
 	w, err := c.ws.Writer(context.Background(), kind)
 	if err != nil {
 		return err
@@ -147,16 +164,21 @@ func (c *Conn) Send(message []byte, binary bool) error {
 		if _, err := w.Write(fragment); err != nil {
 			return err
 		}
+		stalled.Reset(stallAfter)
 	}
 	return w.Close()
 }
 
 func (c *Conn) ping() {
-	ctx, cancel := context.WithTimeout(context.Background(), pongWait)
-	defer cancel()
-	if c.ws.Ping(ctx) != nil {
-		c.Abort()
-		return
+	// While a message is on its way, Send's own deadline watches the peer.
+	if c.sending.TryLock() {
+		c.sending.Unlock()
+		ctx, cancel := context.WithTimeout(context.Background(), pongWait)
+		defer cancel()
+		if c.ws.Ping(ctx) != nil {
+			c.Abort()
+			return
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -166,10 +188,10 @@ func (c *Conn) ping() {
 // Done is closed once the connection has been closed at this end.
 func (c *Conn) Done() <-chan struct{} { return c.done }
 
-// Close says goodbye, with a short reason, and waits briefly for the peer's.
+// Close sends a closing frame with a short reason, and waits briefly for the peer's.
 func (c *Conn) Close(reason string) {
-	impatience := time.AfterFunc(closeWait, c.Abort)
-	defer impatience.Stop()
+	timeout := time.AfterFunc(closeWait, c.Abort)
+	defer timeout.Stop()
 	_ = c.ws.Close(websocket.StatusNormalClosure, reason) // the peer may be gone already
 	c.Abort()
 }
@@ -181,8 +203,8 @@ func (c *Conn) Abort() {
 		c.mu.Lock()
 		c.pinger.Stop()
 		c.mu.Unlock()
-		if c.link != nil {
-			_ = c.link.Close()
+		if c.network != nil {
+			_ = c.network.Close()
 		}
 		_ = c.ws.CloseNow()
 	})

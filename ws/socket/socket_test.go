@@ -35,16 +35,12 @@ func pair(t *testing.T) (server, client *socket.Conn) {
 	return server, client
 }
 
-func TestABatchFramesEveryLength(t *testing.T) {
+func TestMessagesOfEveryLengthArriveWhole(t *testing.T) {
 	server, client := pair(t)
 	lengths := []int{0, 1, 125, 126, 127, 65535, 65536, 1 << 20}
 	for _, binary := range []bool{true, false} {
-		batch := socket.NewBatch(binary)
 		for _, n := range lengths {
-			batch.Add([]byte(strings.Repeat("x", n)))
-		}
-		go func() { _ = server.SendBatch(batch) }()
-		for _, n := range lengths {
+			go func() { _ = server.Send([]byte(strings.Repeat("x", n)), binary) }()
 			if message, kind, err := client.Read(1 << 20); err != nil || kind != binary || message != strings.Repeat("x", n) {
 				t.Fatalf("wanted %d bytes, got %d (binary: %v), %v", n, len(message), kind, err)
 			}

@@ -1,0 +1,58 @@
+package server
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/ancientos/ancient/host/kernel"
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/ws/protocol"
+)
+
+// perform hands one request to the kernel.
+func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error) {
+	// As net/http would: one request's fault must not stop actions that are running.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	if r.NotAfter != nil && time.Now().UnixMilli() > *r.NotAfter {
+		return nil, errTooLate
+	}
+	switch r.Type {
+	case protocol.TypePing:
+		return c.session.Ping()
+	case protocol.TypeAsk:
+		id := r.ID
+		return c.session.Ask(c.life, kernel.Question{Text: r.Text, Cursor: r.Cursor, OnDelta: func(text string) {
+			c.send(&protocol.Delta{Type: protocol.TypeDelta, ID: id, Text: text})
+		}})
+	case protocol.TypeInvoke:
+		return c.session.Invoke(c.life, invocation(r))
+	case protocol.TypeDecide:
+		return c.session.Decide(c.life, r.Binding)
+	case protocol.TypeExecute:
+		return c.session.Execute(c.life, r.Action)
+	case protocol.TypeStatus:
+		return c.session.Status(c.life, r.Action)
+	case protocol.TypeCancel:
+		return c.session.Cancel(c.life, r.Action)
+	case protocol.TypeCatalog:
+		return c.session.Catalog(c.life)
+	case protocol.TypeInbox:
+		return c.session.Inbox(c.life, r.Cursor)
+	case protocol.TypeTimeline:
+		return c.session.Timeline(c.life, r.Cursor)
+	}
+	return nil, failure(kernel.CodeMalformed, "this connection has already said hello")
+}
+
+func invocation(r *protocol.Request) kernel.Invocation {
+	i := kernel.Invocation{Capability: r.Capability, Params: r.Params, Objective: r.Objective, Key: r.Key}
+	for _, step := range r.Steps {
+		i.Steps = append(i.Steps, kernel.Step{Capability: step.Capability, Params: step.Params})
+	}
+	return i
+}
