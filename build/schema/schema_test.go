@@ -16,8 +16,8 @@ import (
 
 const root = "../.."
 
-func published(t *testing.T) []byte {
-	text, err := os.ReadFile(filepath.Join(root, output))
+func published(t *testing.T, path string) []byte {
+	text, err := os.ReadFile(filepath.Join(root, path))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func published(t *testing.T) []byte {
 
 func validator(t *testing.T) func(document []byte) error {
 	var s jsonschema.Schema
-	if err := json.Unmarshal(published(t), &s); err != nil {
+	if err := json.Unmarshal(published(t, schemaFile), &s); err != nil {
 		t.Fatal(err)
 	}
 	resolved, err := s.Resolve(nil)
@@ -42,9 +42,15 @@ func validator(t *testing.T) func(document []byte) error {
 	}
 }
 
-func TestTheSchemaIsCurrent(t *testing.T) {
-	if text, err := generate(root); err != nil || !bytes.Equal(text, published(t)) {
-		t.Errorf("%s is stale: run `go run ./build/schema` (%v)", output, err)
+func TestTheGeneratedFilesAreCurrent(t *testing.T) {
+	files, err := generate(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, text := range files {
+		if !bytes.Equal(text, published(t, path)) {
+			t.Errorf("%s is stale: run `go run ./build/schema`", path)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -37,11 +36,7 @@ type generator struct {
 	definitions map[string]*schema
 }
 
-func generate(root string) ([]byte, error) {
-	constants, err := stringConstants(filepath.Join(root, "wasm", "card"))
-	if err != nil {
-		return nil, err
-	}
+func jsonSchema(constants map[string][]any) ([]byte, error) {
 	g := generator{definitions: map[string]*schema{"card": {}, "frame": {}}}
 	g.options.TypeSchemas = map[reflect.Type]*schema{reflect.TypeFor[card.Card](): reference("card")}
 	for _, t := range closedSets {
