@@ -20,6 +20,8 @@ import (
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/presence"
+	"github.com/ancientos/ancient/host/quota"
+	"github.com/ancientos/ancient/host/refusals"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/sandbox"
 	"github.com/ancientos/ancient/host/store"
@@ -63,6 +65,7 @@ type Host struct {
 	core     *sandbox.Core
 	coreHash string
 	roster   presence.Roster
+	refusals *refusals.Recorder
 	tuning   atomic.Pointer[kernel.Tuning]
 	about    atomic.Pointer[oracle.Host]
 
@@ -102,7 +105,12 @@ func (h *Host) wire() kernel.Parts {
 	cards := &view.Cards{Bindings: bindings}
 	hub := feed.NewHub(h.db, h.log, h.ledger, cards)
 	h.ledger.OnProgress, h.settings.OnNotice = hub.Progressed, hub.Noticed
+	stored := new(quota.Bytes)
+	h.refusals = refusals.New(h.log)
 	h.ledger.OnChange = func(a *action.Action) {
+		if stored.Spend(a.Plan.Requester, a.Size-a.PlanSize); a.PlanRecord == a.Record {
+			stored.Spend(a.Plan.Requester, a.PlanSize)
+		}
 		if a.Waiting() {
 			h.meepo.ExpireBy(a.Review().Expires)
 		}
@@ -112,6 +120,7 @@ func (h *Host) wire() kernel.Parts {
 		DB: h.db, Log: h.log, Settings: h.settings, Ledger: h.ledger, Tokens: h.tokens, Pairing: h.pairing,
 		Registry: h.registry, Lich: &lich.Lich{Ledger: h.ledger, Tokens: h.tokens, Bindings: bindings}, Meepo: h.meepo,
 		Desk: h.newDesk(), Core: h.core, CoreHash: h.coreHash, Cards: cards, Hub: hub, Roster: &h.roster, Tuning: &h.tuning,
+		Refusals: h.refusals, Stored: stored,
 	}
 }
 
@@ -140,6 +149,7 @@ func (h *Host) Drain() {
 // Close drains, records the shutdown and closes the store. No request may be in flight.
 func (h *Host) Close() (err error) {
 	h.Drain()
+	h.refusals.Flush()
 	if h.started && h.log.Check() == nil {
 		err = h.recordBoot(zeus.KindStop, "Ancient shut down", run{Starts: h.run.Starts})
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/presence"
 	"github.com/ancientos/ancient/host/quota"
+	"github.com/ancientos/ancient/host/refusals"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/sandbox"
 	"github.com/ancientos/ancient/host/store"
@@ -42,6 +43,8 @@ type Parts struct {
 	Cards    *view.Cards
 	Hub      *feed.Hub
 	Roster   *presence.Roster
+	Refusals *refusals.Recorder
+	Stored   *quota.Bytes
 	// Tuning always holds a value.
 	Tuning *atomic.Pointer[Tuning]
 }
@@ -65,6 +68,8 @@ type Kernel struct {
 	cards    *view.Cards
 	hub      *feed.Hub
 	roster   *presence.Roster
+	refusals *refusals.Recorder
+	stored   *quota.Bytes
 	tuning   *atomic.Pointer[Tuning]
 
 	rates quota.Rates
@@ -72,7 +77,7 @@ type Kernel struct {
 	requesting keyed.Mutex
 	policy     atomic.Pointer[string] // the hash last known to be in the log
 
-	questions, requests, decisions, refusals atomic.Int64
+	questions, requests, decisions atomic.Int64
 }
 
 // New returns a kernel whose sessions end with ctx. Cancel that with ErrShutdown.
@@ -80,7 +85,7 @@ func New(ctx context.Context, p Parts) *Kernel {
 	return &Kernel{
 		ctx: ctx, db: p.DB, log: p.Log, settings: p.Settings, ledger: p.Ledger, tokens: p.Tokens, pairing: p.Pairing,
 		registry: p.Registry, lich: p.Lich, meepo: p.Meepo, desk: p.Desk, core: p.Core, coreHash: p.CoreHash,
-		cards: p.Cards, hub: p.Hub, roster: p.Roster, tuning: p.Tuning,
+		cards: p.Cards, hub: p.Hub, roster: p.Roster, refusals: p.Refusals, stored: p.Stored, tuning: p.Tuning,
 	}
 }
 
@@ -90,6 +95,8 @@ type Tuning struct {
 	RequestsPerSecond int
 	// OpenActions bounds those of an operator, AgentOpenActions those of an agent.
 	OpenActions, AgentOpenActions int
+	// AgentBytesPerDay bounds what one agent adds to the store; zero means no limit.
+	AgentBytesPerDay int64
 	// Model is nil when there is none. Context lists the reports that it may see.
 	Model   adapter.Model
 	Context []card.Intent
@@ -107,7 +114,7 @@ type Stats struct {
 func (k *Kernel) Stats() Stats {
 	return Stats{
 		Questions: k.questions.Load(), Requests: k.requests.Load(), Decisions: k.decisions.Load(),
-		Refusals: k.refusals.Load(), Dispatches: k.meepo.Dispatches(),
+		Refusals: k.refusals.Total(), Dispatches: k.meepo.Dispatches(),
 		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.Size(), Broken: k.log.Broken() != nil,
 		Awaiting: k.ledger.Count(card.AwaitingLich), Approved: k.ledger.Count(card.Approved), Executing: k.ledger.Count(card.Executing),
 	}

@@ -2,13 +2,13 @@ package kernel
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/meepo"
+	"github.com/ancientos/ancient/host/refusals"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
@@ -136,31 +136,10 @@ func (k *Kernel) settle(a *action.Action) *action.Action {
 	return a
 }
 
-// recordRefusal does its best: a refusal stands whether or not it can be written.
 func (s *Session) recordRefusal(route card.Route, a *action.Action, refusal *action.Refusal) {
-	s.k.refusals.Add(1)
-	payload := Refused{
-		Summary: s.caller.Principal + " was refused: " + string(refusal.Code), Code: refusal.Code,
-		By: s.caller.ID, Channel: s.caller.Channel, Intent: route.Intent,
-	}
+	refused := refusals.Refusal{Principal: s.caller.Principal, By: s.caller.ID, Code: refusal.Code, Channel: s.caller.Channel, Intent: route.Intent}
 	if a != nil {
-		payload.Action = a.ID
+		refused.Action = a.ID
 	}
-	encoded, err := json.Marshal(payload)
-	if err == nil {
-		err = s.k.log.Append(&zeus.Entry{Record: zeus.Record{Kind: zeus.KindRefusal, Prev: zeus.None, Payload: encoded}})
-	}
-	if err != nil {
-		slog.Warn("a refusal could not be recorded", "error", err)
-	}
-}
-
-// Refused is the payload of a refusal's record.
-type Refused struct {
-	Summary string      `json:"summary"`
-	Code    action.Code `json:"code"`
-	By      string      `json:"by"`
-	Channel string      `json:"channel"`
-	Intent  card.Intent `json:"intent"`
-	Action  string      `json:"action,omitempty"`
+	s.k.refusals.Record(refused)
 }

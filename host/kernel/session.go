@@ -114,3 +114,16 @@ func (s *Session) Ping() (*card.Reply, error) {
 		return &card.Reply{Route: structured(card.OperationalAwareness, "ping")}, nil
 	})
 }
+
+// withinBudget refuses an agent that has added too much to the store lately.
+func (s *Session) withinBudget() error {
+	if s.caller.Role != card.Agent {
+		return nil
+	}
+	budget := s.k.tuning.Load().AgentBytesPerDay
+	if wait := s.k.stored.Wait(s.caller.Principal, budget, time.UnixMicro(int64(s.k.ledger.Now()))); wait > 0 {
+		return errorf(CodeOverLimit, "%s has used its budget of %d MiB of stored requests and results a day ([limits] agent_mib_per_day): try again in %v",
+			s.caller.Principal, budget>>20, wait.Truncate(time.Second)+time.Second)
+	}
+	return nil
+}
