@@ -139,6 +139,95 @@ func (v *Action) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Call) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	b = append(b, "\xaacapability"...)
+	b = wire.AppendString(b, v.Capability)
+	if len(v.Params) > 0 {
+		b[count]++
+		b = append(b, "\xa6params"...)
+		b = wire.AppendArray(b, len(v.Params))
+		for i := range v.Params {
+			b = v.Params[i].AppendWire(b)
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Call) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "capability":
+			v.Capability = r.String()
+		case "params":
+			v.Params = make([]Param, r.Array())
+			for i := range v.Params {
+				v.Params[i].ReadWire(r)
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Candidate) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+3)
+	count := len(b) - 1
+	b = append(b, "\xaacapability"...)
+	b = wire.AppendString(b, v.Capability)
+	b = append(b, "\xa5label"...)
+	b = wire.AppendString(b, v.Label)
+	if len(v.Params) > 0 {
+		b[count]++
+		b = append(b, "\xa6params"...)
+		b = wire.AppendArray(b, len(v.Params))
+		for i := range v.Params {
+			b = v.Params[i].AppendWire(b)
+		}
+	}
+	if len(v.Missing) > 0 {
+		b[count]++
+		b = append(b, "\xa7missing"...)
+		b = wire.AppendArray(b, len(v.Missing))
+		for i := range v.Missing {
+			b = v.Missing[i].AppendWire(b)
+		}
+	}
+	b = append(b, "\xa7message"...)
+	b = wire.AppendString(b, v.Message)
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Candidate) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "capability":
+			v.Capability = r.String()
+		case "label":
+			v.Label = r.String()
+		case "params":
+			v.Params = make([]Param, r.Array())
+			for i := range v.Params {
+				v.Params[i].ReadWire(r)
+			}
+		case "missing":
+			v.Missing = make([]Missing, r.Array())
+			for i := range v.Missing {
+				v.Missing[i].ReadWire(r)
+			}
+		case "message":
+			v.Message = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Capability) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+4)
 	count := len(b) - 1
@@ -329,6 +418,30 @@ func (v *Change) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Choice) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+2)
+	b = append(b, "\xa5value"...)
+	b = wire.AppendString(b, v.Value)
+	b = append(b, "\xa7message"...)
+	b = wire.AppendString(b, v.Message)
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Choice) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "value":
+			v.Value = r.String()
+		case "message":
+			v.Message = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Evidence) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+3)
 	b = append(b, "\xa4core"...)
@@ -445,6 +558,44 @@ func (v *Header) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Missing) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+2)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	b = append(b, "\xa4hint"...)
+	b = wire.AppendString(b, v.Hint)
+	if len(v.Choices) > 0 {
+		b[count]++
+		b = append(b, "\xa7choices"...)
+		b = wire.AppendArray(b, len(v.Choices))
+		for i := range v.Choices {
+			b = v.Choices[i].AppendWire(b)
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Missing) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "hint":
+			v.Hint = r.String()
+		case "choices":
+			v.Choices = make([]Choice, r.Array())
+			for i := range v.Choices {
+				v.Choices[i].ReadWire(r)
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Node) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+2)
 	count := len(b) - 1
@@ -514,6 +665,72 @@ func (v *Param) ReadWire(r *wire.Reader) {
 			v.Name = r.String()
 		case "value":
 			v.Value = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Parameter) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+2)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	if v.Description != "" {
+		b[count]++
+		b = append(b, "\xabdescription"...)
+		b = wire.AppendString(b, v.Description)
+	}
+	b = append(b, "\xa4type"...)
+	b = wire.AppendString(b, string(v.Type))
+	if v.Required {
+		b[count]++
+		b = append(b, "\xa8required"...)
+		b = wire.AppendBool(b, v.Required)
+	}
+	if len(v.Values) > 0 {
+		b[count]++
+		b = append(b, "\xa6values"...)
+		b = wire.AppendArray(b, len(v.Values))
+		for i := range v.Values {
+			b = wire.AppendString(b, v.Values[i])
+		}
+	}
+	if v.Min != "" {
+		b[count]++
+		b = append(b, "\xa3min"...)
+		b = wire.AppendString(b, v.Min)
+	}
+	if v.Max != "" {
+		b[count]++
+		b = append(b, "\xa3max"...)
+		b = wire.AppendString(b, v.Max)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Parameter) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "description":
+			v.Description = r.String()
+		case "type":
+			v.Type = ValueType(r.String())
+		case "required":
+			v.Required = r.Bool()
+		case "values":
+			v.Values = make([]string, r.Array())
+			for i := range v.Values {
+				v.Values[i] = r.String()
+			}
+		case "min":
+			v.Min = r.String()
+		case "max":
+			v.Max = r.String()
 		default:
 			r.Skip()
 		}
@@ -1214,6 +1431,98 @@ func (v *Report) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Request) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if len(v.Calls) > 0 {
+		b[count]++
+		b = append(b, "\xa5calls"...)
+		b = wire.AppendArray(b, len(v.Calls))
+		for i := range v.Calls {
+			b = v.Calls[i].AppendWire(b)
+		}
+	}
+	if v.Reading != "" {
+		b[count]++
+		b = append(b, "\xa7reading"...)
+		b = wire.AppendString(b, v.Reading)
+	}
+	if v.Undo {
+		b[count]++
+		b = append(b, "\xa4undo"...)
+		b = wire.AppendBool(b, v.Undo)
+	}
+	if v.Repeat {
+		b[count]++
+		b = append(b, "\xa6repeat"...)
+		b = wire.AppendBool(b, v.Repeat)
+	}
+	if v.Target != "" {
+		b[count]++
+		b = append(b, "\xa6target"...)
+		b = wire.AppendString(b, v.Target)
+	}
+	if v.Hold != "" {
+		b[count]++
+		b = append(b, "\xa4hold"...)
+		b = wire.AppendString(b, string(v.Hold))
+	}
+	if v.Note != "" {
+		b[count]++
+		b = append(b, "\xa4note"...)
+		b = wire.AppendString(b, v.Note)
+	}
+	if len(v.Candidates) > 0 {
+		b[count]++
+		b = append(b, "\xaacandidates"...)
+		b = wire.AppendArray(b, len(v.Candidates))
+		for i := range v.Candidates {
+			b = v.Candidates[i].AppendWire(b)
+		}
+	}
+	if v.Cron != "" {
+		b[count]++
+		b = append(b, "\xa4cron"...)
+		b = wire.AppendString(b, v.Cron)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Request) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "calls":
+			v.Calls = make([]Call, r.Array())
+			for i := range v.Calls {
+				v.Calls[i].ReadWire(r)
+			}
+		case "reading":
+			v.Reading = r.String()
+		case "undo":
+			v.Undo = r.Bool()
+		case "repeat":
+			v.Repeat = r.Bool()
+		case "target":
+			v.Target = r.String()
+		case "hold":
+			v.Hold = Hold(r.String())
+		case "note":
+			v.Note = r.String()
+		case "candidates":
+			v.Candidates = make([]Candidate, r.Array())
+			for i := range v.Candidates {
+				v.Candidates[i].ReadWire(r)
+			}
+		case "cron":
+			v.Cron = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Review) AppendWire(b []byte) []byte {
 	b = append(b, 0xde, 0, 20)
 	count := len(b) - 1
@@ -1560,6 +1869,54 @@ func (v *Section) ReadWire(r *wire.Reader) {
 			v.Rows = make([]Row, r.Array())
 			for i := range v.Rows {
 				v.Rows[i].ReadWire(r)
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Signature) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	if v.Description != "" {
+		b[count]++
+		b = append(b, "\xabdescription"...)
+		b = wire.AppendString(b, v.Description)
+	}
+	if v.ReadOnly {
+		b[count]++
+		b = append(b, "\xa9read_only"...)
+		b = wire.AppendBool(b, v.ReadOnly)
+	}
+	if len(v.Parameters) > 0 {
+		b[count]++
+		b = append(b, "\xaaparameters"...)
+		b = wire.AppendArray(b, len(v.Parameters))
+		for i := range v.Parameters {
+			b = v.Parameters[i].AppendWire(b)
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Signature) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "description":
+			v.Description = r.String()
+		case "read_only":
+			v.ReadOnly = r.Bool()
+		case "parameters":
+			v.Parameters = make([]Parameter, r.Array())
+			for i := range v.Parameters {
+				v.Parameters[i].ReadWire(r)
 			}
 		default:
 			r.Skip()
