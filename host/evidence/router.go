@@ -16,6 +16,7 @@ import (
 type routeRequest struct {
 	Module     []byte          `json:"module,omitempty"`
 	Vocabulary card.Vocabulary `json:"vocabulary"`
+	Context    *card.Context   `json:"context,omitempty"`
 	Text       string          `json:"text"`
 }
 
@@ -37,7 +38,7 @@ func ServeRouter(ctx context.Context, in io.Reader, out io.Writer) error {
 		}
 		if err == nil {
 			core.SetVocabulary(request.Vocabulary)
-			answer.Route, err = core.Route(request.Text)
+			answer.Route, err = core.Read(request.Text, request.Context)
 		}
 		if err != nil {
 			answer.Error = err.Error()
@@ -72,12 +73,16 @@ func startRouter(process *exec.Cmd, module []byte) (*router, error) {
 }
 
 func (r *router) route(ctx context.Context, vocabulary card.Vocabulary, text string) (card.Route, error) {
+	return r.read(ctx, vocabulary, text, nil)
+}
+
+func (r *router) read(ctx context.Context, vocabulary card.Vocabulary, text string, given *card.Context) (card.Route, error) {
 	if r.failure != nil {
 		return card.Route{}, r.failure
 	}
 	defer context.AfterFunc(ctx, r.kill)()
 	var answer routeAnswer
-	err := r.requests.Encode(routeRequest{r.module, vocabulary, text})
+	err := r.requests.Encode(routeRequest{r.module, vocabulary, given, text})
 	if r.module = nil; err == nil {
 		err = r.answers.Decode(&answer)
 	}

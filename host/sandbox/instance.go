@@ -19,7 +19,7 @@ const (
 
 var exportNames = [...]string{"input", "configure", "route", "report"}
 
-const flagExplain = 2
+const flagExplain, flagContext = 2, 4
 
 var errBounds = errors.New("it pointed outside its memory")
 

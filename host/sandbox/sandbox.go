@@ -104,14 +104,26 @@ func (c *Core) SetVocabulary(vocabulary card.Vocabulary) {
 	c.vocabulary.Store(&encoded)
 }
 
-// Route classifies text.
-func (c *Core) Route(text string) (card.Route, error) { return c.route(text, 0) }
+// Route reads a message that has no context.
+func (c *Core) Route(text string) (card.Route, error) { return c.route(text, nil, 0) }
 
-// Explain is Route with the trace of how it was decided.
-func (c *Core) Explain(text string) (card.Route, error) { return c.route(text, flagExplain) }
+// Read reads a message, which may refer to its context.
+func (c *Core) Read(text string, context *card.Context) (card.Route, error) {
+	return c.route(text, context, 0)
+}
 
-func (c *Core) route(text string, flags uint64) (route card.Route, err error) {
-	result, err := c.call(exportRoute, text, flags)
+// Explain is Read with the trace of how it was decided.
+func (c *Core) Explain(text string, context *card.Context) (card.Route, error) {
+	return c.route(text, context, flagExplain)
+}
+
+func (c *Core) route(argument string, context *card.Context, flags uint64) (route card.Route, err error) {
+	// The core of a format 1 record knows no context, and its routes were recorded with none.
+	if !context.IsEmpty() {
+		argument = string(wire.AppendString(context.AppendWire(make([]byte, 0, 256+len(argument))), argument))
+		flags |= flagContext
+	}
+	result, err := c.call(exportRoute, argument, flags)
 	if err != nil {
 		return route, err
 	}

@@ -442,6 +442,66 @@ func (v *Choice) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Context) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	if len(v.Principals) > 0 {
+		b[count]++
+		b = append(b, "\xaaprincipals"...)
+		b = wire.AppendArray(b, len(v.Principals))
+		for i := range v.Principals {
+			b = wire.AppendString(b, v.Principals[i])
+		}
+	}
+	if len(v.May) > 0 {
+		b[count]++
+		b = append(b, "\xa3may"...)
+		b = wire.AppendArray(b, len(v.May))
+		for i := range v.May {
+			b = wire.AppendString(b, v.May[i])
+		}
+	}
+	b = append(b, "\xa5focus"...)
+	b = v.Focus.AppendWire(b)
+	if len(v.Observations) > 0 {
+		b[count]++
+		b = append(b, "\xacobservations"...)
+		b = wire.AppendArray(b, len(v.Observations))
+		for i := range v.Observations {
+			b = wire.AppendString(b, v.Observations[i])
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Context) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "principals":
+			v.Principals = make([]string, r.Array())
+			for i := range v.Principals {
+				v.Principals[i] = r.String()
+			}
+		case "may":
+			v.May = make([]string, r.Array())
+			for i := range v.May {
+				v.May[i] = r.String()
+			}
+		case "focus":
+			v.Focus.ReadWire(r)
+		case "observations":
+			v.Observations = make([]string, r.Array())
+			for i := range v.Observations {
+				v.Observations[i] = r.String()
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Evidence) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+3)
 	b = append(b, "\xa4core"...)
@@ -1675,7 +1735,7 @@ func (v *Review) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Route) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+8)
+	b = append(b, 0xde, 0, 9)
 	count := len(b) - 1
 	b = append(b, "\xa6intent"...)
 	b = wire.AppendString(b, string(v.Intent))
@@ -1707,6 +1767,8 @@ func (v *Route) AppendWire(b []byte) []byte {
 			b = v.Params[i].AppendWire(b)
 		}
 	}
+	b = append(b, "\xa7request"...)
+	b = v.Request.AppendWire(b)
 	b = append(b, "\xa5query"...)
 	b = v.Query.AppendWire(b)
 	if len(v.Also) > 0 {
@@ -1777,6 +1839,8 @@ func (v *Route) ReadWire(r *wire.Reader) {
 			for i := range v.Params {
 				v.Params[i].ReadWire(r)
 			}
+		case "request":
+			v.Request.ReadWire(r)
 		case "query":
 			v.Query.ReadWire(r)
 		case "also":
@@ -2028,6 +2092,14 @@ func (v *Subject) AppendWire(b []byte) []byte {
 			b = wire.AppendString(b, v.Terms[i])
 		}
 	}
+	if len(v.Params) > 0 {
+		b[count]++
+		b = append(b, "\xa6params"...)
+		b = wire.AppendArray(b, len(v.Params))
+		for i := range v.Params {
+			b = v.Params[i].AppendWire(b)
+		}
+	}
 	return b
 }
 
@@ -2043,6 +2115,11 @@ func (v *Subject) ReadWire(r *wire.Reader) {
 			v.Terms = make([]string, r.Array())
 			for i := range v.Terms {
 				v.Terms[i] = r.String()
+			}
+		case "params":
+			v.Params = make([]Parameter, r.Array())
+			for i := range v.Params {
+				v.Params[i].ReadWire(r)
 			}
 		default:
 			r.Skip()
@@ -2243,6 +2320,14 @@ func (v *Vocabulary) AppendWire(b []byte) []byte {
 			b = v.Subjects[i].AppendWire(b)
 		}
 	}
+	if len(v.Capabilities) > 0 {
+		b[count]++
+		b = append(b, "\xaccapabilities"...)
+		b = wire.AppendArray(b, len(v.Capabilities))
+		for i := range v.Capabilities {
+			b = v.Capabilities[i].AppendWire(b)
+		}
+	}
 	return b
 }
 
@@ -2279,6 +2364,11 @@ func (v *Vocabulary) ReadWire(r *wire.Reader) {
 			v.Subjects = make([]Subject, r.Array())
 			for i := range v.Subjects {
 				v.Subjects[i].ReadWire(r)
+			}
+		case "capabilities":
+			v.Capabilities = make([]Signature, r.Array())
+			for i := range v.Capabilities {
+				v.Capabilities[i].ReadWire(r)
 			}
 		default:
 			r.Skip()

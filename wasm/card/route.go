@@ -56,6 +56,8 @@ type Route struct {
 	// the whole message. Values keep the spelling that was typed.
 	Capability string  `json:"capability,omitempty"`
 	Params     []Param `json:"params,omitempty"`
+	// Request is what the words ask to be done, as inferred from the registry.
+	Request Request `json:"request"`
 	// Query is what the message is about.
 	Query Query `json:"query"`
 	// Also holds the other inspection intents of a question with several parts.
@@ -89,12 +91,13 @@ type Param struct {
 // Vocabulary is what one installation adds to the router. It holds no secret,
 // so browsers get it too.
 type Vocabulary struct {
-	Phrases        []Phrase  `json:"phrases,omitempty"`
-	ExecutionTerms []string  `json:"execution_terms,omitempty"`
-	MutationTerms  []string  `json:"mutation_terms,omitempty"`
-	DangerTerms    []string  `json:"danger_terms,omitempty"`
-	Examples       []Example `json:"examples,omitempty"`
-	Subjects       []Subject `json:"subjects,omitempty"`
+	Phrases        []Phrase    `json:"phrases,omitempty"`
+	ExecutionTerms []string    `json:"execution_terms,omitempty"`
+	MutationTerms  []string    `json:"mutation_terms,omitempty"`
+	DangerTerms    []string    `json:"danger_terms,omitempty"`
+	Examples       []Example   `json:"examples,omitempty"`
+	Subjects       []Subject   `json:"subjects,omitempty"`
+	Capabilities   []Signature `json:"capabilities,omitempty"`
 }
 
 // Phrase selects a capability: "switch the {name} lamp".
@@ -127,4 +130,6 @@ type Subject struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
 	Terms       []string `json:"terms,omitempty"`
+	// Params have listed values. Those that a question names are in Query.Values.
+	Params []Parameter `json:"params,omitempty"`
 }

@@ -20,6 +20,8 @@ import (
 const (
 	asJSON = 1 << iota
 	explain
+	// withContext makes the argument two MessagePack values: a card.Context, then the text.
+	withContext
 )
 
 var (
@@ -55,7 +57,7 @@ func configure() {
 //
 //go:wasmexport route
 func routeText(flags uint32) uint64 {
-	found := classify(flags)
+	found, _ := classify(flags)
 	return output(found.AppendWire(result[:0]), flags)
 }
 
@@ -63,11 +65,11 @@ func routeText(flags uint32) uint64 {
 //
 //go:wasmexport help
 func help(flags uint32) uint64 {
-	found := classify(flags)
+	found, text := classify(flags)
 	if found.Intent != card.LichSyntaxHelp && found.Intent != card.ConversationalAssent {
 		return 0
 	}
-	return output(oracle.Help(found, view(argument)).AppendWire(result[:0]), flags)
+	return output(oracle.Help(found, text).AppendWire(result[:0]), flags)
 }
 
 // report takes an oracle.Inquiry and returns an oracle.Answer.
@@ -81,14 +83,21 @@ func report() uint64 {
 	return output(answer.AppendWire(result[:0]), 0)
 }
 
-func classify(flags uint32) card.Route {
+func classify(flags uint32) (found card.Route, text string) {
 	if router == nil {
 		router = route.New(card.Vocabulary{})
 	}
-	if flags&explain != 0 {
-		return router.Explain(view(argument))
+	text = view(argument)
+	var context card.Context
+	if flags&withContext != 0 {
+		r := wire.NewReader(text)
+		context.ReadWire(&r)
+		text = r.String()
 	}
-	return router.Route(view(argument))
+	if flags&explain != 0 {
+		return router.Explain(text, &context), text
+	}
+	return router.Read(text, &context), text
 }
 
 func output(encoded []byte, flags uint32) uint64 {

@@ -12,9 +12,9 @@ import (
 // maxTraced is the most clauses that a trace describes.
 const maxTraced = 12
 
-// Explain is Route with a trace of how the message was read.
-func (r *Router) Explain(text string) card.Route {
-	route := r.Route(text)
+// Explain is Read with a trace of how the message was read.
+func (r *Router) Explain(text string, context *card.Context) card.Route {
+	route := r.Read(text, context)
 	if route.DecidedBy != byLich && len(text) <= MaxText {
 		m := r.reader.Read(text)
 		for i := range m.Clauses[:min(len(m.Clauses), maxTraced)] {

@@ -133,7 +133,7 @@ func FuzzRoute(f *testing.F) {
 // different pasts agree on it.
 func checkRoute(t *testing.T, text string, one, other *route.Router) {
 	t.Helper()
-	got, explained := one.Route(text), other.Explain(text)
+	got, explained := one.Route(text), other.Explain(text, &card.Context{})
 	if len(explained.Trace) == 0 {
 		t.Errorf("%q has no trace", text)
 	}

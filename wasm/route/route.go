@@ -59,8 +59,11 @@ func New(v card.Vocabulary) *Router {
 	}
 }
 
-// Route reads one message.
-func (r *Router) Route(text string) card.Route {
+// Route reads a message that has no context.
+func (r *Router) Route(text string) card.Route { return r.Read(text, &card.Context{}) }
+
+// Read reads a message, which may refer to its context.
+func (r *Router) Read(text string, _ *card.Context) card.Route {
 	route := card.Route{Confidence: 100, ExecutionAuthority: card.NoAuthority, MutationAuthority: card.NoAuthority}
 	r.decide(text, &route)
 	if route.Intent.IsAction() {

@@ -15,7 +15,7 @@ func expect(t *testing.T, cases map[card.Intent][]string) {
 	for _, router := range []*route.Router{route.New(card.Vocabulary{}), route.New(vocabulary)} {
 		for want, texts := range cases {
 			for _, text := range texts {
-				if got := router.Explain(text); got.Intent != want {
+				if got := router.Explain(text, &card.Context{}); got.Intent != want {
 					t.Errorf("%q is %s, want %s\n\t%s", text, got.Intent, want, strings.Join(got.Trace, "\n\t"))
 				}
 			}
@@ -82,7 +82,7 @@ func TestTalkAboutAnActionIsNotARequest(t *testing.T) {
 		"stop, don't run it", "purge needs approval, correct?", "would you wipe it and start over, in my position",
 		"chen proposes to delete the duplicates and then rescan. any risks?", "the error said: delete the lock. which job was that?",
 	} {
-		got := router.Explain(text)
+		got := router.Explain(text, &card.Context{})
 		if got.Intent.IsAction() || got.Capability != "" {
 			t.Errorf("%q is %s %s\n\t%s", text, got.Intent, got.Capability, strings.Join(got.Trace, "\n\t"))
 		}
@@ -210,7 +210,7 @@ func TestAnOversizedMessageIsNotRead(t *testing.T) {
 	if got := router.Route(text); got.Capability != "files_write" {
 		t.Errorf("at the limit: %s, %s", got.Intent, got.Reason)
 	}
-	if got := router.Explain(text + " "); got.Intent != card.Unknown || !strings.Contains(got.Reason, "64 KiB") {
+	if got := router.Explain(text + " ", &card.Context{}); got.Intent != card.Unknown || !strings.Contains(got.Reason, "64 KiB") {
 		t.Errorf("past the limit: %s, %s", got.Intent, got.Reason)
 	}
 }

@@ -48,7 +48,7 @@ A bad line gets {"error": "...", "line": N} in its place, and the exit status is
 		core.SetVocabulary(words)
 		r := router{classify: core.Route}
 		if *explain {
-			r.classify = core.Explain
+			r.classify = func(text string) (card.Route, error) { return core.Explain(text, nil) }
 		}
 		if len(args) == 0 {
 			return routeLines(r, cmd.InOrStdin(), cmd.OutOrStdout())
