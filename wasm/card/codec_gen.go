@@ -1442,6 +1442,14 @@ func (v *Report) AppendWire(b []byte) []byte {
 			b = v.Nodes[i].AppendWire(b)
 		}
 	}
+	if len(v.Candidates) > 0 {
+		b[count]++
+		b = append(b, "\xaacandidates"...)
+		b = wire.AppendArray(b, len(v.Candidates))
+		for i := range v.Candidates {
+			b = v.Candidates[i].AppendWire(b)
+		}
+	}
 	if len(v.Suggestions) > 0 {
 		b[count]++
 		b = append(b, "\xabsuggestions"...)
@@ -1478,6 +1486,11 @@ func (v *Report) ReadWire(r *wire.Reader) {
 			v.Nodes = make([]Node, r.Array())
 			for i := range v.Nodes {
 				v.Nodes[i].ReadWire(r)
+			}
+		case "candidates":
+			v.Candidates = make([]Candidate, r.Array())
+			for i := range v.Candidates {
+				v.Candidates[i].ReadWire(r)
 			}
 		case "suggestions":
 			v.Suggestions = make([]string, r.Array())

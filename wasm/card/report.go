@@ -19,6 +19,8 @@ type Report struct {
 	Sections []Section `json:"sections,omitempty"`
 	// Nodes are the components of a topology report.
 	Nodes []Node `json:"nodes,omitempty"`
+	// Candidates are the readings of a request that a preview offers, best first.
+	Candidates []Candidate `json:"candidates,omitempty"`
 	// Suggestions are messages that a client may offer to send next. None of
 	// them is a decision.
 	Suggestions []string `json:"suggestions,omitempty"`
