@@ -59,7 +59,7 @@ func (d definitions) fields(name, path string) (fields []field) {
 		} else if f.Tag != nil {
 			tag := reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json")
 			key, option, _ := strings.Cut(tag, ",")
-			fields = append(fields, field{path + "." + f.Names[0].Name, key, typ, option == "omitempty"})
+			fields = append(fields, field{path + "." + f.Names[0].Name, key, typ, option != ""})
 		}
 	}
 	return fields

@@ -12,9 +12,10 @@ import (
 
 const module = "github.com/ancientos/ancient"
 
-// nonEmpty is the test that keeps an omitempty field, by shape.
+// nonEmpty is the test that keeps an omitempty or omitzero field, by shape.
 var nonEmpty = map[string]string{
 	"string": `%s != ""`, "int": "%s != 0", "bool": "%s", "slice": "len(%s) > 0", "card": "%s != nil",
+	"struct": "!%s.IsZero()",
 }
 
 type generator struct {

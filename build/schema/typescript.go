@@ -16,6 +16,8 @@ import (
 // renamed are the types whose Go names TypeScript already uses.
 var renamed = map[string]string{"Record": "EvidenceRecord", "Node": "TopologyNode"}
 
+var optional = strings.NewReplacer(",omitempty", "?", ",omitzero", "?")
+
 var basicTypes = map[string]string{"string": "string", "bool": "boolean", "int": "number", "int64": "number"}
 
 // declarations returns the TypeScript form of the card package's types.
@@ -52,7 +54,7 @@ func writeMembers(out *bytes.Buffer, definition *ast.StructType, kinds []any) {
 			parents = append(parents, typeName(field.Type))
 		} else if field.Tag != nil {
 			key := reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json")
-			fmt.Fprintf(&members, "%s  %s: %s;\n", comment("  ", field.Doc.Text()), strings.Replace(key, ",omitempty", "?", 1), typeName(field.Type))
+			fmt.Fprintf(&members, "%s  %s: %s;\n", comment("  ", field.Doc.Text()), optional.Replace(key), typeName(field.Type))
 		}
 	}
 	if parents != nil {
