@@ -70,6 +70,10 @@ type Action struct {
 	Detail  string               `json:"detail,omitempty"`
 	Lacks   *adapter.Unavailable `json:"lacks,omitempty"`
 	Result  string               `json:"result,omitempty"`
+	// ResultDigest and ResultSize stand for the Result of a read, whose content is
+	// not evidence: the results store holds it for a while.
+	ResultDigest string `json:"result_digest,omitempty"`
+	ResultSize   int    `json:"result_size,omitempty"`
 	// Halt is the outcome that an executing action has been told to end with.
 	Halt card.Outcome `json:"halt,omitempty"`
 	// Pruned marks an ended action of which only its row is left: no steps, and no Request.
@@ -101,6 +105,11 @@ type StepStatus struct {
 	State    card.StepState `json:"state"`
 	Reported string         `json:"reported,omitempty"`
 	Observed string         `json:"observed,omitempty"`
+	// Digest and Size stand for what a read reported; see Action.ResultDigest.
+	Digest string `json:"digest,omitempty"`
+	Size   int    `json:"size,omitempty"`
+	// Left is the adapter's, for an undo.
+	Left []adapter.Fact `json:"left,omitempty"`
 }
 
 // Review is one request for a decision. It repeats what it was opened for, so
@@ -119,6 +128,12 @@ type Review struct {
 	Expires   Time   `json:"expires"`
 	// Token is the id of the credential that decided.
 	Token string `json:"token,omitempty"`
+	// By is the principal who decided, Device their token's name, and Decided when.
+	By      string `json:"by,omitempty"`
+	Device  string `json:"device,omitempty"`
+	Decided Time   `json:"decided,omitempty"`
+	// Reason is what they gave for a decline.
+	Reason string `json:"reason,omitempty"`
 }
 
 // New returns a draft, which exists nowhere until the ledger stores it.

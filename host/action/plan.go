@@ -1,10 +1,12 @@
 package action
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
@@ -16,9 +18,12 @@ import (
 type Plan struct {
 	Requester string `json:"requester"`
 	// Owner is the operator who decides: the requester, or the agent's operator.
-	Owner     string `json:"owner"`
-	Channel   string `json:"channel"`
+	Owner   string `json:"owner"`
+	Channel string `json:"channel"`
+	// Objective is the requester's, or else the plan's title; see StatedObjective.
 	Objective string `json:"objective"`
+	// Title says in one line what the plan does.
+	Title string `json:"title,omitempty"`
 	// Capability is what was requested. When that is a workflow, Workflow is the
 	// hash of its definition.
 	Capability   string        `json:"capability"`
@@ -33,6 +38,17 @@ type Plan struct {
 	// Note and Changes tell the reviewer why there is this plan.
 	Note    string        `json:"note,omitempty"`
 	Changes []card.Change `json:"changes,omitempty"`
+	// Caution says why the plan is reviewed whatever its capabilities' modes.
+	// Unlike Note, it outlasts drift and the decision.
+	Caution string `json:"caution,omitempty"`
+	// Proposer names the model that chose the calls. Reading says how the
+	// requester's words were read, when the calls were inferred from them.
+	Proposer string `json:"proposer,omitempty"`
+	Reading  string `json:"reading,omitempty"`
+	// Undoes is the id of the action that this one takes back. Omitted says, a
+	// line each, what of that action it leaves as it is, and why.
+	Undoes  string   `json:"undoes,omitempty"`
+	Omitted []string `json:"omitted,omitempty"`
 }
 
 // Step is an adapter's step, pinned to the capability that will run it.
@@ -43,7 +59,45 @@ type Step struct {
 	Identity   []adapter.Fact  `json:"identity,omitempty"`
 	ReadOnly   bool            `json:"read_only,omitempty"`
 	Params     json.RawMessage `json:"params"`
+	// Title is the capability's description with its values, where Summary is a
+	// command line or the like.
+	Title string `json:"title,omitempty"`
+	// Inverse names the capability that takes the step back.
+	Inverse string `json:"inverse,omitempty"`
+	// Reverses is the capability whose work a restoring step takes back.
+	Reverses string `json:"reverses,omitempty"`
+	// Workflow and WorkflowDefinition pin the workflow that the step is part of,
+	// in a plan of several calls.
+	Workflow           string `json:"workflow,omitempty"`
+	WorkflowDefinition string `json:"workflow_definition,omitempty"`
 	adapter.Step
+}
+
+// Label names the step in a list.
+func (s *Step) Label() string { return cmp.Or(s.Title, s.Summary) }
+
+// Undoable reports whether an undo can take the step back.
+func (s *Step) Undoable() bool { return s.Restorable || s.Inverse != "" }
+
+// Summary is what the plan does, in one line.
+func (p *Plan) Summary() string {
+	switch {
+	case p.Title != "":
+		return p.Title
+	case len(p.Steps) == 1:
+		return p.Steps[0].Summary
+	case len(p.Steps) > 1:
+		return p.Steps[0].Summary + " (first of " + strconv.Itoa(len(p.Steps)) + " steps)"
+	}
+	return p.Capability
+}
+
+// StatedObjective returns the objective if the requester wrote one, or else "".
+func (p *Plan) StatedObjective() string {
+	if p.Objective == p.Summary() {
+		return ""
+	}
+	return p.Objective
 }
 
 // Encode returns the plan's canonical form: JSON with the fields in the order

@@ -1,7 +1,7 @@
 package action
 
 import (
-	"strconv"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -39,11 +39,38 @@ func (a *Action) Standing() string {
 }
 
 // Summary is what the action does, in one line.
-func (a *Action) Summary() string {
-	if steps := a.Plan.Steps; len(steps) == 1 {
-		return steps[0].Summary
-	} else if len(steps) > 1 {
-		return steps[0].Summary + " (first of " + strconv.Itoa(len(steps)) + " steps)"
+func (a *Action) Summary() string { return a.Plan.Summary() }
+
+// Note is what the reader of review r must know beside the steps. A warning of
+// drift is part of it only until r is decided.
+func (a *Action) Note(r *Review) string {
+	if r.State != card.ReviewPending {
+		return a.Plan.Caution
 	}
-	return a.Plan.Capability
+	return strings.TrimSpace(a.Plan.Caution + " " + a.Plan.Note)
+}
+
+// StepStatus returns where step i of the plan stands.
+func (a *Action) StepStatus(i int) StepStatus {
+	switch {
+	case i < len(a.Steps):
+		return a.Steps[i]
+	case a.State.Open():
+		return StepStatus{State: card.StepPending}
+	}
+	return StepStatus{State: card.StepSkipped}
+}
+
+// Undoable reports whether the action has ended after dispatching a step that
+// an undo can take back. What was kept for that may have expired since.
+func (a *Action) Undoable() bool {
+	if a.State.Open() || a.Pruned {
+		return false
+	}
+	for i := range a.Steps {
+		if a.Plan.Steps[i].Undoable() {
+			return true
+		}
+	}
+	return false
 }

@@ -54,6 +54,9 @@ type Capability struct {
 	// Identity is whatever else decides what a call does: a URL, an argv, a
 	// plugin's hash and grants. Reviews show it, so it holds no secret.
 	Identity []Fact
+	// Inverse names the capability that takes this one's effect back. It is
+	// given those of this one's parameters that its own schema has.
+	Inverse string `json:",omitempty"`
 	// Handler is nil for a record that nothing implements.
 	Handler Handler `json:"-"`
 }
@@ -79,7 +82,8 @@ type Checker interface {
 }
 
 // Rechecker is a Handler whose Plan makes a choice or returns several steps.
-// Any other is rechecked by planning again with the approved parameters.
+// Any other is rechecked by planning again with the approved parameters. One
+// call may have thousands of steps, so Recheck looks at its own step alone.
 type Rechecker interface {
 	// Recheck returns call.Step as it would have to be now, keeping the choices
 	// that were approved. Any difference is drift, so Facts must say what
@@ -103,6 +107,12 @@ type Request struct {
 	Params json.RawMessage
 	// Expected is the world as the earlier steps of the plan will leave it.
 	Expected Expected
+	// Earlier holds those steps themselves. It is nil when none is still to run,
+	// except that a read inside a draft gets the draft's steps in Plan, Recheck and Run.
+	Earlier *Earlier
+	// AfterChange says that an earlier step of the plan changes something, whether
+	// or not it has run. A preview taken in planning would not hold for such a step.
+	AfterChange bool
 }
 
 // Call is one step of one action.
@@ -110,7 +120,11 @@ type Call struct {
 	Request
 	// Action is the action's id, which stays the same across fresh reviews.
 	Action string
-	Step   Step
+	// Index is the step's place in the plan. With Action it names what the step
+	// keeps for an undo, so that this can be found after a crash too. It is used
+	// again only if Run changed nothing.
+	Index int
+	Step  Step
 	// Ahead is set when earlier steps have not run yet.
 	Ahead bool
 	// Recovering is set when the host stopped after it may have called Run.
@@ -121,9 +135,12 @@ type Call struct {
 
 // Result is what the tool itself reported.
 type Result struct {
-	// Text is shown on the action's card and kept as evidence, with secrets
-	// removed. Past MaxResult bytes it is cut.
+	// Text is shown on the action's card, with secrets removed. Past MaxResult
+	// bytes it is cut. It is kept as evidence, but of a read only its digest is.
 	Text string
+	// Left is the state in which the step left its files, where Effects could not
+	// foretell it. It is kept as evidence and handed to the Restorer.
+	Left []Fact
 	// Trace is JSON from which the call can be replayed, for a sandboxed plugin.
 	Trace json.RawMessage
 }
@@ -152,6 +169,10 @@ const (
 // Finding is the result of observing a step.
 type Finding struct {
 	Status Status
+	// Conclusive says that only the whole effect of this step could have given
+	// Done. Without it, or Effects to compare with, Done does not complete a step
+	// that was killed, cut off or lost in a crash.
+	Conclusive bool
 	// Detail says what was seen, or how far the step has come.
 	Detail  string
 	Percent int

@@ -12,23 +12,50 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
+// maxReason bounds what is kept of a decline's reason.
+const maxReason = 500
+
+// Decision is the use of one of a review card's controls.
+type Decision struct {
+	Binding string
+	// Run starts what an approval authorizes, in the same request.
+	Run bool
+	// Reason is kept with a decline.
+	Reason string
+}
+
 // Decide records the decision that a review card's binding stands for.
 func (s *Session) Decide(ctx context.Context, binding string) (*card.Reply, error) {
+	return s.DecideWith(ctx, Decision{Binding: binding})
+}
+
+// DecideWith is Decide with its options. With Run, the reply is that of Execute.
+func (s *Session) DecideWith(ctx context.Context, d Decision) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		a, err := s.k.lich.DecideBound(s.caller, strings.TrimSpace(binding))
-		return s.decided(ctx, structured(card.LichDecision, "decide"), a, err)
+		a, err := s.k.lich.DecideBound(s.caller, strings.TrimSpace(d.Binding), s.reason(d.Reason))
+		return s.decided(ctx, structured(card.LichDecision, "decide"), a, d.Run, err)
 	})
 }
 
 func (s *Session) decideTyped(ctx context.Context, r card.Route, review string, decision lich.Decision) (*card.Reply, error) {
 	a, err := s.k.lich.Decide(s.caller, review, decision)
-	return s.decided(ctx, r, a, err)
+	return s.decided(ctx, r, a, false, err)
 }
 
-func (s *Session) decided(ctx context.Context, r card.Route, a *action.Action, err error) (*card.Reply, error) {
+func (s *Session) declineTyped(ctx context.Context, r card.Route, review, reason string) (*card.Reply, error) {
+	a, err := s.k.lich.DeclineBecause(s.caller, review, s.reason(reason))
+	return s.decided(ctx, r, a, false, err)
+}
+
+// reason makes a decline's reason fit to be kept as evidence.
+func (s *Session) reason(text string) string {
+	return card.Clip(s.k.registry.Snapshot().Secrets.RedactDistinctive(strings.TrimSpace(text)), maxReason)
+}
+
+func (s *Session) decided(ctx context.Context, r card.Route, a *action.Action, run bool, err error) (*card.Reply, error) {
 	if err == nil {
 		s.k.decisions.Add(1)
-		if a.State == card.Approved && a.Plan.Release {
+		if a.State == card.Approved && (run || a.Plan.Release) {
 			return s.run(ctx, r, a, nil)
 		}
 	}

@@ -65,7 +65,7 @@ func TestARefusedDecisionChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := newGate(t, false)
 			c.apply(g)
-			if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != c.want {
+			if _, err := g.DecideBound(g.phone, g.binding, ""); stage.CodeOf(err) != c.want {
 				t.Fatalf("got %v, want %s", err, c.want)
 			}
 			if a, err := g.Ledger.Get(g.action.ID); err != nil || a.Revision != 1 {
@@ -124,7 +124,7 @@ func TestAControlOfAPrunedActionIsStaleAndNotForged(t *testing.T) {
 	stage.Must(t, err)
 	_, err = g.Ledger.Prune(g.Now().Add(time.Hour), false)
 	stage.Must(t, err)
-	if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != action.Stale {
+	if _, err := g.DecideBound(g.phone, g.binding, ""); stage.CodeOf(err) != action.Stale {
 		t.Fatalf("got %v", err)
 	}
 }

@@ -59,21 +59,26 @@ func (l *Lich) Submit(draft *action.Action, routing *ledger.Routing) (*action.Ac
 // when there is one, also with an *action.Refusal. A decision is durable on
 // return, and a second one on the same review is refused.
 func (l *Lich) Decide(caller access.Caller, id string, decision Decision) (*action.Action, error) {
-	return l.decide(caller, id, func(*action.Action, *action.Review) (Decision, error) { return decision, nil })
+	return l.decide(caller, id, "", func(*action.Action, *action.Review) (Decision, error) { return decision, nil })
+}
+
+// DeclineBecause is Decide for a decline with its reason, which holds no secret.
+func (l *Lich) DeclineBecause(caller access.Caller, id, reason string) (*action.Action, error) {
+	return l.decide(caller, id, reason, func(*action.Action, *action.Review) (Decision, error) { return Decline, nil })
 }
 
 // DecideBound is Decide for the binding of a card's control.
-func (l *Lich) DecideBound(caller access.Caller, binding string) (*action.Action, error) {
+func (l *Lich) DecideBound(caller access.Caller, binding, reason string) (*action.Action, error) {
 	id, err := reviewOf(binding)
 	if err != nil {
 		return nil, err
 	}
-	return l.decide(caller, id, func(a *action.Action, r *action.Review) (Decision, error) {
+	return l.decide(caller, id, reason, func(a *action.Action, r *action.Review) (Decision, error) {
 		return l.Bindings.decision(a, r, binding)
 	})
 }
 
-func (l *Lich) decide(caller access.Caller, id string, read func(*action.Action, *action.Review) (Decision, error)) (*action.Action, error) {
+func (l *Lich) decide(caller access.Caller, id, reason string, read func(*action.Action, *action.Review) (Decision, error)) (*action.Action, error) {
 	if err := l.Ledger.Check(); err != nil {
 		return nil, err
 	}
@@ -105,7 +110,10 @@ func (l *Lich) decide(caller access.Caller, id string, read func(*action.Action,
 		if !l.Tokens.Live(caller.ID) || !l.Tokens.Live(a.Token) {
 			return change, action.Refuse(action.Revoked, "The token that requested or is deciding %s has been revoked.", id)
 		}
-		review.Token = caller.ID
+		review.Token, review.By, review.Device, review.Decided = caller.ID, caller.Principal, caller.Name, a.Updated
+		if decision == Decline {
+			review.Reason = reason
+		}
 		return record(a, decision, caller), nil
 	})
 }

@@ -39,6 +39,9 @@ type Request struct {
 	Dangerous bool
 	// Proposer names the model that chose the call, which then always goes to Lich.
 	Proposer string
+	// Reading says how the requester's words were read, if the calls were inferred
+	// from them. A plan that changes anything then always goes to Lich.
+	Reading string
 }
 
 // Plan looks at the world and returns the plan for a request. It changes and
