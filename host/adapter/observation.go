@@ -6,8 +6,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// Observation is a fixed read that a question may select. It takes no
-// arguments, so the words of a question never reach it.
+// Observation is a read that a question may select. The words of a question
+// never reach it: it takes no arguments, or only values that it lists itself.
 type Observation struct {
 	card.Subject
 	// Source says where the facts come from: "this machine", "plugin notes".
@@ -15,6 +15,9 @@ type Observation struct {
 	// Agents opens it to agents; otherwise only operators may read it.
 	Agents bool
 	Read   func(ctx context.Context) (Reading, error)
+	// ReadFor replaces Read where the Subject has Params. It is given one listed
+	// value for each, in their order.
+	ReadFor func(ctx context.Context, values []card.Param) (Reading, error)
 }
 
 // Reading is what an observation found.

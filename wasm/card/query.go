@@ -43,6 +43,12 @@ const (
 	WantWhether  Want = "whether"
 	// WantFate is what happened to a target, or where it went.
 	WantFate Want = "fate"
+	// WantMost is who or what comes up most often.
+	WantMost Want = "most"
+	// WantDuration is how long an action took, or has waited.
+	WantDuration Want = "duration"
+	// WantUndo is whether an action can be taken back.
+	WantUndo Want = "undo"
 )
 
 // What a question about the rules can want.
@@ -60,6 +66,8 @@ const (
 	WantAvailability Want = "availability"
 	WantAccess       Want = "access"
 	WantVersion      Want = "version"
+	// WantExpiry is how long a review waits.
+	WantExpiry Want = "expiry"
 )
 
 // WantReading is the value or state of the subject now.
@@ -68,7 +76,9 @@ const WantReading Want = "reading"
 // Standing is a group of states that a question can filter by.
 type Standing string
 
-// The standings.
+// The standings. WentWrong is failed or unavailable; WasDeclined includes what
+// was withdrawn; WasApproved is whatever a person approved, however it ended;
+// Waiting is for a decision or to be run; Unasked ran with no review.
 const (
 	Succeeded   Standing = "succeeded"
 	WentWrong   Standing = "failed"
@@ -77,9 +87,12 @@ const (
 	WasExpired  Standing = "expired"
 	Waiting     Standing = "waiting"
 	Running     Standing = "running"
+	Cancelled   Standing = "cancelled"
+	Unasked     Standing = "automatic"
+	WasUndone   Standing = "undone"
 )
 
-// Self stands for the asker in a query's Requester.
+// Self stands for the asker in a query's Requester or Decider.
 const Self = "@me"
 
 // Query is what a sentence is about. Its filters combine.
@@ -93,10 +106,12 @@ type Query struct {
 	// Target is the words, as typed, that name a thing outside the vocabulary: a file, a program.
 	Target string `json:"target,omitempty"`
 	// Verb is an activity that the sentence names and no capability has.
-	Verb      string   `json:"verb,omitempty"`
-	Action    string   `json:"action,omitempty"`
-	Requester string   `json:"requester,omitempty"`
-	Standing  Standing `json:"standing,omitempty"`
+	Verb      string `json:"verb,omitempty"`
+	Action    string `json:"action,omitempty"`
+	Requester string `json:"requester,omitempty"`
+	// Decider is who approved or declined: the "I" of "what did I decline?".
+	Decider  string   `json:"decider,omitempty"`
+	Standing Standing `json:"standing,omitempty"`
 	// Changes leaves out the actions that only read.
 	Changes bool `json:"changes,omitempty"`
 	// Latest and Earliest keep that many matches from either end.
@@ -110,7 +125,7 @@ type Query struct {
 // Period is a span of time as it was said. The core has no clock, so the host
 // resolves it, in the asker's time zone.
 type Period struct {
-	// Unit is minute, hour, day, week, month or year; it is empty for all time.
+	// Unit is minute, hour, day, weekend, week, month or year; it is empty for all time.
 	Unit string `json:"unit,omitempty"`
 	// Ago picks one whole unit: 0 is the current one, 1 the one before.
 	Ago int `json:"ago,omitempty"`
@@ -123,6 +138,8 @@ type Period struct {
 	Year    int `json:"year,omitempty"`
 	// Part narrows a day: morning, afternoon, evening or night.
 	Part string `json:"part,omitempty"`
+	// Clock is a time of that day, or of today, as "15:04".
+	Clock string `json:"clock,omitempty"`
 	// Bound is since or before, for a span that is open at one end.
 	Bound string `json:"bound,omitempty"`
 }
