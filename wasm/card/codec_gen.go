@@ -618,6 +618,283 @@ func (v *Header) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *HistoryFilter) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if v.Text != "" {
+		b[count]++
+		b = append(b, "\xa4text"...)
+		b = wire.AppendString(b, v.Text)
+	}
+	if v.Target != "" {
+		b[count]++
+		b = append(b, "\xa6target"...)
+		b = wire.AppendString(b, v.Target)
+	}
+	if v.Capability != "" {
+		b[count]++
+		b = append(b, "\xaacapability"...)
+		b = wire.AppendString(b, v.Capability)
+	}
+	if v.Requester != "" {
+		b[count]++
+		b = append(b, "\xa9requester"...)
+		b = wire.AppendString(b, v.Requester)
+	}
+	if v.Decider != "" {
+		b[count]++
+		b = append(b, "\xa7decider"...)
+		b = wire.AppendString(b, v.Decider)
+	}
+	if v.Outcome != "" {
+		b[count]++
+		b = append(b, "\xa7outcome"...)
+		b = wire.AppendString(b, v.Outcome)
+	}
+	if v.Since != "" {
+		b[count]++
+		b = append(b, "\xa5since"...)
+		b = wire.AppendString(b, v.Since)
+	}
+	if v.Until != "" {
+		b[count]++
+		b = append(b, "\xa5until"...)
+		b = wire.AppendString(b, v.Until)
+	}
+	if v.Changes {
+		b[count]++
+		b = append(b, "\xa7changes"...)
+		b = wire.AppendBool(b, v.Changes)
+	}
+	if v.Limit != 0 {
+		b[count]++
+		b = append(b, "\xa5limit"...)
+		b = wire.AppendInt(b, int64(v.Limit))
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *HistoryFilter) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "text":
+			v.Text = r.String()
+		case "target":
+			v.Target = r.String()
+		case "capability":
+			v.Capability = r.String()
+		case "requester":
+			v.Requester = r.String()
+		case "decider":
+			v.Decider = r.String()
+		case "outcome":
+			v.Outcome = r.String()
+		case "since":
+			v.Since = r.String()
+		case "until":
+			v.Until = r.String()
+		case "changes":
+			v.Changes = r.Bool()
+		case "limit":
+			v.Limit = int(r.Int())
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *HistoryPage) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+6)
+	count := len(b) - 1
+	b = append(b, "\xa4kind"...)
+	b = wire.AppendString(b, string(v.Kind))
+	b = append(b, "\xa7version"...)
+	b = wire.AppendInt(b, int64(v.Version))
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xa4text"...)
+	b = wire.AppendString(b, v.Text)
+	if v.Warning != "" {
+		b[count]++
+		b = append(b, "\xa7warning"...)
+		b = wire.AppendString(b, v.Warning)
+	}
+	b = append(b, "\xa4rows"...)
+	b = wire.AppendArray(b, len(v.Rows))
+	for i := range v.Rows {
+		b = v.Rows[i].AppendWire(b)
+	}
+	b = append(b, "\xa5total"...)
+	b = wire.AppendInt(b, int64(v.Total))
+	if v.Cursor != "" {
+		b[count]++
+		b = append(b, "\xa6cursor"...)
+		b = wire.AppendString(b, v.Cursor)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *HistoryPage) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "kind":
+			v.Kind = Kind(r.String())
+		case "version":
+			v.Version = int(r.Int())
+		case "title":
+			v.Title = r.String()
+		case "text":
+			v.Text = r.String()
+		case "warning":
+			v.Warning = r.String()
+		case "rows":
+			v.Rows = make([]HistoryRow, r.Array())
+			for i := range v.Rows {
+				v.Rows[i].ReadWire(r)
+			}
+		case "total":
+			v.Total = int(r.Int())
+		case "cursor":
+			v.Cursor = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *HistoryRow) AppendWire(b []byte) []byte {
+	b = append(b, 0xde, 0, 7)
+	count := len(b) - 1
+	b = append(b, "\xa2id"...)
+	b = wire.AppendString(b, v.ID)
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xaacapability"...)
+	b = wire.AppendString(b, v.Capability)
+	if v.Requester != "" {
+		b[count]++
+		b = append(b, "\xa9requester"...)
+		b = wire.AppendString(b, v.Requester)
+	}
+	if v.Objective != "" {
+		b[count]++
+		b = append(b, "\xa9objective"...)
+		b = wire.AppendString(b, v.Objective)
+	}
+	b = append(b, "\xa5state"...)
+	b = wire.AppendString(b, string(v.State))
+	if v.Outcome != "" {
+		b[count]++
+		b = append(b, "\xa7outcome"...)
+		b = wire.AppendString(b, string(v.Outcome))
+	}
+	b = append(b, "\xa6status"...)
+	b = wire.AppendString(b, v.Status)
+	if v.Tone != "" {
+		b[count]++
+		b = append(b, "\xa4tone"...)
+		b = wire.AppendString(b, string(v.Tone))
+	}
+	if v.Error != "" {
+		b[count]++
+		b = append(b, "\xa5error"...)
+		b = wire.AppendString(b, v.Error)
+	}
+	if v.Reason != "" {
+		b[count]++
+		b = append(b, "\xa6reason"...)
+		b = wire.AppendString(b, v.Reason)
+	}
+	b = append(b, "\xaacreated_at"...)
+	b = wire.AppendString(b, v.CreatedAt)
+	b = append(b, "\xaaupdated_at"...)
+	b = wire.AppendString(b, v.UpdatedAt)
+	if v.Decider != "" {
+		b[count]++
+		b = append(b, "\xa7decider"...)
+		b = wire.AppendString(b, v.Decider)
+	}
+	if v.Device != "" {
+		b[count]++
+		b = append(b, "\xa6device"...)
+		b = wire.AppendString(b, v.Device)
+	}
+	if v.DecidedAt != "" {
+		b[count]++
+		b = append(b, "\xaadecided_at"...)
+		b = wire.AppendString(b, v.DecidedAt)
+	}
+	if v.Undoable {
+		b[count]++
+		b = append(b, "\xa8undoable"...)
+		b = wire.AppendBool(b, v.Undoable)
+	}
+	if v.UndoneBy != "" {
+		b[count]++
+		b = append(b, "\xa9undone_by"...)
+		b = wire.AppendString(b, v.UndoneBy)
+	}
+	if v.Pruned {
+		b[count]++
+		b = append(b, "\xa6pruned"...)
+		b = wire.AppendBool(b, v.Pruned)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *HistoryRow) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "id":
+			v.ID = r.String()
+		case "title":
+			v.Title = r.String()
+		case "capability":
+			v.Capability = r.String()
+		case "requester":
+			v.Requester = r.String()
+		case "objective":
+			v.Objective = r.String()
+		case "state":
+			v.State = State(r.String())
+		case "outcome":
+			v.Outcome = Outcome(r.String())
+		case "status":
+			v.Status = r.String()
+		case "tone":
+			v.Tone = Tone(r.String())
+		case "error":
+			v.Error = r.String()
+		case "reason":
+			v.Reason = r.String()
+		case "created_at":
+			v.CreatedAt = r.String()
+		case "updated_at":
+			v.UpdatedAt = r.String()
+		case "decider":
+			v.Decider = r.String()
+		case "device":
+			v.Device = r.String()
+		case "decided_at":
+			v.DecidedAt = r.String()
+		case "undoable":
+			v.Undoable = r.Bool()
+		case "undone_by":
+			v.UndoneBy = r.String()
+		case "pruned":
+			v.Pruned = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Missing) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+2)
 	count := len(b) - 1
@@ -841,6 +1118,11 @@ func (v *Period) AppendWire(b []byte) []byte {
 		b = append(b, "\xa4part"...)
 		b = wire.AppendString(b, v.Part)
 	}
+	if v.Clock != "" {
+		b[count]++
+		b = append(b, "\xa5clock"...)
+		b = wire.AppendString(b, v.Clock)
+	}
 	if v.Bound != "" {
 		b[count]++
 		b = append(b, "\xa5bound"...)
@@ -869,6 +1151,8 @@ func (v *Period) ReadWire(r *wire.Reader) {
 			v.Year = int(r.Int())
 		case "part":
 			v.Part = r.String()
+		case "clock":
+			v.Clock = r.String()
 		case "bound":
 			v.Bound = r.String()
 		default:
@@ -1083,7 +1367,7 @@ func (v *Plugin) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Query) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+1)
+	b = append(b, 0xde, 0, 1)
 	count := len(b) - 1
 	if v.Act != "" {
 		b[count]++
@@ -1135,6 +1419,11 @@ func (v *Query) AppendWire(b []byte) []byte {
 		b[count]++
 		b = append(b, "\xa9requester"...)
 		b = wire.AppendString(b, v.Requester)
+	}
+	if v.Decider != "" {
+		b[count]++
+		b = append(b, "\xa7decider"...)
+		b = wire.AppendString(b, v.Decider)
 	}
 	if v.Standing != "" {
 		b[count]++
@@ -1194,6 +1483,8 @@ func (v *Query) ReadWire(r *wire.Reader) {
 			v.Action = r.String()
 		case "requester":
 			v.Requester = r.String()
+		case "decider":
+			v.Decider = r.String()
 		case "standing":
 			v.Standing = Standing(r.String())
 		case "changes":
