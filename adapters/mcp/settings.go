@@ -27,6 +27,9 @@ type Settings struct {
 	Headers map[string]string `toml:"headers"`
 	// Timeout bounds one call of a tool.
 	Timeout adapter.Duration `toml:"timeout"`
+	// AutomaticReads names the tools that only read and need no review, each as
+	// "NAME" or "NAME@PIN", where PIN begins the hash of its definition.
+	AutomaticReads []string `toml:"automatic_reads" json:"-"`
 	// Automatic names the tools that the operator lets run without a review.
 	// Any other has its definition read from the server again just before it runs.
 	Automatic []string `toml:"-" json:"-"`
