@@ -1,12 +1,16 @@
 package store
 
 import (
+	"errors"
 	"runtime"
 	"sync"
 )
 
 // maxBatch bounds how long one transaction keeps the others waiting.
 const maxBatch = 512
+
+// errPanicked is what the other callers of a batch get when its commit panics.
+var errPanicked = Unavailable(errors.New("the commit was interrupted by a panic"))
 
 // Group lets concurrent callers share a commit. The first to arrive commits for
 // all who are waiting, so a lone caller pays for no hand-over and no timer.
@@ -17,13 +21,13 @@ type Group[T any] struct {
 	mu      sync.Mutex
 	waiting []*waiter[T]
 	led     bool
-	crowded bool // the last batch had company
+	crowded bool // the last batch had more than one caller, or others were waiting
 }
 
 type waiter[T any] struct {
 	item T
 	err  error
-	// turn gets true when this waiter must lead, false when its item is settled.
+	// turn gets true when this waiter must lead, false when its batch has ended.
 	turn chan bool
 }
 
@@ -55,7 +59,13 @@ func (g *Group[T]) lead() {
 	for i, w := range batch {
 		items[i] = w.item
 	}
-	err := g.Commit(items)
+	err := errPanicked
+	defer func() { g.finish(batch, err) }()
+	err = g.Commit(items)
+}
+
+// finish answers a batch's callers, and hands the lead to the next that waits.
+func (g *Group[T]) finish(batch []*waiter[T], err error) {
 	for _, w := range batch {
 		w.err = err
 		w.turn <- false
@@ -63,7 +73,7 @@ func (g *Group[T]) lead() {
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.crowded = n > 1 || len(g.waiting) > 0
+	g.crowded = len(batch) > 1 || len(g.waiting) > 0
 	if g.led = len(g.waiting) > 0; g.led {
 		g.waiting[0].turn <- true
 	}

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -34,4 +35,32 @@ func TestEachCallerLearnsTheFateOfItsOwnBatch(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestAPanicInACommitDoesNotStopLaterOnes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.db")
+	if err := store.Create(path); err != nil {
+		t.Fatal(err)
+	}
+	db, err := store.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = db.Close() }()
+	group := store.Group[bool]{Commit: func(panics []bool) error {
+		return db.Transact(func(tx *store.Tx) error {
+			err := tx.Exec("INSERT INTO settings VALUES ('once', 1)")
+			if panics[0] {
+				panic("in a commit")
+			}
+			return err
+		})
+	}}
+	func() {
+		defer func() { _ = recover() }()
+		t.Errorf("the panic became %v", group.Do(true))
+	}()
+	if err := group.Do(false); err != nil {
+		t.Errorf("the next commit failed: %v", err)
+	}
 }

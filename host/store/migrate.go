@@ -15,7 +15,7 @@ import (
 var migrations embed.FS
 
 // Version is the number of the last migration: the format of the home.
-const Version = 1
+const Version = 2
 
 // ErrNewer means that a newer release wrote the store.
 var ErrNewer = errors.New("this home was written by a newer Ancient")

@@ -42,14 +42,17 @@ type Reader interface {
 // DB is the open store. Its embedded pool can only read.
 type DB struct {
 	*sql.DB
-	watch *watch
+	watch    *watch
+	prepared sync.Map // of the pool's statements, by their text
 
 	writing sync.Mutex
 	pool    *sql.DB // of the one writing connection
 	tx      Tx
-	version int64 // SQLite's data_version, which only other connections change
 	commits atomic.Int64
 }
+
+// readers is how many queries can run at once.
+const readers = 4
 
 // Create makes an empty store at path unless there is one.
 func Create(path string) error {
@@ -72,7 +75,8 @@ func OpenReadOnly(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(4)
+	db.SetMaxOpenConns(readers)
+	db.SetMaxIdleConns(readers)
 	if _, err := schemaVersion(db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -107,7 +111,7 @@ func Open(path string) (_ *DB, err error) {
 		return nil, err
 	}
 	db.tx.statements = map[string]*sql.Stmt{}
-	if db.version, err = db.tx.dataVersion(); err != nil {
+	if db.tx.version, err = db.tx.dataVersion(); err != nil {
 		return nil, err
 	}
 	db.watch, err = newWatch(path)
@@ -132,6 +136,35 @@ func open(path, options string) (*sql.DB, error) {
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	db, err := sql.Open("sqlite", name.String()+"?_pragma=busy_timeout(5000)&"+options)
 	return db, Unavailable(err)
+}
+
+// Query runs a query, which stays prepared for the next time.
+func (db *DB) Query(query string, args ...any) (*sql.Rows, error) {
+	statement, err := db.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.Query(args...)
+}
+
+// QueryRow is Query for one row.
+func (db *DB) QueryRow(query string, args ...any) *sql.Row {
+	statement, err := db.prepare(query)
+	if err != nil {
+		return db.DB.QueryRow(query, args...) // only it can put the error in a Row
+	}
+	return statement.QueryRow(args...)
+}
+
+func (db *DB) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := db.prepared.Load(query); ok {
+		return statement.(*sql.Stmt), nil
+	}
+	statement, err := db.Prepare(query)
+	if err == nil {
+		db.prepared.Store(query, statement)
+	}
+	return statement, err
 }
 
 // Check says why the store cannot be trusted to be the one that was opened.
@@ -164,19 +197,19 @@ func (db *DB) transact(write func(*Tx) error) error {
 	if err := db.tx.Exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	version, err := db.tx.dataVersion()
-	if err == nil {
-		db.tx.Foreign = version != db.version
-		err = write(&db.tx)
-	}
-	if err == nil {
-		err = db.tx.Exec("COMMIT")
-	}
-	if err != nil {
-		_ = db.tx.Exec("ROLLBACK") // SQLite may have rolled back already
+	committed := false
+	defer func() { // also after a panic
+		if !committed {
+			_ = db.tx.Exec("ROLLBACK") // SQLite may have rolled back already
+		}
+	}()
+	if err := write(&db.tx); err != nil {
 		return err
 	}
-	db.version = version
+	if err := db.tx.Exec("COMMIT"); err != nil {
+		return err
+	}
+	committed = true
 	db.commits.Add(1)
 	return nil
 }

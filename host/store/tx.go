@@ -8,11 +8,22 @@ import (
 
 // Tx is the writer's open transaction.
 type Tx struct {
-	// Foreign says that another program has written since the last commit.
-	Foreign bool
-
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	version    int64 // SQLite's data_version, which only other connections change
+}
+
+// IfForeign calls check if another program has written to the store since it
+// was opened, or since a check last passed.
+func (tx *Tx) IfForeign(check func() error) error {
+	version, err := tx.dataVersion()
+	if err != nil || version == tx.version {
+		return err
+	}
+	if err = check(); err == nil {
+		tx.version = version
+	}
+	return err
 }
 
 // Exec runs a statement, which stays prepared for the next time.

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +28,8 @@ type Entry struct {
 	// durable, in log order, and must not block. Either may be nil.
 	Write     func(tx *store.Tx, r *Record) error
 	Committed func(r *Record)
+
+	follows *Entry // the one before it in the same Append, if that has its subject
 }
 
 // Log appends to the evidence. Once broken it appends and signs nothing more,
@@ -39,7 +43,7 @@ type Log struct {
 	home  home.Home
 	db    *store.DB
 	now   func() time.Time
-	group store.Group[*Entry]
+	group store.Group[[]*Entry]
 
 	frontier   atomic.Pointer[Frontier]
 	checkpoint atomic.Pointer[Checkpoint]
@@ -124,10 +128,16 @@ func (l *Log) WriteFailure() error {
 	return nil
 }
 
-// Append gives the entry its index, time and digest, and returns once it is durable.
-func (l *Log) Append(e *Entry) error {
-	e.salt()
-	return l.group.Do(e)
+// Append gives each entry its index, time and digest, and returns once all are
+// durable. They share one transaction, and one that has the subject of the entry
+// before it gets that entry's index as its Prev.
+func (l *Log) Append(entries ...*Entry) error {
+	for i, e := range entries {
+		if e.salt(); i > 0 && e.Subject != "" && e.Subject == entries[i-1].Subject {
+			e.follows = entries[i-1]
+		}
+	}
+	return l.group.Do(entries)
 }
 
 func (e *Entry) salt() {
@@ -139,16 +149,14 @@ func (e *Entry) salt() {
 	}
 }
 
-func (l *Log) commit(batch []*Entry) error {
+func (l *Log) commit(appends [][]*Entry) error {
 	if broken := l.Broken(); broken != nil {
 		return broken
 	}
-	frontier := *l.frontier.Load()
+	batch, frontier := slices.Concat(appends...), *l.frontier.Load()
 	err := l.db.Transact(func(tx *store.Tx) error {
-		if tx.Foreign {
-			if err := l.Reaudit(frontier.Tree()); err != nil {
-				return err
-			}
+		if err := tx.IfForeign(func() error { return l.Reaudit(frontier.Tree()) }); err != nil {
+			return err
 		}
 		return insert(tx, &frontier, batch, l.now().UnixMicro())
 	})
@@ -160,19 +168,32 @@ func (l *Log) commit(batch []*Entry) error {
 		return err
 	}
 	l.frontier.Store(&frontier)
-	for _, e := range batch {
-		if e.Committed != nil {
-			e.Committed(&e.Record)
-		}
-	}
 	l.signSoon()
+	for _, e := range batch {
+		e.announce()
+	}
 	return nil
+}
+
+// announce calls Committed. The record is durable whatever that does, so a panic
+// must neither fail the append nor keep the rest of its batch from being announced.
+func (e *Entry) announce() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("announcing a record panicked", "record", e.Index, "cause", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	if e.Committed != nil {
+		e.Committed(&e.Record)
+	}
 }
 
 func insert(tx *store.Tx, frontier *Frontier, batch []*Entry, at int64) error {
 	var leaf, hashes []byte
 	for _, e := range batch {
-		e.Index, e.At = frontier.size, at
+		if e.Index, e.At = frontier.size, at; e.follows != nil {
+			e.Prev = e.follows.Index
+		}
 		leaf = e.Leaf(leaf[:0])
 		hashes = frontier.Add(leaf, hashes[:0])
 		err := tx.Exec("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
