@@ -120,6 +120,9 @@ type Query struct {
 	Period   Period `json:"period"`
 	// FollowUp says that the query took its subject from the focus.
 	FollowUp bool `json:"follow_up,omitempty"`
+	// Answered is set only in a focus, beside Action: the call that the answer
+	// was about. It is what "it" stands for in an order, and is not a filter.
+	Answered Call `json:"answered"`
 }
 
 // Period is a span of time as it was said. The core has no clock, so the host
