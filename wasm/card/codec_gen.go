@@ -1367,7 +1367,7 @@ func (v *Plugin) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Query) AppendWire(b []byte) []byte {
-	b = append(b, 0xde, 0, 1)
+	b = append(b, 0xde, 0, 2)
 	count := len(b) - 1
 	if v.Act != "" {
 		b[count]++
@@ -1452,6 +1452,8 @@ func (v *Query) AppendWire(b []byte) []byte {
 		b = append(b, "\xa9follow_up"...)
 		b = wire.AppendBool(b, v.FollowUp)
 	}
+	b = append(b, "\xa8answered"...)
+	b = v.Answered.AppendWire(b)
 	return b
 }
 
@@ -1497,6 +1499,8 @@ func (v *Query) ReadWire(r *wire.Reader) {
 			v.Period.ReadWire(r)
 		case "follow_up":
 			v.FollowUp = r.Bool()
+		case "answered":
+			v.Answered.ReadWire(r)
 		default:
 			r.Skip()
 		}
