@@ -14,6 +14,7 @@ import (
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/results"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -26,6 +27,8 @@ type Options struct {
 	Ledger   *ledger.Ledger
 	Registry *rubick.Registry
 	Tokens   *access.Tokens
+	// Results holds what reads returned.
+	Results *results.Store
 	// Loaded is closed once plugins and MCP servers have first registered.
 	Loaded <-chan struct{}
 	// Audited is closed once the log's first Inherited records, which were
