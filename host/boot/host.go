@@ -22,6 +22,7 @@ import (
 	"github.com/ancientos/ancient/host/presence"
 	"github.com/ancientos/ancient/host/quota"
 	"github.com/ancientos/ancient/host/refusals"
+	"github.com/ancientos/ancient/host/results"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/sandbox"
 	"github.com/ancientos/ancient/host/store"
@@ -98,11 +99,12 @@ func Open(options Options) (*Host, error) {
 
 func (h *Host) wire() kernel.Parts {
 	bindings := &lich.Bindings{Key: h.log.Keys.Derive("bindings")}
+	readResults := results.New(h.options.Now)
 	h.meepo = meepo.New(meepo.Options{
 		Ledger: h.ledger, Registry: h.registry, Tokens: h.tokens,
 		Loaded: h.options.Loaded, Audited: h.audited, Inherited: h.log.Size(),
 	})
-	cards := &view.Cards{Bindings: bindings}
+	cards := &view.Cards{Bindings: bindings, Results: readResults, Now: h.ledger.Now}
 	hub := feed.NewHub(h.db, h.log, h.ledger, cards)
 	h.ledger.OnProgress, h.settings.OnNotice = hub.Progressed, hub.Noticed
 	stored := new(quota.Bytes)

@@ -92,17 +92,17 @@ func (u *update) render(cards *view.Cards, who view.Audience) (events []*Event) 
 	case u.progress != nil && who == view.Observer:
 		return nil
 	case u.progress != nil:
-		return []*Event{{Card: cards.Action(a, *u.progress, who)}}
+		return []*Event{{Card: cards.ActionEvent(a, *u.progress, who)}}
 	}
 	changed := func(pending bool, seq int64) {
 		for i := max(0, len(a.Reviews)-2); i < len(a.Reviews) && who != view.Observer; i++ {
 			if r := &a.Reviews[i]; r.Revision == a.Revision && (r.State == card.ReviewPending) == pending {
-				events = append(events, &Event{Seq: base + seq, Card: cards.Review(a, r, who)})
+				events = append(events, &Event{Seq: base + seq, Card: cards.ReviewEvent(a, r, who)})
 			}
 		}
 	}
 	changed(false, seqClosedReview)
-	events = append(events, &Event{Seq: base + seqCard, Card: cards.Action(a, action.Progress{}, who)})
+	events = append(events, &Event{Seq: base + seqCard, Card: cards.ActionEvent(a, action.Progress{}, who)})
 	changed(true, seqOpenedReview)
 	return events
 }

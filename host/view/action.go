@@ -1,85 +1,166 @@
 package view
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/results"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/command"
 )
 
-// bareAction is the action as an observer sees it: its state, and no parameters.
-func bareAction(a *action.Action) *card.Action {
+const (
+	// maxSteps is how many steps an action's card lists. Its review has them all.
+	maxSteps = 64
+	// maxReported bounds a step's report. The last step's is the result, which is whole.
+	maxReported = 2000
+)
+
+var stepWords = map[card.StepState]string{
+	card.StepPending: "waiting", card.StepRunning: "running", card.StepDone: "done", card.StepFailed: "failed",
+	card.StepSkipped: "not run", card.StepUnknown: "outcome unknown",
+}
+
+// Action returns the action's card, with its whole result.
+func (v *Cards) Action(a *action.Action, progress action.Progress, who Audience) *card.Action {
+	return v.action(a, progress, who, false)
+}
+
+// ActionEvent is Action without a large result.
+func (v *Cards) ActionEvent(a *action.Action, progress action.Progress, who Audience) *card.Action {
+	return v.action(a, progress, who, true)
+}
+
+func (v *Cards) action(a *action.Action, progress action.Progress, who Audience, event bool) *card.Action {
+	plan := a.Plan
 	c := &card.Action{
-		Header:     card.NewHeader(card.KindAction, a.Plan.Capability, a.Standing()+"."),
-		ID:         a.ID,
-		Capability: a.Plan.Capability,
-		State:      a.State,
-		Outcome:    a.Outcome,
-		Mode:       a.Plan.Mode,
-		Requester:  a.Plan.Requester,
-		Channel:    a.Plan.Channel,
-		CreatedAt:  a.Created.String(),
-		UpdatedAt:  a.Updated.String(),
-		Revision:   a.Revision,
+		ID: a.ID, Capability: plan.Capability, State: a.State, Outcome: a.Outcome, Mode: plan.Mode,
+		Requester: plan.Requester, Channel: plan.Channel, CreatedAt: a.Created.String(), UpdatedAt: a.Updated.String(), Revision: a.Revision,
+		ReadOnly: len(plan.Steps) > 0 && !slices.ContainsFunc(plan.Steps, func(s action.Step) bool { return !s.ReadOnly }),
 	}
 	if a.Waiting() {
 		c.ExpiresAt = a.Review().Expires.String()
 	}
-	return c
-}
-
-// fullAction is the action in full.
-func fullAction(a *action.Action, progress action.Progress) *card.Action {
-	c := bareAction(a)
-	c.Title = card.Clip(card.VisibleLine(a.Summary()), 200)
-	c.Objective = card.Visible(a.Plan.Objective)
-	c.Detail = card.Visible(a.Detail)
-	c.Result = a.Result
+	c.Status, c.Tone = status(a, c.ReadOnly)
+	if who == Observer {
+		c.Header = card.NewHeader(card.KindAction, plan.Capability, c.Status+".")
+		return c
+	}
+	c.Objective, c.StatedObjective = card.Visible(plan.Objective), card.Visible(plan.StatedObjective())
+	c.Detail, c.Undoes = card.Visible(a.Detail), plan.Undoes
 	if review := a.Review(); review != nil {
-		c.Review = review.ID
+		c.Review, c.Reason = review.ID, card.Visible(review.Reason)
 	}
 	if a.State == card.Approved {
 		c.RunCommand = command.RunText(a.ID)
 	}
-	c.Steps = make([]card.StepStatus, len(a.Plan.Steps))
-	for i, step := range a.Plan.Steps {
-		status := action.StepStatus{State: card.StepPending}
-		if i < len(a.Steps) {
-			status = a.Steps[i]
-		}
-		c.Steps[i] = card.StepStatus{
-			Summary: card.VisibleLine(step.Summary), State: status.State,
-			Reported: card.Visible(status.Reported), Observed: card.Visible(status.Observed),
-		}
-		if i == a.Step && a.State == card.Executing {
-			c.Steps[i].Progress, c.Steps[i].Percent = card.VisibleLine(progress.Text), progress.Percent
-		}
-	}
-	c.Text = actionText(c)
+	v.addResult(c, a, event)
+	v.addStepStatuses(c, a, progress)
+	v.addRows(c, a, who)
+	c.Header = card.NewHeader(card.KindAction, title(a), actionText(c))
 	return c
 }
 
-func actionText(c *card.Action) string {
-	var t Text
-	t.Line(c.Text)
-	t.Field("", "Action", c.ID)
-	t.Field("", "Why", c.Detail)
-	for i, step := range c.Steps {
-		indent := ""
-		if len(c.Steps) > 1 {
-			t.Line(strconv.Itoa(i+1), ". [", string(step.State), "] ", step.Summary)
-			indent = "   "
-		}
-		t.Field(indent, "Progress", step.Progress)
-		if i == len(c.Steps)-1 && c.Result != "" {
-			step.Reported = card.Visible(c.Result)
-		}
-		t.Field(indent, "Reported by the tool", step.Reported)
-		t.Field(indent, "Observed", step.Observed)
+func title(a *action.Action) string { return card.Clip(card.VisibleLine(a.Summary()), 200) }
+
+func status(a *action.Action, readOnly bool) (words string, tone card.Tone) {
+	switch words = a.Standing(); {
+	case a.State == card.AwaitingLich && a.Plan.Changes != nil:
+		return "Changed, and waiting for a new decision", card.Warning
+	case a.State == card.Completed && readOnly: // a read has no effect to observe
+		return "Completed", card.Good
+	case a.State == card.Completed:
+		return words, card.Good
+	case a.Outcome == card.OutcomeUnknown:
+		return "The outcome is unknown", card.Warning
+	case a.State == card.AwaitingLich || a.State == card.StateUnavailable:
+		tone = card.Warning
+	case a.State == card.Failed && a.Outcome != card.OutcomeCancelled:
+		tone = card.Bad
 	}
-	t.Field("", "To run it", c.RunCommand)
-	return t.String()
+	if !a.State.Open() && a.Step > 0 && len(a.Plan.Steps) > 1 {
+		words += fmt.Sprintf(" after %d of %d steps had run", a.Step, len(a.Plan.Steps))
+	}
+	return words, tone
+}
+
+func (v *Cards) addResult(c *card.Action, a *action.Action, event bool) {
+	kept := true
+	switch {
+	case event && max(len(a.Result), a.ResultSize) > maxEventResult:
+		c.Partial = true
+	case a.ResultDigest != "":
+		c.Result, kept = v.Results.Get(a.ResultDigest)
+	default:
+		c.Result = a.Result
+	}
+	if !kept {
+		c.Detail = strings.TrimSpace(c.Detail + " " + results.Lapsed)
+	}
+}
+
+func (v *Cards) addStepStatuses(c *card.Action, a *action.Action, progress action.Progress) {
+	if c.StepCount, c.StepsDone = len(a.Plan.Steps), a.Step; a.State == card.Completed {
+		c.StepsDone = c.StepCount
+	}
+	c.FirstStep = max(0, min(a.Step-maxSteps/2, c.StepCount-maxSteps))
+	c.Steps = make([]card.StepStatus, min(c.StepCount, maxSteps))
+	for at := range c.Steps {
+		i := c.FirstStep + at
+		status := a.StepStatus(i)
+		if status.Digest != "" {
+			status.Reported, _ = v.Results.Get(status.Digest)
+		}
+		step := card.StepStatus{
+			Summary: card.VisibleLine(a.Plan.Steps[i].Label()), State: status.State, Status: stepWords[status.State],
+			Reported: card.Visible(card.Clip(status.Reported, maxReported)), Observed: card.Visible(status.Observed),
+		}
+		if i == a.Step && a.State == card.Executing {
+			step.Progress, step.Percent = card.VisibleLine(progress.Text), progress.Percent
+		}
+		rows := rowList(nil)
+		rows.add("Progress", step.Progress, "")
+		if isResult := i == c.StepCount-1 && (c.Result != "" || c.Partial); !isResult && step.Reported != c.Result {
+			rows.add("Reported by the tool", step.Reported, "")
+		}
+		rows.add("Observed", step.Observed, "")
+		step.Rows = rows
+		c.Steps[at] = step
+	}
+}
+
+func (v *Cards) addRows(c *card.Action, a *action.Action, who Audience) {
+	rows := make(rowList, 0, 4)
+	rows.add("Objective", c.StatedObjective, "")
+	rows = append(rows, card.Row{Label: "Requested by", Value: c.Requester, At: c.CreatedAt})
+	began := a.Created
+	for i := range a.Reviews {
+		if r := &a.Reviews[i]; r.By != "" {
+			began, rows = r.Decided, append(rows, decision(r, who))
+		}
+	}
+	rows.add("Reason", c.Reason, "")
+	rows.add("Undoes", c.Undoes, "")
+	if a.Undoable() {
+		kept := keptFor(a.Plan.Steps[:min(a.Step+1, len(a.Plan.Steps))])
+		if c.Undoable = kept == 0 || v.Now() < began.Add(kept); c.Undoable && kept > 0 {
+			rows = append(rows, card.Row{Label: "Can be undone", Value: "until", At: began.Add(kept).String()})
+		}
+	}
+	c.Rows = rows
+}
+
+func decision(r *action.Review, who Audience) card.Row {
+	row := card.Row{Label: "Approved by", Value: r.By, At: r.Decided.String()}
+	if r.State == card.ReviewDeclined {
+		row.Label = "Declined by"
+	}
+	if r.Device != "" && r.Device != r.By && who != Requester {
+		row.Value += ", from " + card.VisibleLine(r.Device)
+	}
+	return row
 }
 
 // Narrate says where an action stands and what can be done next.
@@ -98,8 +179,9 @@ func Narrate(a *action.Action) string {
 	case card.Executing:
 		return "It is running."
 	}
+	words, _ := status(a, false)
 	if a.Detail != "" && a.State != card.Declined {
-		return a.Standing() + ". " + a.Detail
+		return words + ". " + a.Detail
 	}
-	return a.Standing() + "."
+	return words + "."
 }

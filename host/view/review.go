@@ -2,82 +2,229 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/effect"
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/command"
 )
 
+// stepLayout is the order and the labels of a step's fields, in every client.
+var stepLayout = []card.Part{
+	{Field: "call", Label: "Does", Style: card.Exact},
+	{Field: "caution", Label: "Caution", Style: card.Prose},
+	{Field: "diff", Label: "Difference", Style: card.Diff},
+	{Field: "preview", Label: "Preview", Style: card.Exact},
+	{Field: "params", Label: "Values", Style: card.Exact},
+	{Field: "targets", Label: "Affects", Style: card.Exact},
+	{Field: "undo", Label: "Undo", Style: card.Prose},
+	{Field: "facts", Label: "Rechecked before it runs", Style: card.Exact, Folded: true},
+	{Field: "capability", Label: "Capability", Style: card.Exact, Folded: true},
+	{Field: "via", Label: "Runs through", Style: card.Exact, Folded: true},
+}
+
 // Review renders a review from its plan alone, in full.
 func (v *Cards) Review(a *action.Action, r *action.Review, who Audience) *card.Review {
+	return v.review(a, r, who, false)
+}
+
+// ReviewEvent is Review without the steps of a large plan.
+func (v *Cards) ReviewEvent(a *action.Action, r *action.Review, who Audience) *card.Review {
+	return v.review(a, r, who, a.PlanSize > maxEventPlan)
+}
+
+func (v *Cards) review(a *action.Action, r *action.Review, who Audience, partial bool) *card.Review {
 	plan := a.Plan
 	c := &card.Review{
 		ID: r.ID, Action: a.ID, ReviewKind: r.Kind, State: r.State, Capability: plan.Capability,
 		Requester: plan.Requester, Channel: plan.Channel, Objective: card.Visible(plan.Objective),
 		PlanHash: r.PlanHash, CreatedAt: r.Created.String(), ExpiresAt: r.Expires.String(),
 		ApproveCommand: command.ApproveText(r.ID), DeclineCommand: command.DeclineText(r.ID),
+		Heading: title(a), Partial: partial,
 	}
-	c.OnApprove, c.Effect = effect(a, r)
+	c.OnApprove, c.Effect = approvalEffect(a, r, who)
 	if r.PlanHash == a.PlanHash { // a superseded review's plan is in the evidence
-		c.Note, c.StepsDone = card.Visible(plan.Note), plan.Done
-		for _, change := range plan.Changes {
-			c.Changes = append(c.Changes, card.Change{
-				Subject: card.VisibleLine(change.Subject), Was: card.Visible(change.Was), Now: card.Visible(change.Now),
-			})
+		c.Note, c.StepsDone = card.Visible(a.Note(r)), plan.Done
+		if r.State == card.ReviewPending {
+			c.Changes = changes(plan, who)
 		}
-		for i, step := range plan.Steps[plan.Done:] {
-			if i > 0 && continues(plan.Steps[plan.Done+i-1], step) {
-				step.Params, step.Identity = nil, nil // they are shown just above
-			}
-			if who == Requester {
-				step.Diff = ""
-			}
-			c.Steps = append(c.Steps, plannedStep(step))
+		if !partial {
+			addSteps(c, plan.Steps[plan.Done:], who)
+		}
+		c.Lead = lead(c, plan, r)
+	}
+	c.Rows = []card.Row{
+		{Label: "Requested by", Value: plan.Requester + " in " + plan.Channel}, {Label: "Action", Value: a.ID},
+		{Label: "Review", Value: r.ID}, {Label: "Plan hash", Value: r.PlanHash},
+	}
+	if r.State == card.ReviewPending {
+		c.Rows = append(c.Rows, card.Row{Label: "Expires", At: c.ExpiresAt})
+		if who == Decider {
+			c.DeclineBinding = v.Bindings.For(a, r, lich.Decline)
+		}
+		if who == Decider && !partial {
+			c.ApproveBinding = v.Bindings.For(a, r, lich.Approve)
 		}
 	}
-	if who == Decider && r.State == card.ReviewPending {
-		c.ApproveBinding, c.DeclineBinding = v.Bindings.For(a, r, lich.Approve), v.Bindings.For(a, r, lich.Decline)
-	}
-	title := "Review: "
+	kind := "Review: "
 	if r.Kind == card.PlanReview {
-		title = "Plan review: "
+		kind = "Plan review: "
 	}
-	c.Header = card.NewHeader(card.KindReview, title+card.Clip(card.VisibleLine(a.Summary()), 200), reviewText(c))
+	c.Header = card.NewHeader(card.KindReview, kind+c.Heading, reviewText(c))
 	return c
 }
 
-// continues reports whether step is a further part of the same call as the one before it.
-func continues(before, step action.Step) bool {
-	return step.Op != before.Op && step.Definition == before.Definition && bytes.Equal(step.Params, before.Params)
-}
-
-func effect(a *action.Action, r *action.Review) (onApprove, words string) {
-	switch {
+func approvalEffect(a *action.Action, r *action.Review, who Audience) (onApprove, words string) {
+	switch onApprove = card.OnApproveRecord; {
 	case r.Kind == card.PlanReview:
-		return card.OnApproveRecord, "Approving authorizes nothing: it opens the implementation authorization for this plan."
+		words = "Approving authorizes nothing: it opens the implementation authorization for this plan."
 	case a.Plan.Release:
-		return card.OnApproveRelease, "Approve releases exactly this plan: it starts at once, and is rechecked before each step."
+		onApprove, words = card.OnApproveRelease, "Approve releases exactly this plan: it starts at once, and is rechecked before each step."
+	default:
+		words = "Approving records the decision. Nothing runs until: " + command.RunText(a.ID)
 	}
-	return card.OnApproveRecord, "Approving records the decision. Nothing runs until: " + command.RunText(a.ID)
+	if who == Elsewhere {
+		words = "It is decided in the channel " + a.Plan.Channel + ", where it was raised. " + words
+	}
+	return onApprove, words
 }
 
-func plannedStep(step action.Step) card.PlannedStep {
+func changes(plan *action.Plan, who Audience) (shown []card.Change) {
+	hidden := who == Requester && slices.ContainsFunc(plan.Steps, func(s action.Step) bool { return revealsFiles(&s) })
+	for _, change := range plan.Changes {
+		if hidden {
+			change.Was, change.Now = "", ""
+		}
+		shown = append(shown, card.Change{Subject: card.VisibleLine(change.Subject), Was: card.Visible(change.Was), Now: card.Visible(change.Now)})
+	}
+	return shown
+}
+
+// revealsFiles reports whether a step's facts say something of what files hold.
+func revealsFiles(step *action.Step) bool { return len(step.Files) > 0 || step.Preview != "" }
+
+// lead is what to read before the steps.
+func lead(c *card.Review, plan *action.Plan, r *action.Review) []card.Section {
+	var rows rowList
+	rows.add("Objective", card.Visible(plan.StatedObjective()), "")
+	rows.add("Note", c.Note, card.Warning)
+	if plan.Done > 0 {
+		rows.add("Already run", english.Plural(plan.Done, "step", "")+", which will not run again. This review covers the rest.", "")
+	}
+	rows.add("Undoes", plan.Undoes, "")
+	rows.add("Left as it is", card.Visible(strings.Join(plan.Omitted, "\n")), card.Warning)
+	if r.State == card.ReviewPending {
+		rows = append(rows, undoPromise(plan.Steps[plan.Done:], r.Created)...)
+	}
+	var sections []card.Section
+	if rows != nil {
+		sections = append(sections, card.Section{Rows: rows})
+	}
+	for _, change := range c.Changes {
+		sections = append(sections, card.Section{
+			Title: "Changed: " + change.Subject,
+			Rows:  []card.Row{{Label: "was", Value: change.Was}, {Label: "now", Value: change.Now, Tone: card.Warning}},
+		})
+	}
+	return sections
+}
+
+// undoPromise says what of a plan can be taken back, and until when. A single
+// step that cannot be says so itself.
+func undoPromise(steps []action.Step, opened action.Time) []card.Row {
+	changing, final := 0, 0
+	for i := range steps {
+		if !steps[i].ReadOnly {
+			if changing++; !steps[i].Undoable() {
+				final++
+			}
+		}
+	}
+	var rows rowList
+	if final > 0 && len(steps) > 1 {
+		rows.add("Cannot be undone", fmt.Sprintf("%d of the %d steps", final, len(steps)), card.Warning)
+	}
+	if kept := keptFor(steps); kept > 0 {
+		rows = append(rows, card.Row{Label: "Can be undone", Value: "until at least", At: opened.Add(kept).String()})
+	} else if final < changing && len(steps) > 1 {
+		rows.add("Can be undone", fmt.Sprintf("%d of the %d steps", changing-final, len(steps)), "")
+	}
+	return rows
+}
+
+// keptFor is the shortest time for which one of the steps can be undone, or zero if none has a limit.
+func keptFor(steps []action.Step) (shortest time.Duration) {
+	for i := range steps {
+		if kept := steps[i].KeptFor; steps[i].Restorable && kept > 0 {
+			shortest = min(cmp.Or(shortest, kept), kept)
+		}
+	}
+	return shortest
+}
+
+func addSteps(c *card.Review, steps []action.Step, who Audience) {
+	if who != Requester && len(steps) > 1 {
+		if net := effect.Of(steps); net.Summary() != "" {
+			c.Summary, c.Tree = card.VisibleLine(net.Summary()), tree(net)
+		}
+	}
+	c.StepLayout, c.Steps = stepLayout, make([]card.PlannedStep, len(steps))
+	for i, step := range steps {
+		shownInTree := c.Tree != nil && inTree(&step)
+		if i > 0 && continues(&steps[i-1], &step) {
+			step.Params, step.Identity = nil, nil // they are shown just above
+		}
+		if who == Requester {
+			if revealsFiles(&step) {
+				step.Facts = nil
+			}
+			step.Diff, step.Preview = "", ""
+		}
+		c.Steps[i] = plannedStep(&step)
+		c.Steps[i].InTree = shownInTree
+	}
+}
+
+// continues reports whether step is a further part of the same call as the one before it.
+func continues(before, step *action.Step) bool {
+	return (step.Op != before.Op || step.Summary != before.Summary) && step.Definition == before.Definition && bytes.Equal(step.Params, before.Params)
+}
+
+func plannedStep(step *action.Step) card.PlannedStep {
 	planned := card.PlannedStep{
 		Summary: card.VisibleLine(step.Summary), Capability: step.Capability, Params: params(step.Params),
-		Facts: facts(step.Facts), Via: facts(step.Identity), Diff: card.Visible(step.Diff), Undo: card.Visible(step.Undo),
+		Facts: facts(step.Facts), Via: facts(step.Identity), Diff: card.Visible(step.Diff), Preview: card.Visible(step.Preview),
+		Undo: card.Visible(step.Undo),
+	}
+	if step.Label() != step.Summary {
+		planned.Title, planned.Call = card.VisibleLine(step.Label()), planned.Summary
 	}
 	for _, target := range step.Targets {
 		planned.Targets = append(planned.Targets, card.VisibleLine(target))
 	}
-	if planned.Undo == "" && !step.ReadOnly {
+	switch {
+	case planned.Undo != "" || step.ReadOnly:
+	case step.Inverse != "":
+		planned.Undo = "An undo requests " + step.Inverse + "."
+	case !step.Restorable:
 		planned.Undo = "Ancient cannot undo this."
+	}
+	if step.Unpinned {
+		planned.Caution = "Only the call is pinned. Ancient cannot see what it acts on, or whether that changes before it runs."
+	}
+	if len(step.Identity) == 0 && strings.Contains(step.Diff, "\n@@") {
+		planned.InDiff = "content"
 	}
 	return planned
 }
@@ -92,6 +239,9 @@ func facts(facts []adapter.Fact) (shown []card.Param) {
 // params shows a string as itself, and anything else as JSON. So is a string
 // whose emptiness or outer spaces could not otherwise be seen.
 func params(encoded json.RawMessage) (shown []card.Param) {
+	if len(encoded) == 0 {
+		return nil
+	}
 	var values map[string]json.RawMessage
 	_ = json.Unmarshal(encoded, &values) // Rubick made it an object
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -102,47 +252,4 @@ func params(encoded json.RawMessage) (shown []card.Param) {
 		shown = append(shown, card.Param{Name: card.VisibleLine(name), Value: card.Visible(text)})
 	}
 	return shown
-}
-
-func reviewText(c *card.Review) string {
-	var t Text
-	t.Line("Requested by ", c.Requester, " in ", c.Channel, ", as ", c.Action, ".")
-	t.Field("", "Objective", c.Objective)
-	t.Field("", "Note", c.Note)
-	for _, change := range c.Changes {
-		t.Line("Changed: ", change.Subject)
-		t.Field("   ", "was", change.Was)
-		t.Field("   ", "now", change.Now)
-	}
-	for i, step := range c.Steps {
-		t.Line()
-		t.Line(strconv.Itoa(c.StepsDone+i+1), ". ", step.Summary, " (", step.Capability, ")")
-		stepText(&t, step)
-	}
-	t.Line()
-	if c.State != card.ReviewPending {
-		t.Line("This review is ", string(c.State), ".")
-		return t.String()
-	}
-	t.Line(c.Effect)
-	t.Line("It expires at ", c.ExpiresAt[:len("2006-01-02T15:04")], " UTC. To decide, send exactly:")
-	t.Line("  ", c.ApproveCommand)
-	t.Line("  ", c.DeclineCommand)
-	return t.String()
-}
-
-func stepText(t *Text, step card.PlannedStep) {
-	const indent = "   "
-	for _, param := range step.Params {
-		t.Field(indent, param.Name, param.Value)
-	}
-	for _, fact := range step.Facts {
-		t.Field(indent, "Checked, "+fact.Name, fact.Value)
-	}
-	for _, via := range step.Via {
-		t.Field(indent, "Via "+via.Name, via.Value)
-	}
-	t.Field(indent, "Changes", strings.Join(step.Targets, ", "))
-	t.Field(indent, "Diff", step.Diff)
-	t.Field(indent, "Undo", step.Undo)
 }

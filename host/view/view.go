@@ -6,6 +6,7 @@ import (
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/results"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/wire"
 )
@@ -45,17 +46,26 @@ func Sees(caller access.Caller, a *action.Action) bool {
 	return a != nil && a.Revision > 0 && caller.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel)
 }
 
+// Events carry no bulk: these bound the bytes of a result and of a plan in one.
+const (
+	maxEventResult = 4 << 10
+	maxEventPlan   = 32 << 10
+)
+
 // Cards renders actions and reviews. It is safe for concurrent use.
 type Cards struct {
 	Bindings *lich.Bindings
+	Results  *results.Store
+	Now      func() action.Time
 }
 
-// Action returns the action's card.
-func (v *Cards) Action(a *action.Action, progress action.Progress, who Audience) *card.Action {
-	if who == Observer {
-		return bareAction(a)
+// rowList collects the rows that have a value.
+type rowList []card.Row
+
+func (l *rowList) add(label, value string, tone card.Tone) {
+	if value != "" {
+		*l = append(*l, card.Row{Label: label, Value: value, Tone: tone})
 	}
-	return fullAction(a, progress)
 }
 
 // Refusal returns the card that explains r.

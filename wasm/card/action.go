@@ -74,6 +74,27 @@ type Action struct {
 	// Revision is higher on each later durable state of the same action, so a
 	// client can merge replies and events in any order.
 	Revision int64 `json:"revision"`
+
+	// Status is the state and outcome in words.
+	Status string `json:"status,omitempty"`
+	Tone   Tone   `json:"tone,omitempty"`
+	// Rows say who asked, who decided and what followed, in the order to show them.
+	Rows []Row `json:"rows,omitempty"`
+	// StatedObjective is the objective, if the requester wrote one.
+	StatedObjective string `json:"stated_objective,omitempty"`
+	// Reason is what the operator gave for a decline.
+	Reason   string `json:"reason,omitempty"`
+	ReadOnly bool   `json:"read_only,omitempty"`
+	// StepCount is the number of steps in the plan. Of a long plan, Steps holds
+	// only those around the current one, from the index FirstStep.
+	StepCount int `json:"step_count,omitempty"`
+	StepsDone int `json:"steps_done,omitempty"`
+	FirstStep int `json:"first_step,omitempty"`
+	// Undoable says that an undo request can take it back. Undoes is the id of the action that this one takes back.
+	Undoable bool   `json:"undoable,omitempty"`
+	Undoes   string `json:"undoes,omitempty"`
+	// Partial is set on an event whose result is too large to be sent. A status request returns it.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // StepState is where one step stands.
@@ -96,6 +117,9 @@ type StepStatus struct {
 	// Progress and Percent describe a running step, or what it waits for.
 	Progress string `json:"progress,omitempty"`
 	Percent  int    `json:"percent,omitempty"`
+	// Status is the state in words, and Rows are the fields above with their labels.
+	Status string `json:"status,omitempty"`
+	Rows   []Row  `json:"rows,omitempty"`
 }
 
 // Refusal says why a decision or an execute lacked authority.

@@ -19,6 +19,7 @@ const (
 	KindUnavailable Kind = "unavailable"
 	KindCatalog     Kind = "catalog"
 	KindTimeline    Kind = "timeline"
+	KindDevices     Kind = "devices"
 )
 
 // Kinds of Report.
@@ -84,6 +85,10 @@ func New(kind Kind) Card {
 		return new(Unavailable)
 	case KindCatalog:
 		return new(Catalog)
+	case KindHistory:
+		return new(HistoryPage)
+	case KindDevices:
+		return new(Devices)
 	case KindTimeline:
 		return new(Timeline)
 	}

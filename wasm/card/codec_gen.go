@@ -78,6 +78,69 @@ func (v *Action) AppendWire(b []byte) []byte {
 	}
 	b = append(b, "\xa8revision"...)
 	b = wire.AppendInt(b, v.Revision)
+	if v.Status != "" {
+		b[count]++
+		b = append(b, "\xa6status"...)
+		b = wire.AppendString(b, v.Status)
+	}
+	if v.Tone != "" {
+		b[count]++
+		b = append(b, "\xa4tone"...)
+		b = wire.AppendString(b, string(v.Tone))
+	}
+	if len(v.Rows) > 0 {
+		b[count]++
+		b = append(b, "\xa4rows"...)
+		b = wire.AppendArray(b, len(v.Rows))
+		for i := range v.Rows {
+			b = v.Rows[i].AppendWire(b)
+		}
+	}
+	if v.StatedObjective != "" {
+		b[count]++
+		b = append(b, "\xb0stated_objective"...)
+		b = wire.AppendString(b, v.StatedObjective)
+	}
+	if v.Reason != "" {
+		b[count]++
+		b = append(b, "\xa6reason"...)
+		b = wire.AppendString(b, v.Reason)
+	}
+	if v.ReadOnly {
+		b[count]++
+		b = append(b, "\xa9read_only"...)
+		b = wire.AppendBool(b, v.ReadOnly)
+	}
+	if v.StepCount != 0 {
+		b[count]++
+		b = append(b, "\xaastep_count"...)
+		b = wire.AppendInt(b, int64(v.StepCount))
+	}
+	if v.StepsDone != 0 {
+		b[count]++
+		b = append(b, "\xaasteps_done"...)
+		b = wire.AppendInt(b, int64(v.StepsDone))
+	}
+	if v.FirstStep != 0 {
+		b[count]++
+		b = append(b, "\xaafirst_step"...)
+		b = wire.AppendInt(b, int64(v.FirstStep))
+	}
+	if v.Undoable {
+		b[count]++
+		b = append(b, "\xa8undoable"...)
+		b = wire.AppendBool(b, v.Undoable)
+	}
+	if v.Undoes != "" {
+		b[count]++
+		b = append(b, "\xa6undoes"...)
+		b = wire.AppendString(b, v.Undoes)
+	}
+	if v.Partial {
+		b[count]++
+		b = append(b, "\xa7partial"...)
+		b = wire.AppendBool(b, v.Partial)
+	}
 	return b
 }
 
@@ -132,6 +195,33 @@ func (v *Action) ReadWire(r *wire.Reader) {
 			v.ExpiresAt = r.String()
 		case "revision":
 			v.Revision = r.Int()
+		case "status":
+			v.Status = r.String()
+		case "tone":
+			v.Tone = Tone(r.String())
+		case "rows":
+			v.Rows = make([]Row, r.Array())
+			for i := range v.Rows {
+				v.Rows[i].ReadWire(r)
+			}
+		case "stated_objective":
+			v.StatedObjective = r.String()
+		case "reason":
+			v.Reason = r.String()
+		case "read_only":
+			v.ReadOnly = r.Bool()
+		case "step_count":
+			v.StepCount = int(r.Int())
+		case "steps_done":
+			v.StepsDone = int(r.Int())
+		case "first_step":
+			v.FirstStep = int(r.Int())
+		case "undoable":
+			v.Undoable = r.Bool()
+		case "undoes":
+			v.Undoes = r.String()
+		case "partial":
+			v.Partial = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -502,6 +592,121 @@ func (v *Context) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Device) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+5)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	b = append(b, "\xa9principal"...)
+	b = wire.AppendString(b, v.Principal)
+	b = append(b, "\xa4role"...)
+	b = wire.AppendString(b, string(v.Role))
+	if v.Current {
+		b[count]++
+		b = append(b, "\xa7current"...)
+		b = wire.AppendBool(b, v.Current)
+	}
+	if v.Connected {
+		b[count]++
+		b = append(b, "\xa9connected"...)
+		b = wire.AppendBool(b, v.Connected)
+	}
+	b = append(b, "\xaacreated_at"...)
+	b = wire.AppendString(b, v.CreatedAt)
+	if v.LastUsed != "" {
+		b[count]++
+		b = append(b, "\xa9last_used"...)
+		b = wire.AppendString(b, v.LastUsed)
+	}
+	if v.Limits != "" {
+		b[count]++
+		b = append(b, "\xa6limits"...)
+		b = wire.AppendString(b, v.Limits)
+	}
+	b = append(b, "\xa8revoking"...)
+	b = wire.AppendString(b, v.Revoking)
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Device) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "principal":
+			v.Principal = r.String()
+		case "role":
+			v.Role = Role(r.String())
+		case "current":
+			v.Current = r.Bool()
+		case "connected":
+			v.Connected = r.Bool()
+		case "created_at":
+			v.CreatedAt = r.String()
+		case "last_used":
+			v.LastUsed = r.String()
+		case "limits":
+			v.Limits = r.String()
+		case "revoking":
+			v.Revoking = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Devices) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+5)
+	count := len(b) - 1
+	b = append(b, "\xa4kind"...)
+	b = wire.AppendString(b, string(v.Kind))
+	b = append(b, "\xa7version"...)
+	b = wire.AppendInt(b, int64(v.Version))
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xa4text"...)
+	b = wire.AppendString(b, v.Text)
+	if v.Warning != "" {
+		b[count]++
+		b = append(b, "\xa7warning"...)
+		b = wire.AppendString(b, v.Warning)
+	}
+	b = append(b, "\xa7devices"...)
+	b = wire.AppendArray(b, len(v.Devices))
+	for i := range v.Devices {
+		b = v.Devices[i].AppendWire(b)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Devices) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "kind":
+			v.Kind = Kind(r.String())
+		case "version":
+			v.Version = int(r.Int())
+		case "title":
+			v.Title = r.String()
+		case "text":
+			v.Text = r.String()
+		case "warning":
+			v.Warning = r.String()
+		case "devices":
+			v.Devices = make([]Device, r.Array())
+			for i := range v.Devices {
+				v.Devices[i].ReadWire(r)
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Evidence) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+3)
 	b = append(b, "\xa4core"...)
@@ -547,6 +752,82 @@ func (v *Example) ReadWire(r *wire.Reader) {
 			v.Intent = Intent(r.String())
 		case "text":
 			v.Text = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *FileEffect) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+3)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	b = append(b, "\xa6effect"...)
+	b = wire.AppendString(b, v.Effect)
+	if v.Tone != "" {
+		b[count]++
+		b = append(b, "\xa4tone"...)
+		b = wire.AppendString(b, string(v.Tone))
+	}
+	b = append(b, "\xa5steps"...)
+	b = wire.AppendArray(b, len(v.Steps))
+	for i := range v.Steps {
+		b = wire.AppendInt(b, int64(v.Steps[i]))
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *FileEffect) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "effect":
+			v.Effect = r.String()
+		case "tone":
+			v.Tone = Tone(r.String())
+		case "steps":
+			v.Steps = make([]int, r.Array())
+			for i := range v.Steps {
+				v.Steps[i] = int(r.Int())
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Folder) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+3)
+	b = append(b, "\xa4path"...)
+	b = wire.AppendString(b, v.Path)
+	b = append(b, "\xa5label"...)
+	b = wire.AppendString(b, v.Label)
+	b = append(b, "\xa5files"...)
+	b = wire.AppendArray(b, len(v.Files))
+	for i := range v.Files {
+		b = v.Files[i].AppendWire(b)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Folder) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "path":
+			v.Path = r.String()
+		case "label":
+			v.Label = r.String()
+		case "files":
+			v.Files = make([]FileEffect, r.Array())
+			for i := range v.Files {
+				v.Files[i].ReadWire(r)
+			}
 		default:
 			r.Skip()
 		}
@@ -1075,6 +1356,42 @@ func (v *Parameter) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Part) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+3)
+	count := len(b) - 1
+	b = append(b, "\xa5field"...)
+	b = wire.AppendString(b, v.Field)
+	b = append(b, "\xa5label"...)
+	b = wire.AppendString(b, v.Label)
+	b = append(b, "\xa5style"...)
+	b = wire.AppendString(b, string(v.Style))
+	if v.Folded {
+		b[count]++
+		b = append(b, "\xa6folded"...)
+		b = wire.AppendBool(b, v.Folded)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Part) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "field":
+			v.Field = r.String()
+		case "label":
+			v.Label = r.String()
+		case "style":
+			v.Style = Style(r.String())
+		case "folded":
+			v.Folded = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Period) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+0)
 	count := len(b) - 1
@@ -1256,6 +1573,36 @@ func (v *PlannedStep) AppendWire(b []byte) []byte {
 		b = append(b, "\xa4undo"...)
 		b = wire.AppendString(b, v.Undo)
 	}
+	if v.Title != "" {
+		b[count]++
+		b = append(b, "\xa5title"...)
+		b = wire.AppendString(b, v.Title)
+	}
+	if v.Call != "" {
+		b[count]++
+		b = append(b, "\xa4call"...)
+		b = wire.AppendString(b, v.Call)
+	}
+	if v.Preview != "" {
+		b[count]++
+		b = append(b, "\xa7preview"...)
+		b = wire.AppendString(b, v.Preview)
+	}
+	if v.Caution != "" {
+		b[count]++
+		b = append(b, "\xa7caution"...)
+		b = wire.AppendString(b, v.Caution)
+	}
+	if v.InDiff != "" {
+		b[count]++
+		b = append(b, "\xa7in_diff"...)
+		b = wire.AppendString(b, v.InDiff)
+	}
+	if v.InTree {
+		b[count]++
+		b = append(b, "\xa7in_tree"...)
+		b = wire.AppendBool(b, v.InTree)
+	}
 	return b
 }
 
@@ -1291,6 +1638,18 @@ func (v *PlannedStep) ReadWire(r *wire.Reader) {
 			v.Diff = r.String()
 		case "undo":
 			v.Undo = r.String()
+		case "title":
+			v.Title = r.String()
+		case "call":
+			v.Call = r.String()
+		case "preview":
+			v.Preview = r.String()
+		case "caution":
+			v.Caution = r.String()
+		case "in_diff":
+			v.InDiff = r.String()
+		case "in_tree":
+			v.InTree = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -1533,6 +1892,14 @@ func (v *Queue) AppendWire(b []byte) []byte {
 		b = append(b, "\xa6cursor"...)
 		b = wire.AppendString(b, v.Cursor)
 	}
+	if len(v.Requesters) > 0 {
+		b[count]++
+		b = append(b, "\xaarequesters"...)
+		b = wire.AppendArray(b, len(v.Requesters))
+		for i := range v.Requesters {
+			b = v.Requesters[i].AppendWire(b)
+		}
+	}
 	return b
 }
 
@@ -1556,6 +1923,11 @@ func (v *Queue) ReadWire(r *wire.Reader) {
 			v.Total = int(r.Int())
 		case "cursor":
 			v.Cursor = r.String()
+		case "requesters":
+			v.Requesters = make([]Requester, r.Array())
+			for i := range v.Requesters {
+				v.Requesters[i].ReadWire(r)
+			}
 		default:
 			r.Skip()
 		}
@@ -1891,6 +2263,44 @@ func (v *Request) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Requester) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+2)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	b = append(b, "\xa5count"...)
+	b = wire.AppendInt(b, int64(v.Count))
+	if len(v.Reviews) > 0 {
+		b[count]++
+		b = append(b, "\xa7reviews"...)
+		b = wire.AppendArray(b, len(v.Reviews))
+		for i := range v.Reviews {
+			b = wire.AppendString(b, v.Reviews[i])
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Requester) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "count":
+			v.Count = int(r.Int())
+		case "reviews":
+			v.Reviews = make([]string, r.Array())
+			for i := range v.Reviews {
+				v.Reviews[i] = r.String()
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Review) AppendWire(b []byte) []byte {
 	b = append(b, 0xde, 0, 20)
 	count := len(b) - 1
@@ -1970,6 +2380,53 @@ func (v *Review) AppendWire(b []byte) []byte {
 		b = append(b, "\xafdecline_binding"...)
 		b = wire.AppendString(b, v.DeclineBinding)
 	}
+	if v.Heading != "" {
+		b[count]++
+		b = append(b, "\xa7heading"...)
+		b = wire.AppendString(b, v.Heading)
+	}
+	if v.Summary != "" {
+		b[count]++
+		b = append(b, "\xa7summary"...)
+		b = wire.AppendString(b, v.Summary)
+	}
+	if len(v.Lead) > 0 {
+		b[count]++
+		b = append(b, "\xa4lead"...)
+		b = wire.AppendArray(b, len(v.Lead))
+		for i := range v.Lead {
+			b = v.Lead[i].AppendWire(b)
+		}
+	}
+	if len(v.Tree) > 0 {
+		b[count]++
+		b = append(b, "\xa4tree"...)
+		b = wire.AppendArray(b, len(v.Tree))
+		for i := range v.Tree {
+			b = v.Tree[i].AppendWire(b)
+		}
+	}
+	if len(v.StepLayout) > 0 {
+		b[count]++
+		b = append(b, "\xabstep_layout"...)
+		b = wire.AppendArray(b, len(v.StepLayout))
+		for i := range v.StepLayout {
+			b = v.StepLayout[i].AppendWire(b)
+		}
+	}
+	if len(v.Rows) > 0 {
+		b[count]++
+		b = append(b, "\xa4rows"...)
+		b = wire.AppendArray(b, len(v.Rows))
+		for i := range v.Rows {
+			b = v.Rows[i].AppendWire(b)
+		}
+	}
+	if v.Partial {
+		b[count]++
+		b = append(b, "\xa7partial"...)
+		b = wire.AppendBool(b, v.Partial)
+	}
 	return b
 }
 
@@ -2035,6 +2492,32 @@ func (v *Review) ReadWire(r *wire.Reader) {
 			v.ApproveBinding = r.String()
 		case "decline_binding":
 			v.DeclineBinding = r.String()
+		case "heading":
+			v.Heading = r.String()
+		case "summary":
+			v.Summary = r.String()
+		case "lead":
+			v.Lead = make([]Section, r.Array())
+			for i := range v.Lead {
+				v.Lead[i].ReadWire(r)
+			}
+		case "tree":
+			v.Tree = make([]Folder, r.Array())
+			for i := range v.Tree {
+				v.Tree[i].ReadWire(r)
+			}
+		case "step_layout":
+			v.StepLayout = make([]Part, r.Array())
+			for i := range v.StepLayout {
+				v.StepLayout[i].ReadWire(r)
+			}
+		case "rows":
+			v.Rows = make([]Row, r.Array())
+			for i := range v.Rows {
+				v.Rows[i].ReadWire(r)
+			}
+		case "partial":
+			v.Partial = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -2195,6 +2678,11 @@ func (v *Row) AppendWire(b []byte) []byte {
 		b = append(b, "\xa4tone"...)
 		b = wire.AppendString(b, string(v.Tone))
 	}
+	if v.At != "" {
+		b[count]++
+		b = append(b, "\xa2at"...)
+		b = wire.AppendString(b, v.At)
+	}
 	return b
 }
 
@@ -2208,6 +2696,8 @@ func (v *Row) ReadWire(r *wire.Reader) {
 			v.Value = r.String()
 		case "tone":
 			v.Tone = Tone(r.String())
+		case "at":
+			v.At = r.String()
 		default:
 			r.Skip()
 		}
@@ -2359,6 +2849,19 @@ func (v *StepStatus) AppendWire(b []byte) []byte {
 		b = append(b, "\xa7percent"...)
 		b = wire.AppendInt(b, int64(v.Percent))
 	}
+	if v.Status != "" {
+		b[count]++
+		b = append(b, "\xa6status"...)
+		b = wire.AppendString(b, v.Status)
+	}
+	if len(v.Rows) > 0 {
+		b[count]++
+		b = append(b, "\xa4rows"...)
+		b = wire.AppendArray(b, len(v.Rows))
+		for i := range v.Rows {
+			b = v.Rows[i].AppendWire(b)
+		}
+	}
 	return b
 }
 
@@ -2378,6 +2881,13 @@ func (v *StepStatus) ReadWire(r *wire.Reader) {
 			v.Progress = r.String()
 		case "percent":
 			v.Percent = int(r.Int())
+		case "status":
+			v.Status = r.String()
+		case "rows":
+			v.Rows = make([]Row, r.Array())
+			for i := range v.Rows {
+				v.Rows[i].ReadWire(r)
+			}
 		default:
 			r.Skip()
 		}

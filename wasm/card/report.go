@@ -37,6 +37,8 @@ type Row struct {
 	Label string `json:"label,omitempty"`
 	Value string `json:"value"`
 	Tone  Tone   `json:"tone,omitempty"`
+	// At is an RFC 3339 time that follows the value. Show it in the reader's time zone.
+	At string `json:"at,omitempty"`
 }
 
 // Node is one component and its links.

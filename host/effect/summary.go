@@ -1,0 +1,105 @@
+package effect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ancientos/ancient/host/adapter"
+)
+
+var verbs = []struct {
+	op   adapter.FileOp
+	verb string
+}{
+	{adapter.FileDelete, "delete"}, {adapter.FileRestore, "bring back"}, {adapter.FileMove, "move"}, {adapter.FileCopy, "copy"},
+	{adapter.FileCreate, "create"}, {adapter.FileEdit, "edit"}, {adapter.FileTouch, "let a tool change"},
+}
+
+// Summary is the net effect in one sentence: "Move 300 files from inbox/ into
+// 14 folders; nothing is overwritten". It is empty unless there are several file changes.
+func (n Net) Summary() string {
+	if n.Changes == 0 || n.Changes == 1 && n.Calls == 0 {
+		return ""
+	}
+	var clauses []string
+	overwritten, edits := 0, false
+	for _, v := range verbs {
+		var files []*File
+		for _, f := range n.Files {
+			if f.Op == v.op || v.op == adapter.FileEdit && f.Op == adapter.FileMove && f.Edited {
+				files = append(files, f)
+			}
+			if f.Op == v.op && f.Replaces {
+				overwritten++
+			}
+		}
+		if files != nil {
+			clauses = append(clauses, v.verb+" "+describe(files, v.op))
+			edits = edits || v.op == adapter.FileEdit || v.op == adapter.FileTouch
+		}
+	}
+	if clauses == nil {
+		clauses = []string{"leave every file as it is"}
+	}
+	if n.Calls > 0 {
+		clauses = append(clauses, "make "+english.Plural(n.Calls, "other call", ""))
+	}
+	sentence := english.WordSeries(clauses, "and")
+	switch {
+	case overwritten > 0:
+		sentence += "; " + english.Plural(overwritten, "existing file is", "existing files are") + " overwritten"
+	case !edits && n.Calls == 0 && slices.ContainsFunc(n.Files, func(f *File) bool { return f.Op != adapter.FileDelete }):
+		sentence += "; nothing is overwritten"
+	}
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
+
+func describe(files []*File, op adapter.FileOp) string {
+	from, to := map[string]bool{}, map[string]bool{}
+	plain, folders, entries := 0, 0, 0
+	for _, f := range files {
+		source, _ := Split(f.From)
+		destination, _ := Split(f.Path)
+		from[source], to[destination] = true, true
+		if f.Folder {
+			folders, entries = folders+1, entries+f.Entries
+		} else {
+			plain++
+		}
+	}
+	var things []string
+	if plain > 0 {
+		things = append(things, english.Plural(plain, "file", ""))
+	}
+	if folders > 0 {
+		things = append(things, english.Plural(folders, "folder", "")+Holding(entries))
+	}
+	what := strings.Join(things, " and ")
+	if op == adapter.FileMove || op == adapter.FileCopy {
+		return what + place(" from ", from) + place(" into ", to)
+	}
+	return what + place(" in ", to)
+}
+
+// Holding words the number of files in a folder, after its name.
+func Holding(entries int) string {
+	if entries == 0 {
+		return ""
+	}
+	return " holding " + english.Plural(entries, "file", "")
+}
+
+// place names one folder, or counts several. It leaves out the top of the workspace.
+func place(preposition string, folders map[string]bool) string {
+	if len(folders) > 1 {
+		return preposition + english.Plural(len(folders), "folder", "")
+	}
+	for folder := range folders {
+		if folder != "" {
+			return preposition + folder
+		}
+	}
+	return ""
+}
