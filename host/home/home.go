@@ -82,7 +82,8 @@ func (h Home) Prepare() error {
 var ErrLocked = errors.New("another Ancient is using this home")
 
 // Lock makes this process the home's only writer until unlock is called. It
-// waits a moment, since a command may be holding the lock briefly.
+// waits a moment, since a command may be holding the lock briefly. On a full
+// disk the holder has the use of the reserve.
 func (h Home) Lock() (unlock func() error, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
@@ -92,7 +93,13 @@ func (h Home) Lock() (unlock func() error, err error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the home: %w", err)
 	}
-	return lock.Unlock, nil
+	if !h.ReleaseReserve() {
+		return lock.Unlock, nil
+	}
+	return func() error {
+		_ = h.KeepReserve() // the next server tries again
+		return lock.Unlock()
+	}, nil
 }
 
 func (h Home) lockFile() *flock.Flock { return flock.New(filepath.Join(h.Dir, "ancient.lock")) }

@@ -110,3 +110,19 @@ func ReadCheckpoint(h home.Home, key note.Verifier) (Checkpoint, error) {
 	}
 	return OpenCheckpoint(string(text), key)
 }
+
+// ProveFrom returns the latest checkpoint, with the proof that it extends a kept
+// one. If it does not, the error is a *Break. That does not stop the log, since
+// a recorded restore has the same effect.
+func (l *Log) ProveFrom(text string) (latest Checkpoint, proof tlog.TreeProof, err error) {
+	latest = *l.Checkpoint()
+	kept, err := OpenCheckpoint(text, l.Keys)
+	if err != nil || kept.N == 0 {
+		return latest, nil, err
+	}
+	if err := Extends(l.db, latest.N, kept.Tree); err != nil {
+		return latest, nil, err
+	}
+	proof, err = tlog.ProveTree(latest.N, kept.N, Hashes(l.db))
+	return latest, proof, err
+}

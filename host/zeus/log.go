@@ -120,6 +120,9 @@ func (l *Log) Check() error {
 	return l.db.Check()
 }
 
+// Usable reports whether the log is intact and its last write succeeded.
+func (l *Log) Usable() bool { return l.Check() == nil && l.WriteFailure() == nil }
+
 // WriteFailure returns why the last write failed, if it did.
 func (l *Log) WriteFailure() error {
 	if failure := l.failure.Load(); failure != nil {
