@@ -26,23 +26,32 @@ type page struct {
 }
 
 func (s *Session) page(cursor string, match func(card.State) bool) (p page, err error) {
-	var after ledger.Position
-	if cursor != "" {
-		opened, id, _ := strings.Cut(cursor, ".")
-		micros, err := strconv.ParseInt(opened, 36, 64)
-		if err != nil || id == "" {
-			return p, errorf(CodeMalformed, "the cursor is not one from a queue card")
-		}
-		after = ledger.Position{Opened: action.Time(micros), ID: id}
-	}
-	if err := s.k.ledger.Check(); err != nil {
+	after, err := s.pageStart(cursor)
+	if err != nil {
 		return p, err
 	}
 	rows, total, more := s.k.ledger.Page(func(lane ledger.Lane) bool {
 		return match(lane.State) && s.caller.Sees(lane.Owner, lane.Requester, lane.Channel)
 	}, s.k.ledger.Now(), after, pageSize)
-	p.total = total
-	size := 0
+	return s.loadPage(rows, total, more, match)
+}
+
+// pageStart reads a cursor, and checks that the queue can be read.
+func (s *Session) pageStart(cursor string) (after ledger.Position, err error) {
+	if cursor != "" {
+		opened, id, _ := strings.Cut(cursor, ".")
+		micros, err := strconv.ParseInt(opened, 36, 64)
+		if err != nil || id == "" {
+			return after, errorf(CodeMalformed, "the cursor is not one from a queue card")
+		}
+		after = ledger.Position{Opened: action.Time(micros), ID: id}
+	}
+	return after, s.k.ledger.Check()
+}
+
+func (s *Session) loadPage(rows []*ledger.Row, total int, more bool, match func(card.State) bool) (page, error) {
+	var after ledger.Position
+	p, size := page{total: total}, 0
 	for i, row := range rows {
 		a, err := s.k.ledger.Get(row.ID)
 		if err != nil {
@@ -110,16 +119,4 @@ func (s *Session) pendingApprovals(ctx context.Context, r card.Route, cursor str
 	}
 	reply.Narration, reply.Cards = answer.Narration, slices.Concat(reply.Cards, answer.Cards)
 	return reply, nil
-}
-
-// Inbox lists the open actions, oldest first, each with its review.
-func (s *Session) Inbox(_ context.Context, cursor string) (*card.Reply, error) {
-	return s.serve(func() (*card.Reply, error) {
-		p, err := s.page(cursor, card.State.Open)
-		reply, err := queueReply(structured(card.WorkflowStateAnalysis, "inbox"), "Open actions", "open action", p, err)
-		for _, a := range p.actions {
-			reply.Cards = append(reply.Cards, s.cards(a, true)...)
-		}
-		return reply, err
-	})
 }

@@ -106,8 +106,8 @@ func (o *object) readInto(key string, into any) {
 		*into = o.text(key)
 	case *bool:
 		*into = o.flag(key, false)
-	case *negated:
-		*into = negated(!o.flag(key, true))
+	case *Negated:
+		*into = Negated(!o.flag(key, true))
 	case **int64:
 		*into = o.count(key)
 	case *json.RawMessage:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,36 +17,53 @@ import (
 
 // The types of the frames that a client sends.
 const (
-	TypeHello    = "hello"
-	TypePing     = "ping"
-	TypeAsk      = "ask"
-	TypeInvoke   = "invoke"
-	TypeDecide   = "decide"
-	TypeDecline  = "decline"
-	TypeExecute  = "execute"
-	TypeStatus   = "status"
-	TypeCancel   = "cancel"
-	TypeUndo     = "undo"
-	TypeCatalog  = "catalog"
-	TypeInbox    = "inbox"
-	TypeTimeline = "timeline"
+	TypeHello      = "hello"
+	TypePing       = "ping"
+	TypeAsk        = "ask"
+	TypeInvoke     = "invoke"
+	TypeDecide     = "decide"
+	TypeDecline    = "decline"
+	TypeExecute    = "execute"
+	TypeStatus     = "status"
+	TypeCancel     = "cancel"
+	TypeUndo       = "undo"
+	TypeCatalog    = "catalog"
+	TypeInbox      = "inbox"
+	TypeTimeline   = "timeline"
+	TypeHistory    = "history"
+	TypeDevices    = "devices"
+	TypeRevoke     = "revoke"
+	TypeCheckpoint = "checkpoint"
+
+	TypeOpenDraft    = "open_draft"
+	TypeDraft        = "draft"
+	TypeSubmitDraft  = "submit_draft"
+	TypeDiscardDraft = "discard_draft"
 )
 
 // requestFields lists each type's fields beside type, id and not_after. One that ends in ! is required.
 var requestFields = map[string][]string{
-	TypeHello:    {"token", "channel", "client", "since", "events", "time_zone"},
-	TypePing:     {},
-	TypeAsk:      {"text", "cursor"},
-	TypeInvoke:   {"capability", "params", "steps", "objective", "key"},
-	TypeDecide:   {"binding!", "run", "reason"},
-	TypeDecline:  {"reviews", "reason"},
-	TypeExecute:  {"action!"},
-	TypeStatus:   {"action!"},
-	TypeCancel:   {"action!"},
-	TypeUndo:     {"action!"},
-	TypeCatalog:  {},
-	TypeInbox:    {"cursor", "search", "requester", "capability", "state"},
-	TypeTimeline: {"cursor"},
+	TypeHello:        {"token", "channel", "client", "since", "events", "time_zone"},
+	TypePing:         {},
+	TypeAsk:          {"text", "cursor"},
+	TypeInvoke:       {"capability", "params", "steps", "objective", "key"},
+	TypeDecide:       {"binding!", "run", "reason"},
+	TypeDecline:      {"reviews", "reason"},
+	TypeExecute:      {"action!"},
+	TypeStatus:       {"action!", "full"},
+	TypeCancel:       {"action!"},
+	TypeUndo:         {"action!"},
+	TypeCatalog:      {},
+	TypeInbox:        {"cursor", "search", "requester", "capability", "state", "group"},
+	TypeHistory:      {"cursor", "search", "target", "capability", "requester", "decider", "outcome", "from", "until", "changes", "limit"},
+	TypeDevices:      {},
+	TypeRevoke:       {"name!"},
+	TypeCheckpoint:   {"kept"},
+	TypeOpenDraft:    {"objective"},
+	TypeDraft:        {},
+	TypeSubmitDraft:  {},
+	TypeDiscardDraft: {},
+	TypeTimeline:     {"cursor"},
 }
 
 // MaxID is the length of the longest request id, in bytes.
@@ -60,7 +78,7 @@ type Request struct {
 	// A hello's. Since is nil unless the client resumes.
 	Token, Channel, Client, TimeZone string
 	Since                            *int64
-	NoEvents                         bool
+	NoEvents                         Negated `wire:"events"`
 
 	Text, Cursor string
 
@@ -70,66 +88,35 @@ type Request struct {
 	Objective, Key string
 
 	Binding, Action, Reason string
-	Run                     bool
+	Run, Full               bool
 	Reviews                 []string
 
 	// The filters of a list, with Capability.
-	Search, Requester, State string
+	Search, Requester, State              string
+	Target, Decider, Outcome, From, Until string
+	Group, Changes                        bool
+	Limit                                 *int64
+
+	// Name is a token's; Kept, a checkpoint.
+	Name, Kept string
 }
 
 // field returns a pointer to the field that has a name on the wire.
 func (r *Request) field(name string) any {
-	switch name {
-	case "not_after":
-		return &r.NotAfter
-	case "token":
-		return &r.Token
-	case "channel":
-		return &r.Channel
-	case "client":
-		return &r.Client
-	case "time_zone":
-		return &r.TimeZone
-	case "since":
-		return &r.Since
-	case "text":
-		return &r.Text
-	case "cursor":
-		return &r.Cursor
-	case "capability":
-		return &r.Capability
-	case "params":
-		return &r.Params
-	case "steps":
-		return &r.Steps
-	case "objective":
-		return &r.Objective
-	case "key":
-		return &r.Key
-	case "binding":
-		return &r.Binding
-	case "action":
-		return &r.Action
-	case "reason":
-		return &r.Reason
-	case "run":
-		return &r.Run
-	case "reviews":
-		return &r.Reviews
-	case "search":
-		return &r.Search
-	case "requester":
-		return &r.Requester
-	case "state":
-		return &r.State
-	case "events":
-		return (*negated)(&r.NoEvents)
-	}
-	panic("protocol: no field " + name)
+	return reflect.ValueOf(r).Elem().FieldByIndex(fieldIndexes[name]).Addr().Interface()
 }
 
-// negated holds the opposite of a flag that is true unless it is sent.
-type negated bool
+// fieldIndexes finds a field by its name on the wire, which is its Go name in snake case.
+var fieldIndexes = func() map[string][]int {
+	indexes, inner := map[string][]int{}, regexp.MustCompile(`\B[A-Z]`)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Request]()) {
+		indexes[cmp.Or(field.Tag.Get("wire"), strings.ToLower(inner.ReplaceAllString(field.Name, "_$0")))] = field.Index
+	}
+	return indexes
+}()
+
+// Negated holds the opposite of a flag that is true unless it is sent.
+type Negated bool
 
 // names returns the fields of the request's type, and those of them that it needs.
 func (r *Request) names() (all, required []string) {
@@ -239,7 +226,7 @@ func wireValue(field any) (any, error) {
 		return nil, nil
 	}
 	switch field := field.(type) {
-	case *negated:
+	case *Negated:
 		return false, nil
 	case *json.RawMessage:
 		params, err := parseText(cmp.Or(string(*field), "null"))

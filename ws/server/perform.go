@@ -32,17 +32,34 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 	case protocol.TypeInvoke:
 		return c.session.Invoke(c.life, invocation(r))
 	case protocol.TypeDecide:
-		return c.session.Decide(c.life, r.Binding)
+		return c.session.DecideWith(c.life, kernel.Decision{Binding: r.Binding, Run: r.Run, Reason: r.Reason})
+	case protocol.TypeDecline:
+		return c.session.DeclineMany(c.life, r.Reviews, r.Reason)
+	case protocol.TypeUndo:
+		return c.session.Undo(c.life, r.Action)
+	case protocol.TypeOpenDraft:
+		return c.session.OpenDraft(c.life, r.Objective)
+	case protocol.TypeDraft:
+		return c.session.DraftStatus(c.life)
+	case protocol.TypeSubmitDraft:
+		return c.session.SubmitDraft(c.life)
+	case protocol.TypeDiscardDraft:
+		return c.session.DiscardDraft(c.life)
 	case protocol.TypeExecute:
 		return c.session.Execute(c.life, r.Action)
 	case protocol.TypeStatus:
+		if r.Full {
+			return c.session.Record(c.life, r.Action)
+		}
 		return c.session.Status(c.life, r.Action)
 	case protocol.TypeCancel:
 		return c.session.Cancel(c.life, r.Action)
 	case protocol.TypeCatalog:
 		return c.session.Catalog(c.life)
 	case protocol.TypeInbox:
-		return c.session.Inbox(c.life, r.Cursor)
+		return c.session.SearchInbox(c.life, kernel.InboxFilter{
+			Search: r.Search, Requester: r.Requester, Capability: r.Capability, State: card.State(r.State), Group: r.Group,
+		}, r.Cursor)
 	case protocol.TypeTimeline:
 		return c.session.Timeline(c.life, r.Cursor)
 	}

@@ -1,0 +1,178 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+// MaxDeclined is how many reviews one request may decline.
+const MaxDeclined = 1000
+
+// InboxFilter selects open actions. Its fields combine, and an empty one selects all.
+type InboxFilter struct {
+	// Search is words that must all occur in the title, objective, targets, requester or ids.
+	Search, Requester, Capability string
+	State                         card.State
+	// Group asks for the totals by requester.
+	Group bool
+}
+
+// Inbox lists the open actions, oldest first, each with its review.
+func (s *Session) Inbox(ctx context.Context, cursor string) (*card.Reply, error) {
+	return s.SearchInbox(ctx, InboxFilter{}, cursor)
+}
+
+// SearchInbox is Inbox for the actions that match a filter.
+func (s *Session) SearchInbox(_ context.Context, filter InboxFilter, cursor string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		if filter.State != "" && !filter.State.Open() {
+			return nil, errorf(CodeMalformed, "the state of an open action is %s, %s or %s", card.AwaitingLich, card.Approved, card.Executing)
+		}
+		if len(filter.Search) > maxSearch {
+			return nil, errorf(CodeOverLimit, "a search has at most %d bytes", maxSearch)
+		}
+		p, requesters, err := s.inboxPage(filter, cursor)
+		reply, err := queueReply(structured(card.WorkflowStateAnalysis, "inbox"), "Open actions", "open action", p, err)
+		if err != nil {
+			return nil, err
+		}
+		card.Find[*card.Queue](reply.Cards).Requesters = requesters
+		for _, a := range p.actions {
+			reply.Cards = append(reply.Cards, s.cards(a, true)...)
+		}
+		return reply, nil
+	})
+}
+
+const maxSearch = 1000
+
+func (s *Session) inboxPage(filter InboxFilter, cursor string) (p page, requesters []card.Requester, err error) {
+	if filter == (InboxFilter{}) {
+		p, err = s.page(cursor, card.State.Open)
+		return p, nil, err
+	}
+	after, err := s.pageStart(cursor)
+	if err != nil {
+		return p, nil, err
+	}
+	rows, err := s.openRows(filter)
+	if err != nil {
+		return p, nil, err
+	}
+	if filter.Group && s.caller.Role != card.Observer {
+		requesters = s.byRequester(rows)
+	}
+	first := sort.Search(len(rows), func(i int) bool { return comparePositions(rows[i].Position(), after) > 0 })
+	last := min(first+pageSize, len(rows))
+	p, err = s.loadPage(rows[first:last], len(rows), last < len(rows), card.State.Open)
+	return p, requesters, err
+}
+
+func comparePositions(p, q ledger.Position) int {
+	return cmp.Or(cmp.Compare(p.Opened, q.Opened), cmp.Compare(p.ID, q.ID))
+}
+
+// openRows returns the rows that match, oldest first.
+func (s *Session) openRows(filter InboxFilter) (matching []*ledger.Row, err error) {
+	now, words := s.k.ledger.Now(), strings.Fields(searchKey(filter.Search))
+	passes := func(wanted, value string) bool {
+		return wanted == "" || strings.EqualFold(strings.TrimSpace(wanted), value)
+	}
+	rows := s.k.ledger.Open(func(row *ledger.Row) bool {
+		return s.caller.Sees(row.Owner, row.Requester, row.Channel) && !row.Lapsed(now) && passes(filter.Requester, row.Requester) &&
+			passes(filter.Capability, row.Capability) && passes(string(filter.State), string(row.State))
+	})
+	for _, row := range rows {
+		text := row.ID + " " + row.Capability
+		if len(words) > 0 && s.caller.Role != card.Observer { // a search must not reveal what the cards leave out
+			a, err := s.k.ledger.Get(row.ID)
+			if err != nil {
+				return nil, err
+			}
+			text = strings.Join([]string{text, row.Reviews, row.Requester, row.Targets, a.Summary(), a.Plan.Objective}, " ")
+		}
+		if text = searchKey(text); !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
+			matching = append(matching, row)
+		}
+	}
+	slices.SortFunc(matching, func(a, b *ledger.Row) int { return comparePositions(a.Position(), b.Position()) })
+	return matching, nil
+}
+
+func searchKey(text string) string { return strings.ToLower(adapter.NameKey(text)) }
+
+func (s *Session) byRequester(rows []*ledger.Row) (requesters []card.Requester) {
+	index, listed := map[string]int{}, 0
+	for _, row := range rows {
+		if _, known := index[row.Requester]; !known {
+			index[row.Requester], requesters = len(requesters), append(requesters, card.Requester{Name: row.Requester})
+		}
+		r := &requesters[index[row.Requester]]
+		r.Count++
+		if row.State == card.AwaitingLich && row.Channel == s.caller.Channel && s.caller.Role == card.Operator && listed < MaxDeclined {
+			r.Reviews, listed = append(r.Reviews, row.Review()), listed+1
+		}
+	}
+	return requesters
+}
+
+// DeclineMany declines reviews by their ids, with one reason. Each is a decision
+// of its own. The reply has a refusal card for each that could not be declined.
+func (s *Session) DeclineMany(_ context.Context, reviews []string, reason string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		if len(reviews) == 0 || len(reviews) > MaxDeclined {
+			return nil, errorf(CodeMalformed, "give from 1 to %d reviews", MaxDeclined)
+		}
+		reviews, reason = slices.Compact(slices.Sorted(slices.Values(reviews))), s.reason(reason)
+		r, failures := structured(card.LichDecision, "decline"), make([][]card.Card, len(reviews))
+		var declining errgroup.Group // side by side, so that they share commits
+		declining.SetLimit(64)
+		for i, id := range reviews {
+			declining.Go(func() error {
+				a, err := s.k.lich.DeclineBecause(s.caller, normalID(card.Clip(id, 80)), reason)
+				if err == nil {
+					s.k.decisions.Add(1)
+					return nil
+				}
+				failure, err := s.outcome(r, a, err)
+				if err == nil {
+					failures[i] = failure.Cards[:1]
+				}
+				return err
+			})
+		}
+		if err := declining.Wait(); err != nil {
+			return nil, err
+		}
+		cards := slices.Concat(failures...)
+		narration := "Declined " + english.Plural(len(reviews)-len(cards), "request", "") + "."
+		if len(cards) > 0 {
+			narration += " " + english.Plural(len(cards), "other", "") + " could not be declined."
+		}
+		return &card.Reply{Route: r, Narration: narration, Cards: cards}, nil
+	})
+}
+
+// Record is Status with the review of an action that has ended too, so that what was approved can always be read.
+func (s *Session) Record(_ context.Context, id string) (*card.Reply, error) {
+	return s.serve(func() (*card.Reply, error) {
+		reply, err := s.status(id)
+		if err != nil || s.caller.Role == card.Observer || card.Find[*card.Action](reply.Cards) == nil || card.Find[*card.Review](reply.Cards) != nil {
+			return reply, err
+		}
+		if a, err := s.find(id); err == nil && !a.Pruned && a.Review() != nil {
+			reply.Cards = append(reply.Cards, s.reviewCard(a))
+		}
+		return reply, nil
+	})
+}
