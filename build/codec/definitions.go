@@ -57,7 +57,10 @@ func (d definitions) fields(name, path string) (fields []field) {
 		if len(f.Names) == 0 {
 			fields = append(fields, d.fields(typ, path)...)
 		} else if f.Tag != nil {
-			tag := reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json")
+			tag, tagged := reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Lookup("json")
+			if !tagged {
+				continue
+			}
 			key, option, _ := strings.Cut(tag, ",")
 			fields = append(fields, field{path + "." + f.Names[0].Name, key, typ, option != ""})
 		}
