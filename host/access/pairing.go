@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -27,13 +28,16 @@ type Pairing struct {
 
 type offer struct {
 	principal string
-	// token is the principal's oldest when the offer was made: revoking them ends it.
-	since   time.Time
+	// holder is the id of the principal's stand-in token: revoking them ends the offer.
+	holder string
+	// name, if set, is what the operator calls the device.
+	name    string
 	expires time.Time
 }
 
-// Offer returns a code of 80 random bits for a principal's next device.
-func (p *Pairing) Offer(principal string, life time.Duration) (string, error) {
+// Offer returns a code of 80 random bits for a principal's next device. That
+// gets the given name or, without one, a name from its kind and the time.
+func (p *Pairing) Offer(principal, name string, life time.Duration) (string, error) {
 	holder := p.Tokens.Principal(principal)
 	if holder == nil {
 		return "", fmt.Errorf("there is no principal %q: `ancient token list` shows them", principal)
@@ -45,7 +49,7 @@ func (p *Pairing) Offer(principal string, life time.Duration) (string, error) {
 		p.offers = map[string]offer{}
 	}
 	maps.DeleteFunc(p.offers, func(_ string, o offer) bool { return now.After(o.expires) })
-	p.offers[digest(strings.ToLower(code))] = offer{holder.Principal, holder.Created, now.Add(life)}
+	p.offers[digest(strings.ToLower(code))] = offer{holder.Principal, holder.ID, name, now.Add(life)}
 	return code[:4] + "-" + code[4:8] + "-" + code[8:12] + "-" + code[12:], nil
 }
 
@@ -56,13 +60,23 @@ func (p *Pairing) Redeem(code, device string) (string, error) {
 	offer, ok := p.offers[key]
 	delete(p.offers, key)
 	p.mu.Unlock()
-	holder := p.Tokens.Principal(offer.principal)
-	if !ok || p.Tokens.now().After(offer.expires) || holder == nil || !holder.Created.Equal(offer.since) {
+	if !ok || p.Tokens.now().After(offer.expires) || !p.Tokens.Live(offer.holder) {
 		return "", ErrPairing
 	}
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(device), "-"), "-")
-	if name == "" {
-		name = "device"
+	base := nameFrom(offer.name)
+	if base == "" {
+		base = cmp.Or(nameFrom(device), "device") + strings.ToLower(p.Tokens.now().Format("-Jan02-1504"))
 	}
-	return p.Tokens.Issue(Request{Name: name[:min(len(name), 40)] + "-" + rand.Text()[:4], For: offer.principal})
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	name, live := base, p.Tokens.live.Load()
+	for n := 2; live.byName[name] != nil || live.principals[name] != nil; n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	return p.Tokens.Issue(Request{Name: name, For: offer.principal})
+}
+
+func nameFrom(words string) string {
+	name := notInName.ReplaceAllString(strings.ToLower(words), "-")
+	return strings.Trim(name[:min(len(name), 40)], "-")
 }

@@ -37,6 +37,10 @@ type Token struct {
 	Capabilities []string  `json:"capabilities,omitempty"`
 	Channels     []string  `json:"channels,omitempty"`
 	Created      time.Time `json:"created"`
+	// Generation tells a principal from an earlier, revoked one of the same name.
+	Generation string `json:"generation,omitempty"`
+	// LastUsed is set only by List and OwnedBy. It is zero if no use is known.
+	LastUsed time.Time `json:"last_used,omitzero"`
 }
 
 // Request asks for a token. For adds a device to a principal; otherwise the
@@ -56,6 +60,7 @@ type Tokens struct {
 	now      func() time.Time
 	changing sync.Mutex
 	live     atomic.Pointer[index]
+	usage    usage
 }
 
 type index struct {
@@ -83,7 +88,7 @@ func (t *Tokens) load() error {
 		next.byName[token.Name], next.byDigest[token.Digest], next.byID[token.ID] = token, token, token
 		if first := next.principals[token.Principal]; first == nil || token.Created.Before(first.Created) {
 			whole := *token
-			whole.ID, whole.Name, whole.Digest = "principal:"+token.Principal, token.Principal, ""
+			whole.ID, whole.Name, whole.Digest = "principal:"+token.Principal+token.Generation, token.Principal, ""
 			next.principals[token.Principal], next.byID[whole.ID] = &whole, &whole
 		}
 	}
@@ -123,7 +128,7 @@ func (t *Tokens) List() (tokens []Token) {
 	live := t.live.Load().byName
 	for _, name := range slices.Sorted(maps.Keys(live)) {
 		token := *live[name]
-		token.Digest = ""
+		token.Digest, token.LastUsed = "", t.usage.last(token.ID)
 		tokens = append(tokens, token)
 	}
 	return tokens
@@ -147,6 +152,10 @@ func (t *Tokens) Adopt(request Request, secret string, replace bool) error {
 		return err
 	}
 	token.ID, token.Digest, token.Created = token.Name+"#"+strings.ToLower(rand.Text()[:8]), digest(secret), t.now().UTC()
+	token.Generation = strings.TrimPrefix(token.ID, token.Name)
+	if principal := t.live.Load().principals[token.Principal]; principal != nil {
+		token.Generation = principal.Generation
+	}
 	value, err := json.Marshal(token)
 	if err != nil {
 		return err
@@ -213,6 +222,15 @@ func (i *index) addDevice(token *Token, name string) error {
 		token.Channels = principal.Channels
 	}
 	return nil
+}
+
+// OwnedBy lists the tokens that an operator may see and revoke: their own
+// devices', agents' and observers'. A limited token has a say only over itself.
+func (t *Tokens) OwnedBy(operator *Token) []Token {
+	limited := len(operator.Capabilities)+len(operator.Channels) > 0
+	return slices.DeleteFunc(t.List(), func(token Token) bool {
+		return operator.Role != card.Operator || token.Owner != operator.Principal || limited && token.ID != operator.ID
+	})
 }
 
 // Revoke ends the token of this name or, for a principal, all of theirs and

@@ -14,9 +14,9 @@ const escapeStarts = `%\&`
 
 // redactEscaped strips a secret that a server has escaped in its own way:
 // libraries differ on which characters they escape, so no list of spellings is
-// complete. The whole word that holds such a secret gives way to its name.
-func (s *Secrets) redactEscaped(text string) string {
-	if s.long == nil || !strings.ContainsAny(text, escapeStarts) {
+// complete. The whole word that holds such a secret is replaced by its name.
+func (r *replacers) redactEscaped(text string) string {
+	if !strings.ContainsAny(text, escapeStarts) {
 		return text
 	}
 	var clean strings.Builder
@@ -26,7 +26,7 @@ func (s *Secrets) redactEscaped(text string) string {
 		word, next := text[:end], min(end+1, len(text))
 		if len(word) > distinctive && strings.ContainsAny(word, escapeStarts) {
 			plain := html.UnescapeString(escape.ReplaceAllStringFunc(word, unescape))
-			if name := s.Marked(s.long.Replace(plain)); name != "" {
+			if name := r.marked(r.long.Replace(plain)); name != "" {
 				word = marker(name)
 			}
 		}

@@ -2,7 +2,10 @@ package boot
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
@@ -18,8 +21,8 @@ func (h *Host) Tokens() []access.Token { return h.tokens.List() }
 func (h *Host) IssueToken(request access.Request) (string, error) { return h.tokens.Issue(request) }
 
 // OfferPairing returns a single-use code for a principal's next device.
-func (h *Host) OfferPairing(principal string, life time.Duration) (string, error) {
-	return h.pairing.Offer(principal, life)
+func (h *Host) OfferPairing(principal, device string, life time.Duration) (string, error) {
+	return h.pairing.Offer(principal, device, life)
 }
 
 // RevokeToken ends a token, or all of a principal's, closes their sessions and
@@ -37,6 +40,24 @@ func (h *Host) RevokeToken(name string) (revoked []string, err error) {
 	}
 	return revoked, errors.Join(err, h.settleAll())
 }
+
+// RevokeOwned is RevokeToken for an operator's own devices, agents and observers.
+func (h *Host) RevokeOwned(operator *access.Token, name string) ([]string, error) {
+	for _, token := range h.tokens.OwnedBy(operator) {
+		if strings.EqualFold(token.Name, strings.TrimSpace(name)) {
+			return h.RevokeToken(token.Name)
+		}
+	}
+	return nil, fmt.Errorf("you have no device or agent named %q", name)
+}
+
+// LoadTokenUsage reads when each token was last used.
+func (h *Host) LoadTokenUsage() { h.tokens.LoadUsage(h.usagePath()) }
+
+// SaveTokenUsage keeps that for the next start.
+func (h *Host) SaveTokenUsage() error { return h.tokens.SaveUsage(h.usagePath()) }
+
+func (h *Host) usagePath() string { return filepath.Join(h.options.Home.Cache(), "token-usage.json") }
 
 func (h *Host) settleAll() error { return h.meepo.SettleAll(func(*ledger.Row) bool { return true }) }
 

@@ -11,10 +11,13 @@ import (
 	"regexp"
 	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -25,27 +28,46 @@ const (
 
 var goTypes = regexp.MustCompile(`cannot (?:decode|store) TOML (\w[\w ]*?) into .*? of type (\S+)`)
 
-// Decode fills settings, a pointer to a struct, and refuses any key that it has
+// byteAsCharacter is how the TOML parser names the first byte of a character.
+var byteAsCharacter = regexp.MustCompile(`U\+00[89A-F][0-9A-F]( '.')?`)
+
+// Text returns a text file as UTF-8. A byte-order mark says that it is UTF-16, and is dropped.
+func Text(file []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // these decoders replace what they cannot read
+	return text
+}
+
+// Decode fills settings, a pointer to a struct, from UTF-8 text, and refuses any key that it has
 // no field for. Errors name the line, and never quote it: it may hold a secret.
 func Decode(data []byte, settings any) error {
 	if len(data) > MaxSize {
 		return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	err := decode(data, settings)
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := strict.Errors[0].Position()
 		return fmt.Errorf("%s line %d: %s", name, line, unknownKey(reflect.TypeOf(settings), strict.Errors[0].Key()))
 	}
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := invalid.Position()
+		line, column := invalid.Position()
 		cause := goTypes.ReplaceAllString(strings.TrimPrefix(invalid.Error(), "toml: "), "this setting takes $2, not a TOML $1")
+		cause = byteAsCharacter.ReplaceAllLiteralString(cause, characterAt(data, line, column))
 		return fmt.Errorf("%s line %d: %s", name, line, cause)
 	}
 	if err != nil {
 		return fmt.Errorf("%s line %d: %w", name, lineOf(err, data, reflect.TypeOf(settings).Elem()), err)
 	}
 	return nil
+}
+
+// characterAt names the character at a position, whose column counts bytes.
+func characterAt(data []byte, line, column int) string {
+	text := bytes.SplitN(data, []byte("\n"), line+1)[line-1]
+	r, size := utf8.DecodeRune(text[min(column-1, len(text)):])
+	if r == utf8.RuneError && size <= 1 {
+		return "(a byte that is not UTF-8)"
+	}
+	return fmt.Sprintf("%#U", r)
 }
 
 func decode(data []byte, settings any) error {
@@ -128,7 +150,7 @@ func (e *TableError) Unwrap() error { return e.Err }
 // Locate puts the file's name, and the line of the table at fault, before err.
 func Locate(data []byte, err error) error {
 	if fault, ok := errors.AsType[*TableError](err); ok {
-		bare := strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "", "\uFEFF", "")
+		bare := strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "")
 		for i, line := range strings.Split(string(data), "\n") {
 			if line = bare.Replace(line); strings.HasPrefix(line, "["+fault.Table+"]") || strings.HasPrefix(line, "["+fault.Table+".") {
 				return fmt.Errorf("%s line %d, %w", name, i+1, err)

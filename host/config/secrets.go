@@ -6,15 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
 )
 
 // Secret refers to a value that is kept outside ancient.toml.
 type Secret struct {
-	Env string `toml:"env"`
+	Env string `toml:"env" json:"env,omitempty"`
 	// File is relative to the home.
-	File string `toml:"file"`
+	File string `toml:"file" json:"file,omitempty"`
 }
 
 // Path returns where the secret's file is, or "".
@@ -25,31 +27,95 @@ func (s Secret) Path(homeDir string) string {
 	return filepath.Join(homeDir, s.File)
 }
 
-// ReadSecrets reads each secret. One that cannot be read makes only what uses it unavailable.
-func ReadSecrets(references map[string]Secret, homeDir string) (*adapter.Secrets, error) {
+// SecretReader reads secrets, and keeps redacting each value that it has seen.
+// One serves a host for its whole life, across reloads.
+type SecretReader struct {
+	homeDir  string
+	redactor adapter.Redactor
+
+	mu    sync.Mutex
+	files map[string]*secretFile // by path
+}
+
+type secretFile struct {
+	name string
+	// read describes the file when it was last read.
+	read os.FileInfo
+}
+
+// coarseClock is the longest that a file system takes to give a write a new time.
+const coarseClock = 2 * time.Second
+
+// NewSecretReader returns a reader for the secrets of a home.
+func NewSecretReader(homeDir string) *SecretReader {
+	r := &SecretReader{homeDir: homeDir, files: map[string]*secretFile{}}
+	r.redactor.Refresh = r.readChangedFiles
+	return r
+}
+
+// Read reads each secret. One that cannot be read makes only what uses it unavailable.
+func (r *SecretReader) Read(references map[string]Secret) (*adapter.Secrets, error) {
 	values, problems := map[string]string{}, map[string]error{}
 	for name, reference := range references {
 		if (reference.Env == "") == (reference.File == "") {
 			return nil, In("secrets", fmt.Errorf(`%s needs either { env = "VARIABLE" } or { file = "PATH" }`, name))
 		}
-		if value, err := reference.read(homeDir); err != nil {
+		if path := reference.Path(r.homeDir); path != "" {
+			r.follow(name, path)
+		}
+		if value, err := reference.read(r.homeDir); err != nil {
 			problems[name] = err
 		} else {
 			values[name] = value
 		}
 	}
-	return adapter.NewSecrets(values, problems), nil
+	return r.redactor.Secrets(values, problems), nil
+}
+
+func (r *SecretReader) follow(name, path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.files[path] == nil {
+		r.files[path] = &secretFile{name: name}
+	}
+}
+
+// readChangedFiles learns a value that a command has renewed before its output is shown.
+func (r *SecretReader) readChangedFiles() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for path, file := range r.files {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if was := file.read; was != nil && os.SameFile(was, info) && was.Size() == info.Size() && was.ModTime().Equal(info.ModTime()) {
+			continue
+		}
+		value, err := readSecretFile(path)
+		if err != nil {
+			continue
+		}
+		r.redactor.Add(map[string]string{file.name: value})
+		if file.read = info; time.Since(info.ModTime()) < coarseClock {
+			file.read = nil // a further write could leave the same time
+		}
+	}
 }
 
 func (s Secret) read(homeDir string) (string, error) {
-	if s.Env != "" {
-		if value := strings.TrimSpace(os.Getenv(s.Env)); value != "" {
-			return value, nil
-		}
-		return "", fmt.Errorf("$%s is not set", s.Env)
+	if s.Env == "" {
+		return readSecretFile(s.Path(homeDir))
 	}
-	content, err := os.ReadFile(s.Path(homeDir))
-	value := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	if value := strings.TrimSpace(os.Getenv(s.Env)); value != "" {
+		return value, nil
+	}
+	return "", fmt.Errorf("$%s is not set", s.Env)
+}
+
+func readSecretFile(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	value := strings.TrimSpace(string(Text(content)))
 	if err == nil && value == "" {
 		err = errors.New("its file is empty")
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// settle lets an editor finish saving.
-	settle = 60 * time.Millisecond
+	// saveDelay lets an editor finish saving.
+	saveDelay = 60 * time.Millisecond
 	// rescanEvery covers file systems that send no events, and secrets' files.
 	rescanEvery = 5 * time.Second
 	// lostEvery is how soon a file that is gone is looked for again.
@@ -36,9 +36,9 @@ func Watch(ctx context.Context, path string, check func()) {
 		case <-ctx.Done():
 			return
 		case <-events:
-			timer.Reset(settle)
+			timer.Reset(saveDelay)
 		case <-problems:
-			timer.Reset(settle)
+			timer.Reset(saveDelay)
 		case <-timer.C:
 			// Saving by rename loses the watch, so it is set anew before each read.
 			if watcher != nil && watcher.Add(path) != nil {

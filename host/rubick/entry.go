@@ -33,9 +33,12 @@ type Entry struct {
 	// Definition returns the hash of everything that a plan pins.
 	Definition func() string
 
-	schema     *jsonschema.Resolved
-	schemaText string
-	invalid    *adapter.Unavailable
+	// Note says why the capability is reviewed in spite of the operator's override.
+	Note string
+
+	// These are worked out on first use, since most capabilities are never called in one run.
+	validator  func() (*jsonschema.Resolved, error)
+	schemaText func() string
 }
 
 func newEntry(c adapter.Capability, calls []Call) *Entry {
@@ -44,25 +47,26 @@ func newEntry(c adapter.Capability, calls []Call) *Entry {
 	}
 	e := &Entry{Capability: c, Calls: calls}
 	e.Definition = sync.OnceValue(func() string {
-		definition, _ := json.Marshal(struct { // Check has refused a schema that does not encode
+		pinned, schema := c, *c.Schema
+		pinned.Schema, schema.PropertyOrder = &schema, nil // the order of a form's fields is not drift
+		definition, _ := json.Marshal(struct {             // every schema came from JSON or from our own code
 			adapter.Capability
 			Calls []Call
-		}{c, calls})
+		}{pinned, calls})
 		return action.Hash(definition)
 	})
-	text, err := json.Marshal(c.Schema)
-	if e.schemaText = string(text); err == nil {
+	e.schemaText = sync.OnceValue(func() string {
+		text, _ := json.Marshal(c.Schema)
+		return string(text)
+	})
+	e.validator = sync.OnceValues(func() (*jsonschema.Resolved, error) {
 		// The validator knows only two drafts by name, and reads the others alike.
 		schema := *c.Schema
 		if schema.Schema != "http://json-schema.org/draft-07/schema#" {
 			schema.Schema = ""
 		}
-		e.schema, err = schema.Resolve(nil)
-	}
-	if err != nil {
-		e.invalid = adapter.Lacks(card.NeedsInvariant, "the parameter schema of %s is not valid: %v", c.Name, err).
-			Remedy("Correct the schema where %s is defined.", c.Name)
-	}
+		return schema.Resolve(nil)
+	})
 	return e
 }
 
@@ -76,8 +80,6 @@ func ClosedSchema(properties map[string]*jsonschema.Schema, required []string) *
 
 func (e *Entry) ready() error {
 	switch {
-	case e.invalid != nil:
-		return e.invalid
 	case e.Handler == nil && e.Calls == nil:
 		return adapter.Lacks(card.NeedsAdapter, "%s is only a record: no adapter implements it", e.Name).
 			Remedy("Define a capability with an adapter in ancient.toml, or install the plugin or MCP server that provides it.")

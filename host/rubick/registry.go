@@ -3,6 +3,7 @@
 package rubick
 
 import (
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,9 +29,9 @@ type Config struct {
 	// Set holds the built-in and the configured capabilities.
 	adapter.Set
 	Workflows []Workflow
-	// Written names the capabilities whose phrases the operator wrote.
+	// Written names, in lower case, the capabilities whose phrases the operator wrote.
 	Written map[string]bool
-	// Overrides change capabilities by name, whichever source has them.
+	// Overrides change capabilities by lower-case name, whichever source has them.
 	Overrides map[string]Override
 	// Vocabulary holds the operator's own terms and examples.
 	Vocabulary card.Vocabulary
@@ -46,13 +47,15 @@ type Posture struct {
 	Profile, Prompt string
 }
 
-// Override is the operator's word on a capability. What is nil or empty stays.
+// Override holds the operator's settings for a capability. A nil or empty field changes nothing.
 type Override struct {
 	Description                   string
 	Mode                          card.Mode
 	Release, PlanReview, ReadOnly *bool
 	Phrases, Verbatim             []string
 	ExpiresAfter                  time.Duration
+	// Pin, if set, is the start of the digest of the definition that the operator saw.
+	Pin string
 }
 
 // Apply returns c as the operator wants it.
@@ -86,9 +89,11 @@ type Registry struct {
 	onChange func(*Snapshot)
 	current  atomic.Pointer[Snapshot]
 
-	mu     sync.RWMutex
-	config Config
-	sets   [sources]adapter.Set
+	mu       sync.RWMutex
+	config   Config
+	sets     [sources]adapter.Set
+	accepted Accepted
+	save     func(Accepted) error
 }
 
 // New returns an empty registry, which calls onChange with each snapshot just
@@ -121,12 +126,24 @@ func (r *Registry) Configure(config Config) {
 func (r *Registry) Publish(source Source, set adapter.Set) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if isEmpty(set) && isEmpty(r.sets[source]) {
+		return
+	}
 	r.sets[source] = set
 	r.rebuild()
 }
 
+func isEmpty(set adapter.Set) bool {
+	return len(set.Capabilities)+len(set.Observations)+len(set.Providers)+len(set.Plugins) == 0
+}
+
 func (r *Registry) rebuild() {
-	snapshot := build(r.config, r.sets[:])
+	snapshot := build(r.config, r.sets[:], r.accepted)
+	if err := r.keep(snapshot.accepted); err != nil {
+		// Nothing runs while evidence cannot be written, and the pins hold for this run.
+		slog.Error("the accepted definitions could not be recorded", "error", err)
+		r.accepted = snapshot.accepted
+	}
 	r.onChange(snapshot)
 	r.current.Store(snapshot)
 }

@@ -35,7 +35,10 @@ type Snapshot struct {
 	Vocabulary   card.Vocabulary
 	// Policy is the hash of the policy manifest and the vocabulary.
 	Policy string
+	// Changes are the definitions that an override does not cover until they are accepted.
+	Changes []Change
 
+	accepted  Accepted
 	byName    map[string]*Entry
 	phrases   map[string]string // the capability that has each phrase's key
 	written   map[string]bool
@@ -44,18 +47,20 @@ type Snapshot struct {
 	health    health
 }
 
-func build(config Config, sets []adapter.Set) *Snapshot {
+func build(config Config, sets []adapter.Set, accepted Accepted) *Snapshot {
 	s := &Snapshot{
 		Observations: map[string]adapter.Observation{}, Posture: config.Posture, Secrets: config.Secrets,
 		Vocabulary: config.Vocabulary, written: config.Written, byName: map[string]*Entry{}, phrases: map[string]string{},
+		accepted: Accepted{},
 	}
-	s.add(adapter.Set{Capabilities: records}, nil)
-	s.add(config.Set, config.Overrides)
+	maps.Copy(s.accepted, accepted)
+	s.add(adapter.Set{Capabilities: records}, nil, false)
+	s.add(config.Set, config.Overrides, false)
 	for _, workflow := range config.Workflows {
-		s.register(workflow.Capability, workflow.Calls)
+		s.register(workflow.Capability, workflow.Calls, "")
 	}
 	for _, set := range sets {
-		s.add(s.yieldPhrases(set), config.Overrides)
+		s.add(s.yieldPhrases(set), config.Overrides, true)
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
 		if s.byName[name] == nil {
@@ -76,12 +81,17 @@ func build(config Config, sets []adapter.Set) *Snapshot {
 	return s
 }
 
-func (s *Snapshot) add(set adapter.Set, overrides map[string]Override) {
+// add registers a set. An external one's definitions can change without the operator.
+func (s *Snapshot) add(set adapter.Set, overrides map[string]Override, external bool) {
 	for _, c := range set.Capabilities {
-		if override, ok := overrides[c.Name]; ok {
+		note := ""
+		if override, ok := overrides[strings.ToLower(c.Name)]; ok {
+			if external {
+				override, note = s.vet(c, override)
+			}
 			c = override.Apply(c)
 		}
-		s.register(c, nil)
+		s.register(c, nil, note)
 	}
 	for _, observation := range set.Observations {
 		if _, taken := s.Observations[observation.Name]; taken {
@@ -97,7 +107,7 @@ func (s *Snapshot) add(set adapter.Set, overrides map[string]Override) {
 	s.Plugins = append(s.Plugins, set.Plugins...)
 }
 
-func (s *Snapshot) register(c adapter.Capability, calls []Call) {
+func (s *Snapshot) register(c adapter.Capability, calls []Call, note string) {
 	name := strings.ToLower(c.Name)
 	if err := CheckName(c.Name); err != nil {
 		s.conflicts = append(s.conflicts, err)
@@ -117,6 +127,7 @@ func (s *Snapshot) register(c adapter.Capability, calls []Call) {
 		return false
 	})
 	entry := newEntry(c, calls)
+	entry.Note = note
 	s.byName[name], s.byName[c.Name] = entry, entry
 	s.Entries = append(s.Entries, entry)
 	for _, phrase := range c.Phrases {
@@ -130,7 +141,7 @@ func (s *Snapshot) register(c adapter.Capability, calls []Call) {
 func (s *Snapshot) yieldPhrases(set adapter.Set) adapter.Set {
 	router := sync.OnceValue(func() *route.Router {
 		return route.New(card.Vocabulary{Phrases: slices.DeleteFunc(slices.Clone(s.Vocabulary.Phrases), func(p card.Phrase) bool {
-			return !s.written[p.Capability]
+			return !s.written[strings.ToLower(p.Capability)]
 		})})
 	})
 	set.Capabilities = slices.Clone(set.Capabilities)
@@ -173,13 +184,7 @@ func origin(c adapter.Capability) string {
 
 // Check returns what is wrong with the operator's own registrations.
 func (config Config) Check() error {
-	s := build(config, nil)
-	for _, entry := range s.Entries {
-		if entry.invalid != nil {
-			s.conflicts = append(s.conflicts, errors.New(entry.invalid.Missing))
-		}
-	}
-	return errors.Join(s.conflicts...)
+	return errors.Join(build(config, nil, nil).conflicts...)
 }
 
 // Lookup returns a capability that is registered, implemented, wired, under one
@@ -196,7 +201,7 @@ func (s *Snapshot) Lookup(name string) (*Entry, error) {
 		return nil, err
 	}
 	for _, call := range entry.Calls {
-		if step := s.byName[call.Capability]; step != nil && step.Calls != nil {
+		if step := s.byName[strings.ToLower(call.Capability)]; step != nil && step.Calls != nil {
 			return nil, adapter.Lacks(card.NeedsInvariant, "the workflow %s has the workflow %s as a step", name, step.Name).
 				Remedy("List that workflow's steps in its place.")
 		}
@@ -229,7 +234,7 @@ func (s *Snapshot) describe(e *Entry) card.Capability {
 	c := card.Capability{
 		Name: e.Name, Description: card.Visible(e.Description), Adapter: e.Adapter, Provider: e.Provider,
 		Mode: e.Mode, ReadOnly: e.ReadOnly, Release: e.Release, PlanReview: e.PlanReview,
-		Phrases: e.Phrases, Schema: e.schemaText,
+		Phrases: e.Phrases, Schema: e.schemaText(),
 	}
 	if _, err := s.Lookup(e.Name); err != nil {
 		lacks := adapter.AsUnavailable(err)

@@ -51,7 +51,7 @@ func (s *Snapshot) gateWorkflow(workflow *Entry) {
 	}
 	workflow.ReadOnly = true
 	for _, call := range workflow.Calls {
-		step := s.byName[call.Capability]
+		step := s.byName[strings.ToLower(call.Capability)]
 		if step == nil {
 			s.miss(call.Capability, "the workflow "+workflow.Name+" cannot run its step "+call.Capability)
 		}

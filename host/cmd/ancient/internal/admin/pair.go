@@ -10,11 +10,11 @@ import (
 )
 
 func pairCommand(find finder) *cobra.Command {
-	var principal string
+	var request app.PairRequest
 	cmd := &cobra.Command{
 		Use: "pair", Short: "Give a phone or a browser its own token, by a single-use code", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			pairing, err := call(cmd, find, app.OfferPair, principal)
+			pairing, err := call(cmd, find, app.OfferPair, request)
 			if err != nil {
 				return err
 			}
@@ -30,6 +30,7 @@ func pairCommand(find finder) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&principal, "for", "", "the principal whose device it is (default the first operator)")
+	cmd.Flags().StringVar(&request.Name, "name", "", "what to call the device (default its kind and the time)")
+	cmd.Flags().StringVar(&request.Principal, "for", "", "the principal whose device it is (default the first operator)")
 	return cmd
 }

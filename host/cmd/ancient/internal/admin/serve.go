@@ -23,7 +23,7 @@ type finder = func() (home.Home, error)
 
 // Commands returns the commands.
 func Commands(find finder) []*cobra.Command {
-	return []*cobra.Command{serveCommand(find), tokenCommand(find), pairCommand(find)}
+	return []*cobra.Command{serveCommand(find), tokenCommand(find), pairCommand(find), reloadCommand(find), acceptCommand(find)}
 }
 
 func serveCommand(find finder) *cobra.Command {

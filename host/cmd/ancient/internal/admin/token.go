@@ -65,10 +65,14 @@ func tokenListCommand(find finder) *cobra.Command {
 			}
 			limit := func(names []string) string { return cmp.Or(card.VisibleLine(strings.Join(names, ",")), "all") }
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			_, _ = fmt.Fprintln(table, "NAME\tROLE\tPRINCIPAL\tOPERATOR\tCAPABILITIES\tCHANNELS\tCREATED") // Flush reports a failure
+			_, _ = fmt.Fprintln(table, "NAME\tROLE\tPRINCIPAL\tOPERATOR\tCAPABILITIES\tCHANNELS\tCREATED\tLAST USED") // Flush reports a failure
 			for _, t := range tokens {
-				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
-					t.Name, t.Role, t.Principal, t.Owner, limit(t.Capabilities), limit(t.Channels), t.Created.Format(time.DateOnly))
+				used := "-"
+				if !t.LastUsed.IsZero() {
+					used = t.LastUsed.Local().Format("2006-01-02 15:04")
+				}
+				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+					t.Name, t.Role, t.Principal, t.Owner, limit(t.Capabilities), limit(t.Channels), t.Created.Format(time.DateOnly), used)
 			}
 			return table.Flush()
 		},

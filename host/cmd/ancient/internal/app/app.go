@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -68,7 +69,8 @@ func prepare(h home.Home) (unlock func() error, err error) {
 	if unlock, err = h.Lock(); err != nil {
 		return nil, err
 	}
-	if _, err = os.Lstat(h.Config()); errors.Is(err, fs.ErrNotExist) {
+	// Only a new home gets the starter: in a used one it would replace the gates.
+	if isMissing(h.Config()) && isMissing(h.Database()) {
 		err = home.WriteFile(h.Config(), starter)
 	}
 	// A contact left by a crash must not look live while this process has the lock.
@@ -76,6 +78,11 @@ func prepare(h home.Home) (unlock func() error, err error) {
 		return nil, errors.Join(err, unlock())
 	}
 	return unlock, nil
+}
+
+func isMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func newApp(options boot.Options) (*App, error) {
@@ -86,6 +93,7 @@ func newApp(options boot.Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	host.LoadTokenUsage()
 	a := &App{Host: host, home: options.Home}
 	a.ctx, a.stop = context.WithCancel(context.Background())
 	return a, nil
@@ -100,6 +108,9 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 	a, err := newApp(boot.Options{Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded})
 	if err != nil {
 		return nil, err
+	}
+	if err := a.admit(setup); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
 	a.about = about
 	a.Host.Describe(about)
@@ -122,8 +133,22 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 		a.awaitSources(loaded)
 		debug.FreeOSMemory() // compiling the core leaves more garbage than an idle host holds
 	})
-	a.background.Go(func() { config.Watch(a.ctx, a.home.Config(), a.Reload) })
+	a.background.Go(func() { config.Watch(a.ctx, a.home.Config(), a.reloadIfChanged) })
+	a.background.Go(a.keepTokenUsage)
 	return a, nil
+}
+
+// keepTokenUsage saves the tokens' last use now and then, and at shutdown.
+func (a *App) keepTokenUsage() {
+	for a.ctx.Err() == nil {
+		select {
+		case <-a.ctx.Done():
+		case <-time.After(10 * time.Minute):
+		}
+		if err := a.Host.SaveTokenUsage(); err != nil {
+			slog.Warn("the last use of the tokens could not be saved", "error", err)
+		}
+	}
 }
 
 func (a *App) awaitSources(loaded chan<- struct{}) {

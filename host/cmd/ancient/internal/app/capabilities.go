@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"github.com/ancientos/ancient/adapters/command"
 	"github.com/ancientos/ancient/adapters/httpcall"
 	"github.com/ancientos/ancient/host/adapter"
@@ -30,18 +28,21 @@ func (s *Setup) addCapabilities() error {
 		if err != nil {
 			return err
 		}
-		s.Registry.Written[name] = table.Phrases != nil
+		s.Registry.Written[strings.ToLower(name)] = table.Phrases != nil
 		if table.Adapter == "" {
 			if !reflect.DeepEqual(table, capabilityTable{gateSettings: table.gateSettings}) {
 				return errors.New(`it needs adapter = "http" or "command"`)
 			}
-			s.Registry.Overrides[name] = override
+			if _, twice := s.Registry.Overrides[strings.ToLower(name)]; twice {
+				return errors.New("another table has this name in other letter case")
+			}
+			s.Registry.Overrides[strings.ToLower(name)] = override
 			return nil
 		}
 		if override.Mode == "" {
 			return errNoMode
 		}
-		schema, err := table.Params.schema(override)
+		schema, err := table.Params.schema(override, s.keys["capability."+strings.ToLower(name)+".params"])
 		if err != nil {
 			return err
 		}
@@ -100,9 +101,13 @@ func (c *callSettings) command() (*command.Settings, error) {
 	return &command.Settings{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Timeout: c.Timeout, Expect: c.Expect}, nil
 }
 
+func (g gateSettings) mode() card.Mode {
+	return card.Mode(strings.ToLower(strings.TrimSpace(g.AuthorityMode)))
+}
+
 func (g gateSettings) override(name string) (o rubick.Override, err error) {
 	o = rubick.Override{
-		Description: g.Description, Mode: card.Mode(strings.ToLower(strings.TrimSpace(g.AuthorityMode))),
+		Description: g.Description, Mode: g.mode(),
 		PlanReview: g.PlanReview, ReadOnly: g.ReadOnly, Phrases: g.Phrases, Verbatim: g.Verbatim, ExpiresAfter: g.ExpiresAfter.Duration,
 	}
 	if o.Mode != "" && o.Mode != card.AutoExecute && o.Mode != card.RequireLich {
@@ -123,47 +128,6 @@ func (g gateSettings) override(name string) (o rubick.Override, err error) {
 	return o, rubick.CheckName(name)
 }
 
-// schema makes each parameter required, unless it has a default or optional = true.
-func (tables paramTables) schema(o rubick.Override) (*jsonschema.Schema, error) {
-	properties, required := map[string]*jsonschema.Schema{}, []string(nil)
-	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		property := new(jsonschema.Schema)
-		encoded, err := json.Marshal(tables[name])
-		if err == nil {
-			err = json.Unmarshal(encoded, property)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("params.%s is not a JSON Schema: %w", name, err)
-		}
-		if property.Extra["optional"] != true && property.Default == nil {
-			required = append(required, name)
-		}
-		delete(property.Extra, "optional")
-		for keyword := range property.Extra { // a misspelt constraint would otherwise constrain nothing
-			return nil, fmt.Errorf("params.%s: %q is not a JSON Schema keyword", name, keyword)
-		}
-		if !slices.Contains([]string{"", "string", "integer", "number", "boolean", "array", "object"}, property.Type) {
-			return nil, fmt.Errorf("params.%s: the type is string, integer, number, boolean, array or object, not %q", name, property.Type)
-		}
-		properties[name] = property
-	}
-	used := slices.Clone(o.Verbatim)
-	for _, phrase := range o.Phrases {
-		names, _ := route.Placeholders(phrase) // override has checked it
-		used = append(used, names...)
-	}
-	return rubick.ClosedSchema(properties, required), tables.declare(used)
-}
-
-func (tables paramTables) declare(used []string) error {
-	for _, name := range used {
-		if _, declared := tables[name]; !declared {
-			return fmt.Errorf(`{%s} is not a declared parameter: add params.%[1]s = { type = "string" }`, name)
-		}
-	}
-	return nil
-}
-
 func (s *Setup) addWorkflows() error {
 	return each("workflow", s.Workflow, func(name string, table workflowTable) error {
 		override, err := table.override(name)
@@ -177,7 +141,7 @@ func (s *Setup) addWorkflows() error {
 			return errors.New("a workflow is read_only when all its steps are; it cannot be set")
 		}
 		workflow := rubick.Workflow{Capability: override.Apply(adapter.Capability{Name: name, Adapter: "workflow"})}
-		if workflow.Schema, err = table.Params.schema(override); err != nil {
+		if workflow.Schema, err = table.Params.schema(override, s.keys["workflow."+strings.ToLower(name)+".params"]); err != nil {
 			return err
 		}
 		for i, step := range table.Steps {
@@ -194,7 +158,7 @@ func (s *Setup) addWorkflows() error {
 			}
 			workflow.Calls = append(workflow.Calls, call)
 		}
-		s.Registry.Workflows, s.Registry.Written[name] = append(s.Registry.Workflows, workflow), true
+		s.Registry.Workflows, s.Registry.Written[strings.ToLower(name)] = append(s.Registry.Workflows, workflow), true
 		return nil
 	})
 }

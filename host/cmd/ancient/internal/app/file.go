@@ -107,6 +107,7 @@ type limitsTable struct {
 	RequestsPerSecond int `toml:"requests_per_second"`
 	OpenActions       int `toml:"open_actions"`
 	AgentOpenActions  int `toml:"agent_open_actions"`
+	AgentMiBPerDay    int `toml:"agent_mib_per_day"`
 	Connections       int `toml:"connections"`
 }
 
@@ -130,7 +131,7 @@ const DefaultListen = "127.0.0.1:7427"
 func defaults() File {
 	return File{
 		Server:  serverTable{Listen: DefaultListen},
-		Limits:  limitsTable{RequestsPerSecond: 1000, OpenActions: 20_000, AgentOpenActions: 200},
+		Limits:  limitsTable{RequestsPerSecond: 1000, OpenActions: 20_000, AgentOpenActions: 200, AgentMiBPerDay: 512},
 		Posture: postureTable{Mode: "balanced", Profile: defaultProfile},
 	}
 }

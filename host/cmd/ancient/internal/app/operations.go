@@ -11,15 +11,26 @@ import (
 	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
 	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/rubick"
 )
 
-// The operations on tokens. Revocation takes a name, and pairing a principal.
+// The operations on tokens. Revocation takes a name.
 const (
 	IssueToken  control.Op[access.Request, string]   = "token.new"
 	ListTokens  control.Op[struct{}, []access.Token] = "token.list"
 	RevokeToken control.Op[string, []string]         = "token.revoke"
-	OfferPair   control.Op[string, Pairing]          = "pair"
+	OfferPair   control.Op[PairRequest, Pairing]     = "pair"
 )
+
+// The operations on the configuration. ReloadConfig returns the safeguards that
+// the file leaves out. AcceptChanges without names only lists the changes.
+const (
+	ReloadConfig  control.Op[struct{}, []string]        = "config.reload"
+	AcceptChanges control.Op[[]string, []rubick.Change] = "config.accept"
+)
+
+// PairRequest says whose device is paired, and what it is called. Both may be empty.
+type PairRequest struct{ Principal, Name string }
 
 // PairingLife is how long a sign-in or pairing code is good for.
 const PairingLife = 10 * time.Minute
@@ -42,7 +53,17 @@ func (a *App) operations(maintain func(work func() error) error) http.Handler {
 	})
 	ListTokens.Handle(mux, func(context.Context, struct{}) ([]access.Token, error) { return a.Host.Tokens(), nil })
 	RevokeToken.Handle(mux, func(_ context.Context, name string) ([]string, error) { return a.Host.RevokeToken(name) })
-	OfferPair.Handle(mux, func(_ context.Context, principal string) (Pairing, error) { return a.Pair(principal) })
+	OfferPair.Handle(mux, func(_ context.Context, request PairRequest) (Pairing, error) { return a.pair(request) })
+	ReloadConfig.Handle(mux, func(context.Context, struct{}) ([]string, error) { return a.Reload() })
+	AcceptChanges.Handle(mux, func(_ context.Context, names []string) ([]rubick.Change, error) {
+		switch {
+		case a.sockets == nil:
+			return nil, errors.New("only a running server knows the plugins and tools: start it with `ancient serve`")
+		case len(names) == 0:
+			return a.Host.Registry().Snapshot().Changes, nil
+		}
+		return a.Host.Registry().Accept(names)
+	})
 	a.handlePlugins(mux)
 	a.handleEvidence(mux)
 	repairs{a.home, a, maintain}.handle(mux)
@@ -50,14 +71,18 @@ func (a *App) operations(maintain func(work func() error) error) http.Handler {
 }
 
 // Pair offers a device a token of a principal's, by default the first operator's.
-func (a *App) Pair(principal string) (p Pairing, err error) {
+func (a *App) Pair(principal string) (Pairing, error) {
+	return a.pair(PairRequest{Principal: principal})
+}
+
+func (a *App) pair(request PairRequest) (p Pairing, err error) {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()
 	if a.setup == nil {
 		return p, errors.New("pairing needs the server: start it with `ancient serve`")
 	}
 	p.URL, p.LocalOnly = publicURL(a.setup, a.about), a.about.Loopback && a.setup.Server.PublicURL == ""
-	p.Code, err = a.Host.OfferPairing(cmp.Or(principal, access.FirstOperator), PairingLife)
+	p.Code, err = a.Host.OfferPairing(cmp.Or(request.Principal, access.FirstOperator), request.Name, PairingLife)
 	return p, err
 }
 

@@ -2,60 +2,130 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"strings"
 
-	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/config"
+	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/ws/server"
 )
 
-const configSubject = "config"
+// The subjects of the settings that this package keeps as evidence.
+const (
+	configSubject   = "config"
+	acceptedSubject = "accepted"
+)
+
+var errEmpty = errors.New("ancient.toml is empty. If you mean that, run `ancient reload`")
+
+// admit checks the configuration of a starting host against the one last in
+// force, and restores what the operator accepted in earlier runs.
+func (a *App) admit(setup *Setup) error {
+	var accepted rubick.Accepted
+	last, err := a.lastConfig()
+	if err = cmp.Or(err, last.loosening(setup), a.readSetting(acceptedSubject, &accepted)); err != nil {
+		return err
+	}
+	a.Host.Registry().KeepAccepted(accepted, func(accepted rubick.Accepted) error {
+		return a.writeSetting(acceptedSubject, "The definitions that the overrides cover were pinned", accepted)
+	})
+	_, err = setup.secretReader.Read(last.Secrets)
+	return err
+}
 
 // begin puts the first configuration in force. It does so even if that cannot
 // be recorded, since nothing runs then, and questions need it.
 func (a *App) begin(setup *Setup) {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()
-	if err := a.record(setup, "The configuration was loaded"); err != nil {
+	last, err := a.lastConfig()
+	if err == nil {
+		err = a.record(last.followedBy(setup), "The configuration was loaded")
+	}
+	if err != nil {
 		slog.Error("the configuration could not be recorded", "error", err)
 	}
 	a.apply(setup)
 }
 
-// Reload puts ancient.toml in force if it, or a secret, has changed. A broken
-// one leaves the last good one in force, and says so once.
-func (a *App) Reload() {
+// Reload puts ancient.toml in force on the operator's word, and returns the
+// safeguards that it leaves out.
+func (a *App) Reload() (dropped []string, err error) { return a.reload(true) }
+
+// reloadIfChanged follows the file. A problem shows in the reports until it is mended.
+func (a *App) reloadIfChanged() { _, _ = a.reload(false) }
+
+func (a *App) reload(confirmed bool) (dropped []string, err error) {
 	a.reloading.Lock()
 	defer a.reloading.Unlock()
 	source, err := os.ReadFile(a.home.Config())
-	if err == nil && bytes.Equal(source, a.setup.source) && a.about.ConfigProblem == "" && !a.secretsChanged() {
-		return
+	if err == nil && a.setup != nil && bytes.Equal(source, a.setup.source) && a.about.ConfigProblem == "" && !a.secretsChanged() {
+		return nil, nil
 	}
 	var setup *Setup
 	if err == nil {
-		setup, err = parseSetup(a.home, source)
+		setup, dropped, err = a.check(source, confirmed)
 	}
-	if err == nil {
-		err = a.record(setup, "The configuration was changed")
-	}
-	if err != nil {
+	switch {
+	case a.setup == nil: // there is no server, and the next one finds the record
+		return dropped, err
+	case err != nil:
 		a.reject(err)
-		return
+		if a.secretsChanged() { // a rotated secret need not wait for the file to be mended
+			a.refreshSecrets()
+		}
+		return nil, err
 	}
 	note := restartNote(a.setup.Server, setup.Server)
+	a.about.ConfigProblem = ""
 	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
 	a.apply(setup)
 	a.notify(slog.LevelInfo, "ancient.toml was reloaded."+note)
+	return dropped, nil
+}
+
+// check parses a file, and records it if it may take effect.
+func (a *App) check(source []byte, confirmed bool) (setup *Setup, dropped []string, err error) {
+	secrets := config.NewSecretReader(a.home.Dir)
+	if a.setup != nil {
+		secrets = a.setup.secretReader
+	}
+	last, err := a.lastConfig()
+	if err == nil {
+		setup, err = parseSetup(a.home, source, secrets)
+	}
+	switch {
+	case err != nil:
+	case confirmed:
+		dropped, last = last.Safeguards.droppedBy(setup.keys), configRecord{}
+	case len(bytes.TrimSpace(source)) == 0 && len(bytes.TrimSpace(a.setup.source)) > 0:
+		err = errEmpty
+	default:
+		err = last.loosening(setup)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return setup, dropped, a.record(last.followedBy(setup), "The configuration was changed")
 }
 
 func (a *App) secretsChanged() bool {
-	secrets, err := config.ReadSecrets(a.setup.Secrets, a.home.Dir)
+	secrets, err := a.setup.secretReader.Read(a.setup.Secrets)
 	return err != nil || !secrets.Equal(a.setup.Registry.Secrets)
+}
+
+// refreshSecrets applies the last good file again, with its secrets as they are now.
+func (a *App) refreshSecrets() {
+	if setup, err := parseSetup(a.home, a.setup.source, a.setup.secretReader); err == nil {
+		a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+		a.apply(setup)
+	}
 }
 
 func restartNote(was, now serverTable) string {
@@ -65,20 +135,33 @@ func restartNote(was, now serverTable) string {
 	return ""
 }
 
-// record keeps the file's hash, and not its text, which may hold a secret.
-func (a *App) record(setup *Setup, summary string) error {
-	hash := action.Hash(setup.source)
-	value, err := json.Marshal(struct {
-		SHA256 string `json:"sha256"`
-	}{hash})
-	if err != nil || bytes.Equal(a.Host.Settings().Get(configSubject), value) {
+func (a *App) lastConfig() (last configRecord, err error) {
+	err = a.readSetting(configSubject, &last)
+	return last, err
+}
+
+func (a *App) record(next configRecord, summary string) error {
+	return a.writeSetting(configSubject, summary+" ("+next.SHA256[:12]+")", next)
+}
+
+func (a *App) readSetting(subject string, value any) error {
+	if stored := a.Host.Settings().Get(subject); stored != nil {
+		return json.Unmarshal(stored, value)
+	}
+	return nil
+}
+
+// writeSetting records a value unless it is the current one.
+func (a *App) writeSetting(subject, summary string, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil || bytes.Equal(a.Host.Settings().Get(subject), encoded) {
 		return err
 	}
-	return a.Host.Settings().Put(configSubject, string(zeus.KindConfig), summary+" ("+hash[:12]+")", value)
+	return a.Host.Settings().Put(subject, string(zeus.KindConfig), summary, encoded)
 }
 
 func (a *App) apply(setup *Setup) {
-	a.setup, a.about.ConfigProblem = setup, ""
+	a.setup = setup
 	a.Host.Tune(setup.tuning)
 	a.Host.Describe(a.about)
 	a.sockets.Configure(server.Settings{

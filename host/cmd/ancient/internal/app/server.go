@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
 	"encoding/pem"
@@ -12,12 +11,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/control"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/wasm/oracle"
@@ -50,7 +51,7 @@ func Version() string {
 
 // Serve creates what the home is missing and starts the host. It is ready on return.
 func Serve(options Options) (_ *Server, err error) {
-	s := &Server{options: options, secret: rand.Text() + rand.Text(), failed: make(chan error, 2)}
+	s := &Server{options: options, secret: access.NewSecret(), failed: make(chan error, 2)}
 	if s.unlock, err = prepare(options.Home); err != nil {
 		return nil, err
 	}
@@ -63,6 +64,9 @@ func Serve(options Options) (_ *Server, err error) {
 			err = errors.Join(err, s.Close())
 		}
 	}()
+	if _, err := os.Stat(options.Home.Config()); err != nil {
+		return nil, fmt.Errorf("%w. This home has been used, and would lose its gates and secrets: restore the file, or create an empty one", err)
+	}
 	setup, err := ReadSetup(options.Home)
 	if err != nil {
 		return nil, err

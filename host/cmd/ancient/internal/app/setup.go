@@ -41,6 +41,8 @@ type Setup struct {
 
 	home               home.Home
 	source             []byte
+	keys               keyIndex
+	secretReader       *config.SecretReader
 	tuning             kernel.Tuning
 	pluginObservations []plugin.Observation
 	mcpObservations    []mcp.Observation
@@ -52,7 +54,7 @@ func ReadSetup(h home.Home) (*Setup, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return parseSetup(h, source)
+	return parseSetup(h, source, config.NewSecretReader(h.Dir))
 }
 
 // Vocabulary returns the phrases, terms and observations of a home's configuration.
@@ -78,21 +80,23 @@ func (s *Setup) withRegistry(r *rubick.Registry) rubick.Config {
 	return c
 }
 
-func parseSetup(h home.Home, source []byte) (*Setup, error) {
-	s := &Setup{File: defaults(), home: h, source: source}
-	if err := config.Decode(source, &s.File); err != nil {
+func parseSetup(h home.Home, source []byte, secrets *config.SecretReader) (*Setup, error) {
+	s := &Setup{File: defaults(), home: h, source: source, secretReader: secrets}
+	text := config.Text(source)
+	if err := config.Decode(text, &s.File); err != nil {
 		return nil, err
 	}
+	s.keys = indexKeys(text)
 	for _, add := range []func() error{
 		s.addSecrets, s.addServer, s.addLimits, s.addFiles, s.addChen, s.addCapabilities, s.addWorkflows,
 		s.addObservations, s.addRouter, s.addPosture, s.addModel, s.checkServices,
 	} {
 		if err := add(); err != nil {
-			return nil, config.Locate(source, errRedacted(s, err))
+			return nil, config.Locate(text, errRedacted(s, err))
 		}
 	}
 	if err := s.withRegistry(nil).Check(); err != nil {
-		return nil, config.Locate(source, err)
+		return nil, config.Locate(text, err)
 	}
 	return s, nil
 }
@@ -115,7 +119,12 @@ func each[T any](kind string, tables map[string]T, add func(name string, table T
 }
 
 func (s *Setup) addSecrets() (err error) {
-	s.Registry.Secrets, err = config.ReadSecrets(s.Secrets, s.home.Dir)
+	if s.Server.TLSKey != "" { // read only so that it is redacted
+		if _, err := s.secretReader.Read(map[string]config.Secret{"tls-key": {File: s.Server.TLSKey}}); err != nil {
+			return err
+		}
+	}
+	s.Registry.Secrets, err = s.secretReader.Read(s.Secrets)
 	return err
 }
 
@@ -133,10 +142,13 @@ func (s *Setup) addServer() error {
 
 func (s *Setup) addLimits() error {
 	l := s.Limits
-	if min(l.RequestsPerSecond, l.OpenActions, l.AgentOpenActions, l.Connections) < 0 {
+	if min(l.RequestsPerSecond, l.OpenActions, l.AgentOpenActions, l.AgentMiBPerDay, l.Connections) < 0 {
 		return config.In("limits", errors.New("a limit cannot be negative"))
 	}
-	s.tuning = kernel.Tuning{RequestsPerSecond: l.RequestsPerSecond, OpenActions: l.OpenActions, AgentOpenActions: l.AgentOpenActions}
+	s.tuning = kernel.Tuning{
+		RequestsPerSecond: l.RequestsPerSecond, OpenActions: l.OpenActions, AgentOpenActions: l.AgentOpenActions,
+		AgentBytesPerDay: int64(l.AgentMiBPerDay) << 20,
+	}
 	return nil
 }
 
