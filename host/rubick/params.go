@@ -15,7 +15,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
@@ -173,7 +172,7 @@ func choose(text string, choices []any) any {
 }
 
 func fold(text string) string {
-	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(text))), " ")
+	return strings.Join(strings.Fields(cases.Fold().String(adapter.NameKey(text))), " ")
 }
 
 // numeric returns a copy of value with numbers that the validator takes for numbers.

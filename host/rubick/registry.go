@@ -49,7 +49,7 @@ type Posture struct {
 
 // Override holds the operator's settings for a capability. A nil or empty field changes nothing.
 type Override struct {
-	Description                   string
+	Description, Inverse          string
 	Mode                          card.Mode
 	Release, PlanReview, ReadOnly *bool
 	Phrases, Verbatim             []string
@@ -61,6 +61,7 @@ type Override struct {
 // Apply returns c as the operator wants it.
 func (o Override) Apply(c adapter.Capability) adapter.Capability {
 	set(&c.Description, o.Description)
+	set(&c.Inverse, o.Inverse)
 	set(&c.Mode, o.Mode)
 	set(&c.ExpiresAfter, o.ExpiresAfter)
 	for field, value := range map[*bool]*bool{&c.Release: o.Release, &c.PlanReview: o.PlanReview, &c.ReadOnly: o.ReadOnly} {

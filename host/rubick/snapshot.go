@@ -70,12 +70,18 @@ func build(config Config, sets []adapter.Set, accepted Accepted) *Snapshot {
 	slices.SortFunc(s.Entries, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
 	for _, entry := range s.Entries {
 		s.gateWorkflow(entry)
+		if entry.Inverse != "" && s.byName[strings.ToLower(entry.Inverse)] == nil {
+			s.miss(entry.Inverse, entry.Name+" cannot be undone by its inverse")
+		}
 	}
 	if conflicts := errors.Join(slices.Concat(s.conflicts, s.absent)...); conflicts != nil {
 		s.health.add(adapter.Provider{
 			Name: "registrations", Adapter: "capability_registry",
 			Probe: func(context.Context) error { return conflicts },
 		})
+	}
+	for i, signature := range s.Vocabulary.Capabilities { // a workflow's follows from its steps
+		s.Vocabulary.Capabilities[i].ReadOnly = s.byName[signature.Name].ReadOnly
 	}
 	s.Policy = action.Hash(s.Vocabulary.AppendWire([]byte(route.Manifest())))
 	return s
@@ -85,7 +91,7 @@ func build(config Config, sets []adapter.Set, accepted Accepted) *Snapshot {
 func (s *Snapshot) add(set adapter.Set, overrides map[string]Override, external bool) {
 	for _, c := range set.Capabilities {
 		note := ""
-		if override, ok := overrides[strings.ToLower(c.Name)]; ok {
+		if override, ok := overrides[strings.ToLower(c.Name)]; ok && c.Name != adapter.Restore {
 			if external {
 				override, note = s.vet(c, override)
 			}
@@ -129,7 +135,13 @@ func (s *Snapshot) register(c adapter.Capability, calls []Call, note string) {
 	entry := newEntry(c, calls)
 	entry.Note = note
 	s.byName[name], s.byName[c.Name] = entry, entry
+	if c.Name == adapter.Restore { // only an undo uses it, so it is not listed
+		return
+	}
 	s.Entries = append(s.Entries, entry)
+	if c.Handler != nil || calls != nil {
+		s.Vocabulary.Capabilities = append(s.Vocabulary.Capabilities, signature(c))
+	}
 	for _, phrase := range c.Phrases {
 		s.Vocabulary.Phrases = append(s.Vocabulary.Phrases,
 			card.Phrase{Capability: c.Name, Pattern: phrase, ReadOnly: c.ReadOnly, Slots: entry.slots(phrase)})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ancientos/ancient/adapters/command"
 	"github.com/ancientos/ancient/adapters/httpcall"
+	"github.com/ancientos/ancient/adapters/mcp"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/rubick"
@@ -53,6 +54,24 @@ func (s *Setup) addCapabilities() error {
 		set.Capabilities[0].Name, set.Capabilities[0].Schema = name, schema
 		set.Capabilities[0] = override.Apply(set.Capabilities[0])
 		s.Registry.Add(set)
+		return nil
+	})
+}
+
+// addAutomaticReads turns each server's automatic_reads into overrides. A tool's own table wins.
+func (s *Setup) addAutomaticReads() error {
+	return each("mcp", s.MCP, func(server string, settings mcp.Settings) error {
+		for _, listed := range settings.AutomaticReads {
+			tool, pin, _ := strings.Cut(strings.TrimSpace(listed), "@")
+			name := strings.ToLower(server + "." + tool)
+			override := s.Registry.Overrides[name]
+			override.Mode, override.ReadOnly = cmp.Or(override.Mode, card.AutoExecute), cmp.Or(override.ReadOnly, new(true))
+			override.Pin = strings.ToLower(pin)
+			s.Registry.Overrides[name] = override
+			if pin != "" && len(pin) < 12 {
+				return fmt.Errorf("automatic_reads: the digest in %q needs at least 12 digits", listed)
+			}
+		}
 		return nil
 	})
 }
@@ -107,7 +126,7 @@ func (g gateSettings) mode() card.Mode {
 
 func (g gateSettings) override(name string) (o rubick.Override, err error) {
 	o = rubick.Override{
-		Description: g.Description, Mode: g.mode(),
+		Description: g.Description, Mode: g.mode(), Inverse: strings.TrimSpace(g.Inverse),
 		PlanReview: g.PlanReview, ReadOnly: g.ReadOnly, Phrases: g.Phrases, Verbatim: g.Verbatim, ExpiresAfter: g.ExpiresAfter.Duration,
 	}
 	if o.Mode != "" && o.Mode != card.AutoExecute && o.Mode != card.RequireLich {
@@ -139,6 +158,9 @@ func (s *Setup) addWorkflows() error {
 		}
 		if table.ReadOnly != nil {
 			return errors.New("a workflow is read_only when all its steps are; it cannot be set")
+		}
+		if table.Inverse != "" {
+			return errors.New("a workflow is undone step by step; give its steps an inverse")
 		}
 		workflow := rubick.Workflow{Capability: override.Apply(adapter.Capability{Name: name, Adapter: "workflow"})}
 		if workflow.Schema, err = table.Params.schema(override, s.keys["workflow."+strings.ToLower(name)+".params"]); err != nil {

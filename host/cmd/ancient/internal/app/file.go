@@ -38,6 +38,7 @@ type gateSettings struct {
 	ReadOnly      *bool            `toml:"read_only"`
 	Phrases       []string         `toml:"phrases"`
 	Verbatim      []string         `toml:"verbatim"`
+	Inverse       string           `toml:"inverse"`
 	ExpiresAfter  adapter.Duration `toml:"expires_after"`
 }
 

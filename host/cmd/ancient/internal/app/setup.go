@@ -88,8 +88,8 @@ func parseSetup(h home.Home, source []byte, secrets *config.SecretReader) (*Setu
 	}
 	s.keys = indexKeys(text)
 	for _, add := range []func() error{
-		s.addSecrets, s.addServer, s.addLimits, s.addFiles, s.addChen, s.addCapabilities, s.addWorkflows,
-		s.addObservations, s.addRouter, s.addPosture, s.addModel, s.checkServices,
+		s.addSecrets, s.addServer, s.addLimits, s.addFiles, s.addChen, s.addCapabilities, s.addAutomaticReads,
+		s.addWorkflows, s.addObservations, s.addRouter, s.addPosture, s.addModel, s.checkServices,
 	} {
 		if err := add(); err != nil {
 			return nil, config.Locate(text, errRedacted(s, err))
