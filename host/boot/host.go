@@ -13,8 +13,10 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/draft"
 	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/index"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
@@ -67,6 +69,8 @@ type Host struct {
 	coreHash string
 	roster   presence.Roster
 	refusals *refusals.Recorder
+	history  *index.Index
+	disk     *diskWatch
 	tuning   atomic.Pointer[kernel.Tuning]
 	about    atomic.Pointer[oracle.Host]
 
@@ -93,6 +97,8 @@ func Open(options Options) (*Host, error) {
 	}
 	h.registry = rubick.New(h.setVocabulary)
 	h.pairing = &access.Pairing{Tokens: h.tokens}
+	h.history = index.New(h.ctx, index.Options{Ledger: h.ledger, Audited: h.audited})
+	h.disk = &diskWatch{home: options.Home, log: h.log, settings: h.settings}
 	h.Kernel = kernel.New(h.ctx, h.wire())
 	return h, nil
 }
@@ -101,7 +107,7 @@ func (h *Host) wire() kernel.Parts {
 	bindings := &lich.Bindings{Key: h.log.Keys.Derive("bindings")}
 	readResults := results.New(h.options.Now)
 	h.meepo = meepo.New(meepo.Options{
-		Ledger: h.ledger, Registry: h.registry, Tokens: h.tokens,
+		Ledger: h.ledger, Registry: h.registry, Tokens: h.tokens, Results: readResults,
 		Loaded: h.options.Loaded, Audited: h.audited, Inherited: h.log.Size(),
 	})
 	cards := &view.Cards{Bindings: bindings, Results: readResults, Now: h.ledger.Now}
@@ -122,7 +128,7 @@ func (h *Host) wire() kernel.Parts {
 		DB: h.db, Log: h.log, Settings: h.settings, Ledger: h.ledger, Tokens: h.tokens, Pairing: h.pairing,
 		Registry: h.registry, Lich: &lich.Lich{Ledger: h.ledger, Tokens: h.tokens, Bindings: bindings}, Meepo: h.meepo,
 		Desk: h.newDesk(), Core: h.core, CoreHash: h.coreHash, Cards: cards, Hub: hub, Roster: &h.roster, Tuning: &h.tuning,
-		Refusals: h.refusals, Stored: stored,
+		Refusals: h.refusals, History: h.history, Drafts: draft.NewStore(h.db, h.tokens.Live, h.ledger.Now), Stored: stored,
 	}
 }
 
@@ -153,7 +159,7 @@ func (h *Host) Close() (err error) {
 	h.Drain()
 	h.refusals.Flush()
 	if h.started && h.log.Check() == nil {
-		err = h.recordBoot(zeus.KindStop, "Ancient shut down", run{Starts: h.run.Starts})
+		err = h.disk.withReserve(func() error { return h.recordBoot(zeus.KindStop, "Ancient shut down", run{Starts: h.run.Starts}) })
 	}
 	return errors.Join(err, h.release())
 }

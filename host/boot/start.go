@@ -60,6 +60,8 @@ func (h *Host) Start() error {
 		slog.Error("the start could not be recorded; nothing runs until evidence can be written", "error", err)
 	}
 	h.started = true
+	h.background.Go(h.history.Follow)
+	h.background.Go(func() { h.disk.watch(h.ctx) })
 	interrupted, err := h.meepo.Recover()
 	if h.interrupted.Store(&interrupted); h.log.NoteBreak(err) {
 		return nil

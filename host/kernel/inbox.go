@@ -1,16 +1,15 @@
 package kernel
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -20,7 +19,7 @@ const MaxDeclined = 1000
 
 // InboxFilter selects open actions. Its fields combine, and an empty one selects all.
 type InboxFilter struct {
-	// Search is words that must all occur in the title, objective, targets, requester or ids.
+	// Search is an id, or words that must all occur in the title, names or objective.
 	Search, Requester, Capability string
 	State                         card.State
 	// Group asks for the totals by requester.
@@ -65,51 +64,38 @@ func (s *Session) inboxPage(filter InboxFilter, cursor string) (p page, requeste
 	if err != nil {
 		return p, nil, err
 	}
-	rows, err := s.openRows(filter)
+	match, err := s.inboxMatch(filter)
 	if err != nil {
 		return p, nil, err
 	}
+	now := s.k.ledger.Now()
 	if filter.Group && s.caller.Role != card.Observer {
-		requesters = s.byRequester(rows)
+		requesters = s.byRequester(s.k.ledger.Select(match, now, ledger.Position{}, math.MaxInt).Rows)
 	}
-	first := sort.Search(len(rows), func(i int) bool { return comparePositions(rows[i].Position(), after) > 0 })
-	last := min(first+pageSize, len(rows))
-	p, err = s.loadPage(rows[first:last], len(rows), last < len(rows), card.State.Open)
+	found := s.k.ledger.Select(match, now, after, pageSize)
+	p, err = s.loadPage(found.Rows, found.Total, found.More, card.State.Open)
 	return p, requesters, err
 }
 
-func comparePositions(p, q ledger.Position) int {
-	return cmp.Or(cmp.Compare(p.Opened, q.Opened), cmp.Compare(p.ID, q.ID))
-}
-
-// openRows returns the rows that match, oldest first.
-func (s *Session) openRows(filter InboxFilter) (matching []*ledger.Row, err error) {
-	now, words := s.k.ledger.Now(), strings.Fields(searchKey(filter.Search))
+func (s *Session) inboxMatch(filter InboxFilter) (match func(*ledger.Row) bool, err error) {
+	var found map[string]bool
+	if words := history.Terms(filter.Search); len(words) > 0 {
+		if s.caller.Role == card.Observer { // a search would reveal what their cards leave out
+			return nil, errorf(CodeForbidden, "an observer cannot search")
+		}
+		if found, err = s.k.history.Open(history.Filter{Scope: history.Scope{Owner: s.caller.Owner}, Words: words}); err != nil {
+			return nil, err
+		}
+	}
 	passes := func(wanted, value string) bool {
 		return wanted == "" || strings.EqualFold(strings.TrimSpace(wanted), value)
 	}
-	rows := s.k.ledger.Open(func(row *ledger.Row) bool {
-		return s.caller.Sees(row.Owner, row.Requester, row.Channel) && !row.Lapsed(now) && passes(filter.Requester, row.Requester) &&
-			passes(filter.Capability, row.Capability) && passes(string(filter.State), string(row.State))
-	})
-	for _, row := range rows {
-		text := row.ID + " " + row.Capability
-		if len(words) > 0 && s.caller.Role != card.Observer { // a search must not reveal what the cards leave out
-			a, err := s.k.ledger.Get(row.ID)
-			if err != nil {
-				return nil, err
-			}
-			text = strings.Join([]string{text, row.Reviews, row.Requester, row.Targets, a.Summary(), a.Plan.Objective}, " ")
-		}
-		if text = searchKey(text); !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
-			matching = append(matching, row)
-		}
-	}
-	slices.SortFunc(matching, func(a, b *ledger.Row) int { return comparePositions(a.Position(), b.Position()) })
-	return matching, nil
+	id := normalID(filter.Search)
+	return func(row *ledger.Row) bool {
+		return s.caller.Sees(row.Owner, row.Requester, row.Channel) && (found == nil || found[row.ID] || id == row.ID || id == row.Review()) &&
+			passes(filter.Requester, row.Requester) && passes(filter.Capability, row.Capability) && passes(string(filter.State), string(row.State))
+	}, nil
 }
-
-func searchKey(text string) string { return strings.ToLower(adapter.NameKey(text)) }
 
 func (s *Session) byRequester(rows []*ledger.Row) (requesters []card.Requester) {
 	index, listed := map[string]int{}, 0

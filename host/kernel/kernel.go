@@ -9,7 +9,9 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/draft"
 	"github.com/ancientos/ancient/host/feed"
+	"github.com/ancientos/ancient/host/index"
 	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/internal/keyed"
 	"github.com/ancientos/ancient/host/ledger"
@@ -44,6 +46,8 @@ type Parts struct {
 	Hub      *feed.Hub
 	Roster   *presence.Roster
 	Refusals *refusals.Recorder
+	History  *index.Index
+	Drafts   *draft.Store
 	Stored   *quota.Bytes
 	// Tuning always holds a value.
 	Tuning *atomic.Pointer[Tuning]
@@ -69,6 +73,8 @@ type Kernel struct {
 	hub      *feed.Hub
 	roster   *presence.Roster
 	refusals *refusals.Recorder
+	history  *index.Index
+	drafts   *draft.Store
 	stored   *quota.Bytes
 	tuning   *atomic.Pointer[Tuning]
 
@@ -85,7 +91,8 @@ func New(ctx context.Context, p Parts) *Kernel {
 	return &Kernel{
 		ctx: ctx, db: p.DB, log: p.Log, settings: p.Settings, ledger: p.Ledger, tokens: p.Tokens, pairing: p.Pairing,
 		registry: p.Registry, lich: p.Lich, meepo: p.Meepo, desk: p.Desk, core: p.Core, coreHash: p.CoreHash,
-		cards: p.Cards, hub: p.Hub, roster: p.Roster, refusals: p.Refusals, stored: p.Stored, tuning: p.Tuning,
+		cards: p.Cards, hub: p.Hub, roster: p.Roster, refusals: p.Refusals, stored: p.Stored,
+		history: p.History, drafts: p.Drafts, tuning: p.Tuning,
 	}
 }
 
@@ -115,7 +122,7 @@ func (k *Kernel) Stats() Stats {
 	return Stats{
 		Questions: k.questions.Load(), Requests: k.requests.Load(), Decisions: k.decisions.Load(),
 		Refusals: k.refusals.Total(), Dispatches: k.meepo.Dispatches(),
-		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.Size(), Broken: k.log.Broken() != nil,
+		Syncs: k.db.Commits(), Records: k.log.Size(), Sessions: k.roster.Size(), Broken: !k.log.Usable(),
 		Awaiting: k.ledger.Count(card.AwaitingLich), Approved: k.ledger.Count(card.Approved), Executing: k.ledger.Count(card.Executing),
 	}
 }

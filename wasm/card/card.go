@@ -19,6 +19,7 @@ const (
 	KindUnavailable Kind = "unavailable"
 	KindCatalog     Kind = "catalog"
 	KindTimeline    Kind = "timeline"
+	KindConsistency Kind = "consistency"
 	KindDevices     Kind = "devices"
 )
 
@@ -87,6 +88,8 @@ func New(kind Kind) Card {
 		return new(Catalog)
 	case KindHistory:
 		return new(HistoryPage)
+	case KindConsistency:
+		return new(Consistency)
 	case KindDevices:
 		return new(Devices)
 	case KindTimeline:

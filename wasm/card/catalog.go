@@ -61,3 +61,15 @@ type Record struct {
 	Summary string `json:"summary"`
 	Hash    string `json:"hash,omitempty"`
 }
+
+// Consistency lets a client replace the checkpoint that it kept, once it has verified the proof.
+type Consistency struct {
+	Header
+	// Checkpoint is the latest one.
+	Checkpoint string `json:"checkpoint"`
+	// Proof is the RFC 6962 consistency proof from the kept checkpoint to that
+	// one, as hashes in base64. It is empty if they cover the same records.
+	Proof []string `json:"proof"`
+	// Problem says why there is no proof. The client must then keep what it has.
+	Problem string `json:"problem,omitempty"`
+}

@@ -532,6 +532,67 @@ func (v *Choice) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
+func (v *Consistency) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+6)
+	count := len(b) - 1
+	b = append(b, "\xa4kind"...)
+	b = wire.AppendString(b, string(v.Kind))
+	b = append(b, "\xa7version"...)
+	b = wire.AppendInt(b, int64(v.Version))
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xa4text"...)
+	b = wire.AppendString(b, v.Text)
+	if v.Warning != "" {
+		b[count]++
+		b = append(b, "\xa7warning"...)
+		b = wire.AppendString(b, v.Warning)
+	}
+	b = append(b, "\xaacheckpoint"...)
+	b = wire.AppendString(b, v.Checkpoint)
+	b = append(b, "\xa5proof"...)
+	b = wire.AppendArray(b, len(v.Proof))
+	for i := range v.Proof {
+		b = wire.AppendString(b, v.Proof[i])
+	}
+	if v.Problem != "" {
+		b[count]++
+		b = append(b, "\xa7problem"...)
+		b = wire.AppendString(b, v.Problem)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Consistency) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "kind":
+			v.Kind = Kind(r.String())
+		case "version":
+			v.Version = int(r.Int())
+		case "title":
+			v.Title = r.String()
+		case "text":
+			v.Text = r.String()
+		case "warning":
+			v.Warning = r.String()
+		case "checkpoint":
+			v.Checkpoint = r.String()
+		case "proof":
+			v.Proof = make([]string, r.Array())
+			for i := range v.Proof {
+				v.Proof[i] = r.String()
+			}
+		case "problem":
+			v.Problem = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
 func (v *Context) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+1)
 	count := len(b) - 1

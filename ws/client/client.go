@@ -27,7 +27,9 @@ type Options struct {
 	Token string
 	// Channel defaults to main. Name is the transport's, such as cli.
 	Channel, Name string
-	HTTP          *http.Client
+	// TimeZone is the IANA name of the zone for days and times in answers; the host's by default.
+	TimeZone string
+	HTTP     *http.Client
 	// OnEvent gets each event once, in order. Without it none are sent.
 	OnEvent func(Event)
 	// OnState hears of each connection, the first too, and each loss of one. Its

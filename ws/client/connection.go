@@ -49,7 +49,7 @@ func open(ctx context.Context, options Options, since *int64) (*connection, erro
 	stop := context.AfterFunc(ctx, conn.Abort)
 	welcome, err := greet(conn, &protocol.Request{
 		Type: protocol.TypeHello, Token: options.Token, Channel: options.Channel,
-		Client: options.Name, Since: since, NoEvents: options.OnEvent == nil,
+		Client: options.Name, TimeZone: options.TimeZone, Since: since, NoEvents: options.OnEvent == nil,
 	})
 	if !stop() {
 		err = fmt.Errorf("no welcome from the host at %s: %w", options.URL, ctx.Err())

@@ -17,23 +17,23 @@ import (
 
 // The types of the frames that a client sends.
 const (
-	TypeHello      = "hello"
-	TypePing       = "ping"
-	TypeAsk        = "ask"
-	TypeInvoke     = "invoke"
-	TypeDecide     = "decide"
-	TypeDecline    = "decline"
-	TypeExecute    = "execute"
-	TypeStatus     = "status"
-	TypeCancel     = "cancel"
-	TypeUndo       = "undo"
-	TypeCatalog    = "catalog"
-	TypeInbox      = "inbox"
-	TypeTimeline   = "timeline"
-	TypeHistory    = "history"
-	TypeDevices    = "devices"
-	TypeRevoke     = "revoke"
-	TypeCheckpoint = "checkpoint"
+	TypeHello       = "hello"
+	TypePing        = "ping"
+	TypeAsk         = "ask"
+	TypeInvoke      = "invoke"
+	TypeDecide      = "decide"
+	TypeDecline     = "decline"
+	TypeExecute     = "execute"
+	TypeStatus      = "status"
+	TypeCancel      = "cancel"
+	TypeUndo        = "undo"
+	TypeCatalog     = "catalog"
+	TypeInbox       = "inbox"
+	TypeTimeline    = "timeline"
+	TypeHistory     = "history"
+	TypeDevices     = "devices"
+	TypeRevoke      = "revoke"
+	TypeConsistency = "consistency"
 
 	TypeOpenDraft    = "open_draft"
 	TypeDraft        = "draft"
@@ -58,7 +58,7 @@ var requestFields = map[string][]string{
 	TypeHistory:      {"cursor", "search", "target", "capability", "requester", "decider", "outcome", "from", "until", "changes", "limit"},
 	TypeDevices:      {},
 	TypeRevoke:       {"name!"},
-	TypeCheckpoint:   {"kept"},
+	TypeConsistency:  {"checkpoint!"},
 	TypeOpenDraft:    {"objective"},
 	TypeDraft:        {},
 	TypeSubmitDraft:  {},
@@ -97,8 +97,8 @@ type Request struct {
 	Group, Changes                        bool
 	Limit                                 *int64
 
-	// Name is a token's; Kept, a checkpoint.
-	Name, Kept string
+	// Name is that of a token.
+	Name, Checkpoint string
 }
 
 // field returns a pointer to the field that has a name on the wire.

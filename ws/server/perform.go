@@ -35,6 +35,8 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 		return c.session.DecideWith(c.life, kernel.Decision{Binding: r.Binding, Run: r.Run, Reason: r.Reason})
 	case protocol.TypeDecline:
 		return c.session.DeclineMany(c.life, r.Reviews, r.Reason)
+	case protocol.TypeConsistency:
+		return c.session.Consistency(r.Checkpoint)
 	case protocol.TypeUndo:
 		return c.session.Undo(c.life, r.Action)
 	case protocol.TypeOpenDraft:
