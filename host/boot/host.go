@@ -128,7 +128,7 @@ func (h *Host) wire() kernel.Parts {
 		DB: h.db, Log: h.log, Settings: h.settings, Ledger: h.ledger, Tokens: h.tokens, Pairing: h.pairing,
 		Registry: h.registry, Lich: &lich.Lich{Ledger: h.ledger, Tokens: h.tokens, Bindings: bindings}, Meepo: h.meepo,
 		Desk: h.newDesk(), Core: h.core, CoreHash: h.coreHash, Cards: cards, Hub: hub, Roster: &h.roster, Tuning: &h.tuning,
-		Refusals: h.refusals, History: h.history, Drafts: draft.NewStore(h.db, h.tokens.Live, h.ledger.Now), Stored: stored,
+		Refusals: h.refusals, Revoke: h.RevokeToken, History: h.history, Drafts: draft.NewStore(h.db, h.tokens.Live, h.ledger.Now), Stored: stored,
 	}
 }
 

@@ -49,6 +49,8 @@ type Parts struct {
 	History  *index.Index
 	Drafts   *draft.Store
 	Stored   *quota.Bytes
+	// Revoke ends a token or a principal, with their sessions and their open actions.
+	Revoke func(name string) (revoked []string, err error)
 	// Tuning always holds a value.
 	Tuning *atomic.Pointer[Tuning]
 }
@@ -75,6 +77,7 @@ type Kernel struct {
 	refusals *refusals.Recorder
 	history  *index.Index
 	drafts   *draft.Store
+	revoke   func(name string) ([]string, error)
 	stored   *quota.Bytes
 	tuning   *atomic.Pointer[Tuning]
 
@@ -92,7 +95,7 @@ func New(ctx context.Context, p Parts) *Kernel {
 		ctx: ctx, db: p.DB, log: p.Log, settings: p.Settings, ledger: p.Ledger, tokens: p.Tokens, pairing: p.Pairing,
 		registry: p.Registry, lich: p.Lich, meepo: p.Meepo, desk: p.Desk, core: p.Core, coreHash: p.CoreHash,
 		cards: p.Cards, hub: p.Hub, roster: p.Roster, refusals: p.Refusals, stored: p.Stored,
-		history: p.History, drafts: p.Drafts, tuning: p.Tuning,
+		history: p.History, revoke: p.Revoke, drafts: p.Drafts, tuning: p.Tuning,
 	}
 }
 

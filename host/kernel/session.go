@@ -56,6 +56,7 @@ func (k *Kernel) connect(token *access.Token, channel, transport string) (*Sessi
 	s.visit = presence.Visit{Caller: s.caller, Transport: transport, End: s.end}
 	s.ctx, s.cancel = context.WithCancelCause(k.ctx)
 	k.roster.Add(&s.visit)
+	k.tokens.Touch(token.ID)
 	// Checked after joining the roster, so that a revocation cannot fall in between.
 	if !k.tokens.Live(token.ID) {
 		s.end(ErrRevoked)
@@ -102,6 +103,7 @@ func (s *Session) admit() error {
 	if !s.k.tokens.Live(s.caller.ID) {
 		return ErrRevoked
 	}
+	s.k.tokens.Touch(s.caller.ID)
 	if perSecond := s.k.tuning.Load().RequestsPerSecond; !s.k.rates.Allow(s.caller.ID, perSecond) {
 		return errorf(CodeOverLimit, "this token may make %d requests a second ([limits] requests_per_second)", perSecond)
 	}

@@ -52,7 +52,7 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 	emit(counter, "dispatches_total", "Steps handed to an adapter.", stats.Dispatches)
 	emit(counter, "syncs_total", "Commits synced to disk.", stats.Syncs)
 	emit(gauge, "evidence_records", "Records in the evidence log.", stats.Records)
-	emit(gauge, "evidence_broken", "1 while the evidence log is broken and nothing runs.", brokenness(stats))
+	emit(gauge, "evidence_broken", "1 while the evidence is broken or cannot be written, so that nothing runs.", brokenness(stats))
 	emit(gauge, "sessions", "Signed-in sessions of every transport.", stats.Sessions)
 	emit(gauge, "websockets", "Open WebSocket connections.", int64(s.roster.size()))
 	emit(gauge, "actions_awaiting", "Actions that wait for a decision.", stats.Awaiting)

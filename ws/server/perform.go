@@ -37,6 +37,10 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 		return c.session.DeclineMany(c.life, r.Reviews, r.Reason)
 	case protocol.TypeConsistency:
 		return c.session.Consistency(r.Checkpoint)
+	case protocol.TypeDevices:
+		return c.session.Devices()
+	case protocol.TypeRevoke:
+		return c.session.Revoke(r.Name)
 	case protocol.TypeUndo:
 		return c.session.Undo(c.life, r.Action)
 	case protocol.TypeOpenDraft:

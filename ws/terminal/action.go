@@ -3,67 +3,53 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// Standing words an action's state and outcome, and picks their ink.
+// Standing returns an action's status, and the ink to draw it in.
 func Standing(a *card.Action) (string, Ink) {
-	words := string(a.State)
-	switch a.State {
-	case card.AwaitingLich:
-		return "awaiting review", Yellow
-	case card.Approved:
-		return "approved, not yet run", Yellow
-	case card.Executing:
-		return "running", Cyan
-	case card.Completed:
-		if a.Outcome == card.OutcomeReported {
-			return "completed, as reported", Green
-		}
-		return "completed and observed", Green
-	case card.Failed:
-		if a.Outcome != card.OutcomeError && a.Outcome != "" {
-			words += ", outcome " + string(a.Outcome)
-		}
-		return words, Red
-	case card.StateUnavailable:
-		return words, Yellow
-	case card.Declined:
-		if a.Outcome == card.OutcomeCancelled {
-			words += " (cancelled)"
-		}
+	status := clean(card.VisibleLine(cmp.Or(a.Status, string(a.State))))
+	if a.State.Open() && a.Tone == "" {
+		return status, Cyan
 	}
-	return words, Bold
+	return status, cmp.Or(toneInks[a.Tone], Bold)
 }
 
 var (
-	stepMarks = map[card.StepState]string{card.StepRunning: "▸ ", card.StepDone: "✓ ", card.StepFailed: "✗ "}
-	stepInks  = map[card.StepState]Ink{card.StepRunning: Cyan, card.StepDone: Green, card.StepFailed: Red}
+	stepMarks = map[card.StepState]string{card.StepRunning: "▸ ", card.StepDone: "✓ ", card.StepFailed: "✗ ", card.StepUnknown: "? "}
+	stepInks  = map[card.StepState]Ink{card.StepRunning: Cyan, card.StepDone: Green, card.StepFailed: Red, card.StepUnknown: Yellow}
 )
+
+// maxQuietSteps is how many finished steps are listed when nothing went wrong.
+const maxQuietSteps = 20
 
 func (p *page) action(a *card.Action) {
 	standing, ink := Standing(a)
-	p.heading(ink, a.Capability+" "+a.ID+": "+standing)
-	for _, step := range a.Steps {
-		mark, started := stepMarks[step.State]
-		if !started {
-			mark = "· "
+	p.heading(ink, a.ID+": "+standing)
+	if a.StepCount != 1 {
+		p.text("", Plain, a.Title)
+	}
+	steps := a.Steps
+	if a.StepCount > maxQuietSteps && !p.Full {
+		p.text("", Plain, fmt.Sprintf("%d of %d steps are done.", a.StepsDone, a.StepCount))
+		steps = slices.DeleteFunc(slices.Clone(steps), func(s card.StepStatus) bool { return stepMarks[s.State] == "" || s.State == card.StepDone })
+	}
+	for _, step := range steps {
+		line := card.VisibleLine(step.Summary)
+		if step.State == card.StepSkipped || step.State == card.StepUnknown {
+			line += " (" + step.Status + ")"
 		}
-		p.hang(p.Paint(stepInks[step.State], mark), "  ", Plain, card.VisibleLine(step.Summary))
-		reported := step.Reported
-		if reported == a.Result {
-			reported = ""
-		}
-		p.rows(
-			card.Row{Label: "progress", Value: progress(step)},
-			card.Row{Label: "reported", Value: reported},
-			card.Row{Label: "observed", Value: step.Observed},
-		)
+		p.hang(p.Paint(stepInks[step.State], cmp.Or(stepMarks[step.State], "· ")), "  ", Plain, line)
+		p.rows(step.Rows...)
 	}
 	if !strings.Contains(p.narration, a.Detail) {
 		p.text("", Plain, a.Detail)
+	}
+	if !a.ReadOnly || a.Review != "" {
+		p.rows(a.Rows...)
 	}
 	if a.Result != "" {
 		p.text("", Faint, "Result")
@@ -86,8 +72,8 @@ func Progress(a *card.Action) string {
 			continue
 		}
 		line := step.Summary
-		if len(a.Steps) > 1 {
-			line = fmt.Sprintf("[%d/%d] %s", i+1, len(a.Steps), line)
+		if a.StepCount > 1 {
+			line = fmt.Sprintf("[%d/%d] %s", a.FirstStep+i+1, a.StepCount, line)
 		}
 		if now := progress(step); now != "" {
 			line += ": " + now

@@ -27,12 +27,19 @@ func (p *page) hints(cards []card.Card) {
 				offer("Run it", "run", c.ID)
 			} else if c.State == card.Executing {
 				offer("Follow", "status", "--wait", c.ID)
+			} else if c.Undoable {
+				offer("Undo it", "undo", c.ID)
 			}
 		case *card.Queue:
 			if c.Cursor != "" {
 				offer("See all", "approvals")
 			}
 		case *card.Report:
+			for _, candidate := range c.Candidates {
+				if len(candidate.Missing) == 0 {
+					offer(card.VisibleLine(candidate.Label), "ask", candidate.Message)
+				}
+			}
 			if len(c.Suggestions) > 0 {
 				offer("Next", "ask", c.Suggestions[0])
 			}
@@ -54,6 +61,9 @@ func (p *page) commands(rows []card.Row) {
 
 // hint is never wrapped, so that it can be copied.
 func (p *page) hint(label string, args ...string) {
+	if p.Program == "" {
+		return
+	}
 	command := p.Program
 	for _, arg := range args {
 		command += " " + ShellWord(arg)

@@ -17,6 +17,8 @@ type Style struct {
 	Color bool
 	// Program is the shell command that hints begin with. Empty leaves them out.
 	Program string
+	// Full lists every step of a long plan, also those that its tree shows.
+	Full bool
 	// Now is the time against which deadlines are worded; zero means the clock.
 	Now time.Time
 }
@@ -149,6 +151,9 @@ func (p *page) rows(rows ...card.Row) {
 		}
 		label := clean(card.VisibleLine(row.Label))
 		pad := column - columns(label)
+		if row.At != "" {
+			row.Value = strings.TrimPrefix(row.Value+" "+p.moment(row.At), " ")
+		}
 		switch {
 		case row.Value == "":
 		case strings.Contains(row.Value, "\n"):

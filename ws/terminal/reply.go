@@ -66,6 +66,8 @@ func (p *page) cards(cards []card.Card) {
 			p.review(c)
 		case *card.Report:
 			p.report(c)
+		case *card.HistoryPage:
+			p.history(c)
 		case *card.Catalog:
 			p.catalog(c)
 		case *card.Refusal:

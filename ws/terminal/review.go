@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -10,7 +11,7 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// review shows the whole plan. Nothing in it is ever shortened.
+// review shows the whole plan. No value in it is ever shortened.
 func (p *page) review(r *card.Review) {
 	title, ink := "Review "+r.ID, Yellow
 	if r.ReviewKind == card.PlanReview {
@@ -20,20 +21,35 @@ func (p *page) review(r *card.Review) {
 		ink = Bold
 	}
 	p.heading(ink, title+": "+string(r.State))
-	p.text("", Yellow, r.Note)
-	p.rows(
-		card.Row{Label: "Objective", Value: r.Objective},
-		card.Row{Label: "Action", Value: r.Action + ", asked by " + r.Requester + " in " + r.Channel},
-		card.Row{Label: "Expires", Value: p.deadline(r.ExpiresAt)},
-		card.Row{Label: "Plan hash", Value: r.PlanHash},
-	)
-	for _, change := range r.Changes {
-		p.gap()
-		p.text("", Yellow, "Changed: "+change.Subject)
-		p.values([]card.Param{{Name: "was", Value: change.Was}, {Name: "now", Value: change.Now}})
+	p.text("", Bold, cmp.Or(r.Summary, r.Heading))
+	for _, section := range r.Lead {
+		p.text("", Yellow, section.Title)
+		p.rows(section.Rows...)
 	}
+	p.rows(r.Rows...)
+	for _, folder := range r.Tree {
+		p.gap()
+		p.text("", Bold, folder.Label)
+		for _, file := range folder.Files {
+			p.hang("  ", "    ", toneInks[file.Tone], card.VisibleLine(file.Name+": "+file.Effect))
+		}
+	}
+	inTree := 0
 	for i := range r.Steps {
-		p.plannedStep(&r.Steps[i], r.StepsDone+i+1, r.StepsDone+len(r.Steps))
+		if r.Steps[i].InTree && !p.Full {
+			inTree++
+			continue
+		}
+		p.plannedStep(r, i)
+	}
+	if inTree > 0 {
+		p.gap()
+		p.text("", Faint, fmt.Sprintf("That list shows all that %d of the steps do.", inTree))
+		p.hint("Every step", "status", "--full", r.Action)
+	}
+	if r.Partial {
+		p.text("", Yellow, "The plan has not been fetched yet.")
+		return
 	}
 	if r.State != card.ReviewPending {
 		return
@@ -48,36 +64,31 @@ func (p *page) review(r *card.Review) {
 	}
 }
 
-func (p *page) plannedStep(step *card.PlannedStep, number, total int) {
+func (p *page) plannedStep(r *card.Review, i int) {
 	p.gap()
-	label := "Step"
-	if total > 1 {
-		label = fmt.Sprintf("Step %d of %d", number, total)
+	step, label := &r.Steps[i], "Step"
+	if total := r.StepsDone + len(r.Steps); total > 1 {
+		label = fmt.Sprintf("Step %d of %d", r.StepsDone+i+1, total)
 	}
-	p.hang("", "  ", Bold, label+" ("+step.Capability+"): "+card.VisibleLine(step.Summary))
-	p.values(step.Params)
-	if step.Diff != "" {
-		p.text("  ", Faint, "Difference")
-		p.quote("    ", step.Diff, diffInk)
-	}
-	p.group("Rechecked before it runs", step.Facts)
-	p.group("Runs through", step.Via)
-	for _, target := range step.Targets {
-		p.hang("  ", "  ", Plain, "Touches: "+card.VisibleLine(target))
-	}
-	if step.Undo != "" {
-		p.hang("  ", "  ", Plain, "Undo: "+card.VisibleLine(step.Undo))
-	}
-}
-
-func (p *page) group(title string, params []card.Param) {
-	if len(params) > 0 {
-		p.text("  ", Faint, title)
-		p.valuesAt("    ", params)
+	p.hang("", "  ", Bold, label+": "+card.VisibleLine(cmp.Or(step.Title, step.Summary)))
+	for _, part := range r.StepLayout {
+		switch values := step.Values(part.Field); {
+		case len(values) == 0:
+		case part.Style == card.Diff:
+			p.text("  ", Faint, part.Label)
+			p.quote("    ", values[0].Value, diffInk)
+		case values[0].Name != "":
+			p.text("  ", Faint, part.Label)
+			p.valuesAt("    ", values)
+		case part.Style == card.Prose && !strings.Contains(values[0].Value, "\n"):
+			p.hang("  ", "  ", Plain, part.Label+": "+values[0].Value)
+		default:
+			for _, value := range values {
+				p.valuesAt("  ", []card.Param{{Name: part.Label, Value: value.Value}})
+			}
+		}
 	}
 }
-
-func (p *page) values(params []card.Param) { p.valuesAt("  ", params) }
 
 // valuesAt shows each value exactly: beside its name if it fits on that line,
 // and otherwise behind the gutter.
@@ -115,13 +126,21 @@ func (s Style) When(stamp string) string {
 	return humanize.RelTime(at, s.now(), "ago", "from now")
 }
 
-// deadline adds the time on the reader's clock, which stays true on the screen.
-func (s Style) deadline(stamp string) string {
+// moment adds the time on the reader's clock, which stays true on the screen.
+func (s Style) moment(stamp string) string {
 	at, err := time.Parse(time.RFC3339, stamp)
 	if err != nil {
 		return stamp
 	}
-	return s.When(stamp) + " (" + at.In(s.now().Location()).Format("Mon 2 Jan 15:04") + ")"
+	return s.clock(at) + " (" + s.When(stamp) + ")"
+}
+
+func (s Style) clock(at time.Time) string {
+	now := s.now()
+	if at = at.In(now.Location()); at.Year() != now.Year() {
+		return at.Format("Mon 2 Jan 2006 15:04")
+	}
+	return at.Format("Mon 2 Jan 15:04")
 }
 
 func (s Style) now() time.Time {

@@ -153,7 +153,7 @@ func (m *model) placeAction(id string, asked bool) {
 
 func invitation(s terminal.Style, j *job) []string {
 	switch {
-	case j.pending() != nil && j.pending().ApproveBinding != "":
+	case j.pending() != nil && j.pending().DeclineBinding != "":
 		return s.Paragraph(terminal.Cyan, "  Tab opens the inbox, where you can read and decide it.")
 	case j.action != nil && j.action.RunCommand != "":
 		return s.Paragraph(terminal.Cyan, `  To run it, use the inbox (Tab) or type "`+j.action.RunCommand+`".`)

@@ -23,6 +23,7 @@ var (
 	decline       = control{"d", "decline"}
 	run           = control{"r", "run"}
 	cancel        = control{"c", "cancel"}
+	undo          = control{"u", "undo"}
 )
 
 // detail is the screen of one action.
@@ -36,6 +37,8 @@ type detail struct {
 	readAll bool
 	chosen  control
 	busy    bool
+	// fetched is the action's revision when the rest of its partial cards was last asked for.
+	fetched int64
 	// outcome holds what the last control was answered, beside the action itself.
 	outcome []card.Card
 	problem string
@@ -48,7 +51,7 @@ func (m *model) syncDetail() {
 		m.screen = inboxScreen
 		return
 	}
-	if showing := fmt.Sprint(j.action.Review, j.action.State, j.pending() != nil); showing != d.showing {
+	if showing := fmt.Sprint(j.action.Review, j.action.State, j.pending() != nil, j.partial()); showing != d.showing {
 		d.showing, d.top, d.readAll, d.chosen = showing, 0, false, control{}
 	}
 	if d.lines == nil {
@@ -69,7 +72,11 @@ func (m *model) controls() []control {
 	j, d := m.work.jobs[m.detail.id], &m.detail
 	review := j.pending()
 	switch {
-	case !m.online || d.busy || m.tooSmall() || !j.action.State.Open() || m.host.Viewer().Role == card.Observer:
+	case !m.online || d.busy || m.tooSmall() || m.host.Viewer().Role == card.Observer:
+		return nil
+	case j.action.Undoable:
+		return []control{undo}
+	case !j.action.State.Open():
 		return nil
 	case j.action.State == card.Approved:
 		return []control{run, cancel}
@@ -120,6 +127,9 @@ func (m *model) showOutcome(a acted) {
 		problem = trouble(a.err)
 	}
 	if d := &m.detail; d.id == a.id && m.screen == detailScreen {
+		if opened := card.Find[*card.Action](a.cards); opened != nil && opened.Undoes == a.id {
+			*d = detail{id: opened.ID}
+		}
 		d.busy, d.outcome, d.problem, d.lines, d.top = false, others, problem, nil, 0
 	} else if problem != "" || len(others) > 0 {
 		m.conversation.add(&entry{draw: func(s terminal.Style) []string {

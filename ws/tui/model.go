@@ -76,6 +76,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
 	if m.screen == detailScreen {
 		m.syncDetail()
+		cmd = tea.Batch(cmd, m.fetchRest())
 	}
 	return m, cmd
 }
@@ -106,6 +107,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		}
 		for _, id := range msg.lost {
 			m.forget(id)
+		}
+	case fetched:
+		for _, c := range msg {
+			m.hear(c)
 		}
 	case delta:
 		msg.entry.stream(msg.text)

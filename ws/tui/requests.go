@@ -16,7 +16,9 @@ type (
 		lost    []string
 		problem string
 	}
-	delta struct {
+	// fetched holds the whole of cards that came as partial events.
+	fetched []card.Card
+	delta   struct {
 		entry *entry
 		text  string
 	}
@@ -82,14 +84,34 @@ func (m *model) ask(text string, into *entry) tea.Cmd {
 	}
 }
 
-// perform sends the one or two requests of a control that was confirmed.
+// fetchRest asks, once, for what events left out of the action on the screen.
+func (m *model) fetchRest() tea.Cmd {
+	d, j := &m.detail, m.work.jobs[m.detail.id]
+	if j == nil || j.action == nil || !j.partial() || !m.online || d.fetched == j.action.Revision {
+		return nil
+	}
+	d.fetched = j.action.Revision
+	return func() tea.Msg {
+		reply, err := m.host.Record(m.ctx, j.id)
+		if err != nil {
+			return acted{id: j.id, err: err}
+		}
+		return fetched(reply.Cards)
+	}
+}
+
+// perform sends the request of a control that was confirmed.
 func (m *model) perform(c control, id string, review *card.Review) tea.Cmd {
 	return func() tea.Msg {
 		var reply *card.Reply
 		var err error
 		switch c {
-		case approve, approveAndRun:
+		case approve:
 			reply, err = m.host.Decide(m.ctx, review.ApproveBinding)
+		case approveAndRun:
+			reply, err = m.host.ApproveAndRun(m.ctx, review.ApproveBinding)
+		case undo:
+			reply, err = m.host.Undo(m.ctx, id)
 		case decline:
 			reply, err = m.host.Decide(m.ctx, review.DeclineBinding)
 		case run:
@@ -100,14 +122,7 @@ func (m *model) perform(c control, id string, review *card.Review) tea.Cmd {
 		if err != nil {
 			return acted{id: id, err: err}
 		}
-		result := acted{id: id, cards: reply.Cards}
-		action, refused := card.Find[*card.Action](reply.Cards), card.Find[*card.Refusal](reply.Cards) != nil
-		if c == approveAndRun && !refused && action != nil && action.State == card.Approved {
-			if reply, result.err = m.host.Execute(m.ctx, id); result.err == nil {
-				result.cards = append(result.cards, reply.Cards...)
-			}
-		}
-		return result
+		return acted{id: id, cards: reply.Cards}
 	}
 }
 

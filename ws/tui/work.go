@@ -35,6 +35,11 @@ func (j *job) pending() *card.Review {
 	return nil
 }
 
+// partial reports whether an event left out the result, or the plan of the latest review.
+func (j *job) partial() bool {
+	return j.action != nil && j.action.Partial || j.review() != nil && j.review().Partial
+}
+
 // work merges replies and events, which may arrive in any order and twice.
 type work struct {
 	jobs     map[string]*job
@@ -58,6 +63,9 @@ func (w *work) merge(c card.Card) string {
 	switch c := c.(type) {
 	case *card.Action:
 		j := w.job(c.ID)
+		if j.action != nil && j.action.Partial && c.Revision == j.action.Revision {
+			j.action = c
+		}
 		if j.action != nil && (c.Revision < j.action.Revision || !j.action.State.Open()) {
 			return c.ID
 		}
@@ -67,7 +75,7 @@ func (w *work) merge(c card.Card) string {
 		return c.ID
 	case *card.Review:
 		j := w.job(c.Action)
-		if known := j.reviews[c.ID]; known == nil || stage(c.State) >= stage(known.State) {
+		if known := j.reviews[c.ID]; known == nil || stage(c.State) > stage(known.State) || c.State == known.State && !c.Partial {
 			j.reviews[c.ID] = c
 		}
 		return c.Action

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	_ "time/tzdata" // clients name their zones, and a container or Windows may have no database
 
 	"github.com/spf13/cobra"
 

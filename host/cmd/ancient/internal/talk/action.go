@@ -45,6 +45,7 @@ func statusCommand(find finder) *cobra.Command {
 	}, find)
 	c.cmd.ValidArgsFunction = c.completeAction(nil)
 	wait := c.cmd.Flags().Bool("wait", false, "follow the action to its end, without running it")
+	c.cmd.Flags().BoolVar(&c.full, "full", false, "show the plan, also after the action has ended, with every step")
 	return c.prints(func(ctx context.Context, args []string) error {
 		if *wait {
 			c.changed = newWatch()
@@ -52,7 +53,11 @@ func statusCommand(find finder) *cobra.Command {
 		if err := c.dial(ctx); err != nil {
 			return err
 		}
-		reply, err := c.host.Status(ctx, args[0])
+		fetch := c.host.Status
+		if c.full {
+			fetch = c.host.Record
+		}
+		reply, err := fetch(ctx, args[0])
 		switch {
 		case err != nil:
 			return err
@@ -81,5 +86,30 @@ func cancelCommand(find finder) *cobra.Command {
 			return err
 		}
 		return c.finish(reply, answerStatus(reply))
+	})
+}
+
+func undoCommand(find finder) *cobra.Command {
+	c := newCall(&cobra.Command{
+		Use:   "undo ACTION",
+		Short: "Open a review that takes an action back",
+		Long: `Open a review of the steps that take an action back. Nothing changes until it is approved
+and run. With --wait the command waits for the decision, and runs it.
+` + statusHelp,
+		Args: cobra.ExactArgs(1),
+	}, find)
+	wait := c.cmd.Flags().Bool("wait", false, "wait for the decision, then run the undo and follow it to the end")
+	return c.prints(func(ctx context.Context, args []string) error {
+		if *wait {
+			c.changed = newWatch()
+		}
+		if err := c.dial(ctx); err != nil {
+			return err
+		}
+		reply, err := c.host.Undo(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.seeThrough(ctx, reply, true)
 	})
 }

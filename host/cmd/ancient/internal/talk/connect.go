@@ -4,6 +4,9 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/ws/client"
@@ -21,9 +24,18 @@ func (c *call) options(name string) (client.Options, error) {
 	}
 	token, err := h.Token()
 	return client.Options{
-		URL: contact.URL, Token: token, Channel: c.channel, Name: name,
+		URL: contact.URL, Token: token, Channel: c.channel, Name: name, TimeZone: timeZone(),
 		HTTP: &http.Client{Transport: throughHome{h}},
 	}, err
+}
+
+// timeZone is the shell's, if $TZ names one. Otherwise it is the host's, on this same machine.
+func timeZone() string {
+	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
+	if _, err := time.LoadLocation(name); err != nil {
+		return ""
+	}
+	return name
 }
 
 // throughHome asks the home where its server is at each connection. A restart

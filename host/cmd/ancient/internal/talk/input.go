@@ -10,14 +10,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ancientos/ancient/host/config"
 	"github.com/ancientos/ancient/ws/client"
 )
 
 // maxInput is the server's limit on parameters, checked here so that a wrong
 // file is not read whole.
 const maxInput = 4 << 20
-
-const byteOrderMark = "\ufeff"
 
 // readParams turns key=value and key=PATH arguments into a JSON object of
 // strings, which the server converts by the capability's schema.
@@ -82,7 +81,8 @@ func readPlan(path string, stdin io.Reader) (client.Invocation, error) {
 		Objective string        `json:"objective"`
 		Steps     []client.Step `json:"steps"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(content, []byte(byteOrderMark))))
+	content = config.Text(content)
+	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	switch err = decoder.Decode(&plan); {
 	case !utf8.Valid(content):
@@ -90,6 +90,7 @@ func readPlan(path string, stdin io.Reader) (client.Invocation, error) {
 	case errors.Is(err, io.EOF):
 		err = errors.New("it is empty")
 	case err != nil:
+		err = fmt.Errorf("line %d: %w", errorLine(content, err), err)
 	case decoder.More():
 		err = errors.New("more follows its closing brace")
 	case len(plan.Steps) == 0:
@@ -99,4 +100,17 @@ func readPlan(path string, stdin io.Reader) (client.Invocation, error) {
 		err = fmt.Errorf(`cannot read the plan: %w; write {"steps": [{"capability": NAME, "params": {...}}, ...]}`, err)
 	}
 	return client.Invocation{Objective: plan.Objective, Steps: plan.Steps}, err
+}
+
+// errorLine finds the line of a decoding error. One without a place is at the end.
+func errorLine(content []byte, err error) int {
+	offset := int64(len(bytes.TrimSpace(content)))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset - 1
+	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mistyped.Offset
+	} else if field, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+		offset = int64(bytes.Index(content, []byte(field)))
+	}
+	return 1 + bytes.Count(content[:max(0, min(offset, int64(len(content))))], []byte("\n"))
 }

@@ -34,7 +34,7 @@ func wantsColor() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM")
 
 func (c *call) style(out io.Writer) terminal.Style {
 	width := terminalWidth(out)
-	return terminal.Style{Width: min(width, maxWidth), Color: width > 0 && wantsColor(), Program: c.program()}
+	return terminal.Style{Width: min(width, maxWidth), Color: width > 0 && wantsColor(), Program: c.program(), Full: c.full}
 }
 
 // program is how this command was called, so that a hint can be pasted as it is.

@@ -117,7 +117,7 @@ func textOf(line []byte) (string, error) {
 	var message struct {
 		Text *string `json:"text"`
 	}
-	err := json.Unmarshal(bytes.TrimPrefix(line, []byte(byteOrderMark)), &message)
+	err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &message)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return "", fmt.Errorf("the line is not JSON: %w", syntax)
 	} else if err != nil || message.Text == nil {

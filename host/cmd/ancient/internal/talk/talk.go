@@ -16,8 +16,8 @@ import (
 // for route, and must create nothing.
 func Commands(find func() (home.Home, error), vocabulary func(home.Home) (card.Vocabulary, error)) []*cobra.Command {
 	return []*cobra.Command{
-		askCommand(find), approvalsCommand(find), capabilitiesCommand(find),
-		doCommand(find), planCommand(find), runCommand(find), statusCommand(find), cancelCommand(find),
+		askCommand(find), historyCommand(find), approvalsCommand(find), capabilitiesCommand(find),
+		doCommand(find), planCommand(find), runCommand(find), statusCommand(find), cancelCommand(find), undoCommand(find),
 		tuiCommand(find), routeCommand(find, vocabulary),
 	}
 }
@@ -29,6 +29,7 @@ type call struct {
 	find    finder
 	channel string
 	asJSON  bool
+	full    bool
 
 	cmd  *cobra.Command
 	host *client.Client
