@@ -65,6 +65,7 @@ const (
 	HoldUnsure     Hold = "unsure"
 	HoldIncomplete Hold = "incomplete"
 	HoldBadValue   Hold = "bad_value"
+	HoldRemark     Hold = "remark"
 	HoldNotAnOrder Hold = "not_an_order"
 	HoldCondition  Hold = "condition"
 	HoldSchedule   Hold = "schedule"

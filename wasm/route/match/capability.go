@@ -1,0 +1,250 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/fold"
+)
+
+// How much a word says of a capability, by where it stands, in per cent.
+const (
+	inName      = 100
+	inSummary   = 88 // the first sentence of the description
+	inParameter = 55 // a parameter's name, or the name of a tool's server
+	inDetail    = 30
+)
+
+// capability is a signature, analysed.
+type capability struct {
+	card.Signature
+	features   []feature
+	parameters []parameter
+	// summary is the first sentence of the description.
+	summary string
+	// generic is set if its verbs only set a thing or set it going, so that "put" or "make" asks for it too.
+	generic bool
+}
+
+// feature is one term of a capability's name or description.
+type feature struct {
+	meaning
+	text   string
+	weight int
+	verb   bool
+	light  bool
+	// object marks what the capability acts on, as against where or with what.
+	object bool
+}
+
+type parameter struct {
+	card.Parameter
+	names  []meaning
+	values []value
+	unit   string
+	// file and folder say which of the two a path has to be, if only one.
+	file, folder bool
+}
+
+// value is a listed value.
+type value struct {
+	// meaning has senses only if the value is one term.
+	meaning
+	text string
+	// joined is the value without its separators: "homeassistant".
+	joined    string
+	joinedKey uint64
+	parts     []valuePart
+}
+
+type valuePart struct {
+	key  uint64
+	text string
+}
+
+// isAction reports whether the value says what to do, as "off" and "unlock" do.
+func (v *value) isAction() bool { return v.isVerb() && !v.isNoun() }
+
+func (p *parameter) isNamed(names ...string) bool {
+	return slices.ContainsFunc(p.names, func(m meaning) bool { return m.means(names...) })
+}
+
+func (p *parameter) isNumeric() bool {
+	return p.Type == card.IntegerValue || p.Type == card.NumberValue
+}
+
+func (c *capability) does(concepts ...string) bool {
+	return slices.ContainsFunc(c.features, func(f feature) bool { return f.verb && f.means(concepts...) })
+}
+
+func (c *capability) concerns(concepts ...string) bool {
+	return slices.ContainsFunc(c.features, func(f feature) bool { return f.weight >= inSummary && f.means(concepts...) })
+}
+
+func (c *capability) takesPath() bool {
+	return slices.ContainsFunc(c.parameters, func(p parameter) bool { return p.Type == card.PathValue })
+}
+
+// analyse reads a text of the registry.
+func (x *Index) analyse(text string) *sentence { return x.read(x.reader.Read(text), false) }
+
+func (x *Index) describe(c *capability, signature card.Signature) {
+	c.Signature, c.summary = signature, signature.Description
+	if end := strings.Index(c.summary, ". "); end > 0 {
+		c.summary = c.summary[:end]
+	}
+	c.summary = strings.TrimSuffix(c.summary, ".")
+	c.addSummary(x.analyse(c.summary))
+	dot := strings.LastIndexByte(c.Name, '.')
+	c.addName(x.analyse(spaced(c.Name[dot+1:])))
+	c.addWords(x.analyse(spaced(c.Name[:dot+1])), inParameter)
+	c.addWords(x.analyse(c.Description[len(c.summary):]), inDetail)
+	c.generic = !slices.ContainsFunc(c.features, func(f feature) bool { return f.verb && !f.light && !f.means(enacting...) && !f.means("enable", "play") })
+	for _, p := range signature.Parameters {
+		c.parameters = append(c.parameters, x.describeParameter(c, p))
+	}
+}
+
+// enacting are the verbs that only carry out what their object names: "start a backup".
+var enacting = []string{"start", "create", "send", "book"}
+
+// addSummary takes the first word for the verb, with any that "or" and "and" add to it.
+func (c *capability) addSummary(s *sentence) {
+	object, previous := true, -1
+	for i := range s.words {
+		w := &s.words[i]
+		if w.is(preposition|wh|condition|negation) || w.gap != english.NoGap && !w.isVerb() {
+			object = previous < 0
+		}
+		if w.key == 0 || w.parts == 0 {
+			continue
+		}
+		listed := s.at(i-1).is(joiner|alternative) || w.gap != english.NoGap
+		verb := w.is(particle) || previous < 0 && !s.at(i-1).is(determiner) && (w.isVerb() || w.is(lightVerb) || s.at(s.after(i)).is(determiner)) ||
+			w.isVerb() && (listed && (c.features[len(c.features)-1].verb || s.at(s.after(i)).is(determiner|pronoun)) || !w.isNoun() && strings.HasSuffix(w.text, "er"))
+		c.add(w, feature{weight: inSummary, verb: verb, object: !verb && object})
+		object, previous = object || verb, i
+	}
+}
+
+// addName takes a word of the name for a verb unless the description has it as a noun.
+func (c *capability) addName(s *sentence) {
+	described := slices.ContainsFunc(c.features, func(f feature) bool { return f.verb })
+	for i := range s.words {
+		w := &s.words[i]
+		if w.text == "on" { // a name has no prepositions
+			w.meaning, w.class = meaning{hashOn(hashSeed, "on"), loadLexicon().terms[hashOn(hashSeed, "on")].senses}, particle
+		}
+		if w.key == 0 || w.parts == 0 {
+			continue
+		}
+		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described)
+		c.add(w, feature{weight: inName, verb: verb, object: !verb})
+	}
+}
+
+func (c *capability) addWords(s *sentence, weight int) {
+	for i := range s.words {
+		if w := &s.words[i]; w.key != 0 && w.parts != 0 && !w.is(lightVerb|particle) {
+			c.add(w, feature{weight: weight})
+		}
+	}
+}
+
+// add keeps the senses that suit the feature's part of speech. A word that is there already keeps its part.
+func (c *capability) add(w *word, f feature) {
+	if at := slices.IndexFunc(c.features, func(old feature) bool { return old.key == w.key }); at >= 0 {
+		old := &c.features[at]
+		old.weight, old.object = max(old.weight, f.weight), old.object || f.object && !old.verb
+		return
+	}
+	f.key, f.text, f.light = w.key, w.text, w.is(lightVerb)
+	for _, s := range w.senses {
+		if f.verb && s.verb && (!f.light || !s.hint) || !f.verb && s.noun {
+			f.senses = append(f.senses, s)
+		}
+	}
+	c.features = append(c.features, f)
+}
+
+func (x *Index) describeParameter(c *capability, described card.Parameter) parameter {
+	p := parameter{Parameter: described}
+	name, description := x.analyse(spaced(p.Name)), x.analyse(p.Description)
+	for _, w := range name.words {
+		if w.key != 0 {
+			p.names = append(p.names, w.meaning)
+		}
+	}
+	c.addWords(name, inParameter)
+	if p.Type == card.PathValue {
+		p.file, p.folder = p.isNamed("file") || description.at(1).means("file"), p.isNamed("folder") || description.at(1).means("folder")
+		if !p.file && !p.folder && len(c.Parameters) == 1 {
+			p.file, p.folder = !c.concerns("folder"), c.does("show") && c.concerns("folder")
+		}
+		return p
+	}
+	c.addWords(description, inDetail)
+	if p.isNumeric() {
+		p.unit = unitOf(name, description)
+		if p.unit == "" && p.isNamed("duration") {
+			p.unit = unitOf(x.analyse(c.summary))
+		}
+	}
+	for _, text := range p.Values {
+		p.values = append(p.values, x.describeValue(text, text))
+	}
+	if p.Type == card.BooleanValue && p.Required {
+		on, off := "on", "off"
+		if len(p.names) == 1 && p.names[0].isVerb() && !p.names[0].means("enable", "start") { // muted, locked
+			on, off = p.Name, "un"+p.Name
+		}
+		p.values = []value{x.describeValue("true", on), x.describeValue("false", off)}
+	}
+	return p
+}
+
+func unitOf(texts ...*sentence) string {
+	for _, s := range texts {
+		for _, w := range s.words {
+			if len(w.text) > 2 && units[w.text] != "" {
+				return units[w.text]
+			}
+		}
+	}
+	return ""
+}
+
+func (x *Index) describeValue(text, words string) value {
+	parts := nameParts(fold.String(spaced(words)))
+	v := value{text: text, joined: strings.Join(parts, "")}
+	v.key, v.joinedKey = hashSeed, hashOn(hashSeed, x.lexicon.stem(v.joined))
+	for _, part := range parts {
+		stem := x.lexicon.stem(part)
+		if v.key = hashOn(v.key, stem); len(parts) > 1 {
+			v.parts = append(v.parts, valuePart{hashOn(hashSeed, stem), part})
+		}
+	}
+	v.senses = x.lexicon.terms[v.key].senses
+	if len(parts) == 2 && (parts[0] == "turn" || parts[0] == "switch") {
+		v.senses = x.lexicon.terms[v.parts[1].key].senses
+	}
+	return v
+}
+
+// spaced writes a name such as files.readTextFile or service_restart as words.
+func spaced(name string) string {
+	var words strings.Builder
+	for i := range len(name) {
+		c := name[i]
+		if c == '_' || c == '-' || c == '.' && (i+1 == len(name) || !isDigit(name[i+1])) {
+			c = ' '
+		}
+		if i > 0 && c-'A' < 26 && (name[i-1]-'a' < 26 || i+2 < len(name) && name[i-1]-'A' < 26 && name[i+1]-'a' < 26) {
+			words.WriteByte(' ')
+		}
+		words.WriteByte(c)
+	}
+	return words.String()
+}

@@ -1,0 +1,171 @@
+// Package match reads a message against the registry: it finds the capabilities
+// and values that the words name, with no training and no phrases.
+//
+// A message is split into clauses. Each order is fitted to a shortlist of
+// capabilities, and becomes a call only if one of them accounts for its verb, its
+// object and every other word. docs/requests.md has the rules.
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+)
+
+// Index holds the capabilities of one installation. It is not safe for concurrent use.
+type Index struct {
+	signatures   []card.Signature
+	lexicon      *lexicon
+	reader       *english.Reader
+	capabilities []capability
+	byName       map[string]*capability // in lower case
+	// postings lists the capabilities that have each stem or concept.
+	postings map[uint64][]posting
+	// verbs are the keys of the capabilities' own verbs, which the lexicon may lack.
+	verbs   map[uint64]bool
+	speller speller
+	tallies []tally
+}
+
+type posting struct{ capability, weight int32 }
+
+// tally is a capability's rough score, and the share of it from the word last counted.
+type tally struct{ total, word, last int32 }
+
+// Context is what a message is read with.
+type Context struct {
+	// Focus is the subject of the sender's last message.
+	Focus card.Query
+	// May reports whether the sender may use a capability; nil allows all.
+	May func(capability string) bool
+}
+
+func (c *Context) allows(capability *capability) bool {
+	return capability != nil && (c.May == nil || c.May(capability.Name))
+}
+
+// New returns an index of the signatures. It is built when it is first used.
+func New(signatures []card.Signature) *Index { return &Index{signatures: signatures} }
+
+func (x *Index) build() {
+	if x.lexicon != nil {
+		return
+	}
+	x.lexicon, x.reader = loadLexicon(), english.NewReader()
+	x.byName, x.postings, x.verbs = map[string]*capability{}, map[uint64][]posting{}, map[uint64]bool{}
+	x.capabilities, x.tallies = make([]capability, len(x.signatures)), make([]tally, len(x.signatures))
+	for i, signature := range x.signatures {
+		c := &x.capabilities[i]
+		x.describe(c, signature)
+		x.byName[strings.ToLower(c.Name)] = c
+		for _, f := range c.features {
+			x.post(i, f.meaning, f.text, f.weight)
+			x.verbs[f.key] = x.verbs[f.key] || f.verb
+		}
+		for _, p := range c.parameters {
+			for _, v := range p.values {
+				x.post(i, v.meaning, v.joined, inName)
+				x.post(i, meaning{key: v.joinedKey}, "", inName)
+				for _, part := range v.parts {
+					x.post(i, meaning{key: part.key}, part.text, inParameter)
+				}
+			}
+		}
+	}
+}
+
+func (x *Index) post(capability int, m meaning, spelling string, weight int) {
+	add := func(key uint64, weight int) {
+		list := x.postings[key]
+		if n := len(list); n > 0 && list[n-1].capability == int32(capability) {
+			list[n-1].weight = max(list[n-1].weight, int32(weight))
+		} else {
+			x.postings[key] = append(list, posting{int32(capability), int32(weight)})
+		}
+	}
+	if x.postings[m.key] == nil {
+		x.speller.add(spelling)
+	}
+	add(m.key, weight)
+	for _, s := range m.senses {
+		if s.hint {
+			add(s.key, weight*related/100)
+		} else {
+			add(s.key, weight*synonymous/100)
+		}
+	}
+}
+
+func (x *Index) named(name string) *capability { return x.byName[strings.ToLower(name)] }
+
+// shortlistSize is how many capabilities are fitted to a clause in full.
+const shortlistSize = 12
+
+// shortlist returns the capabilities that share the most with the words, and
+// how much each word tells them apart, in per cent.
+func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capability, rarity *[maxWords]int) {
+	clear(x.tallies)
+	rarity = new([maxWords]int)
+	for i := range words.each {
+		w := &s.words[i]
+		if w.key == 0 && w.parts != 0 {
+			continue
+		}
+		sharing := 0
+		count := func(key uint64, likeness int) {
+			list := x.postings[key]
+			sharing = max(sharing, len(list))
+			if w.is(lightVerb) {
+				likeness /= 3
+			}
+			likeness *= rarityAmong(len(list))
+			for _, p := range list {
+				t, score := &x.tallies[p.capability], p.weight*int32(likeness)
+				if t.word != int32(i+1) {
+					t.word, t.last = int32(i+1), 0
+				}
+				if score > t.last {
+					t.total, t.last = t.total+score-t.last, score
+				}
+			}
+		}
+		count(w.key, identical)
+		count(hashOn(hashOn(hashSeed, w.stem), s.at(i+1).stem), identical)
+		if w.parts.count() != 1 {
+			count(hashOn(hashSeed, w.stem), hinted)
+		}
+		if w.path {
+			count(hashOn(hashSeed, "#file"), hinted)
+		}
+		for _, sense := range w.senses {
+			if sense.hint {
+				count(sense.key, hinted)
+			} else {
+				count(sense.key, identical)
+			}
+		}
+		rarity[i] = rarityAmong(sharing)
+	}
+	var top []int
+	for i := range x.tallies {
+		total := x.tallies[i].total
+		if total == 0 || len(top) == shortlistSize && total <= x.tallies[top[shortlistSize-1]].total || !c.allows(&x.capabilities[i]) {
+			continue
+		}
+		at := len(top)
+		for at > 0 && x.tallies[top[at-1]].total < total {
+			at--
+		}
+		top = slices.Insert(top, at, i)
+		top = top[:min(len(top), shortlistSize)]
+	}
+	for _, i := range top {
+		best = append(best, &x.capabilities[i])
+	}
+	return best, rarity
+}
+
+// rarityAmong falls with the logarithm of how many capabilities share a word.
+func rarityAmong(sharing int) int { return max(30, 110-10*mask(sharing).end()) }

@@ -1,0 +1,269 @@
+package match
+
+import (
+	_ "embed" // the word lists
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed grammar.txt
+	grammarText string
+	//go:embed verbs.txt
+	verbsText string
+	//go:embed nouns.txt
+	nounsText string
+)
+
+// class is the set of grammatical parts that a word can play. Each is a section of grammar.txt.
+type class uint32
+
+const (
+	courtesy class = 1 << iota
+	asking
+	suggesting
+	wishing
+	needing
+	wh
+	auxiliary
+	subject
+	determiner
+	pronoun
+	preposition
+	particle
+	filler
+	joiner
+	alternative
+	because
+	condition
+	negation
+	retraction
+	speech
+	hypothesis
+	outcome
+	dictation
+	likewise
+	again
+	watching
+	timing
+	lightVerb
+	assent
+	vague
+
+	// empty covers the words that a request may hold without a capability accounting for them.
+	empty = courtesy | asking | suggesting | wishing | needing | determiner | pronoun | preposition | filler | joiner | likewise | again
+)
+
+var classNames = []string{
+	"courtesy", "asking", "suggesting", "wishing", "needing", "wh", "auxiliary", "subject", "determiner", "pronoun",
+	"preposition", "particle", "filler", "joiner", "alternative", "because", "condition", "negation", "retraction", "speech",
+	"hypothesis", "outcome", "dictation", "likewise", "again", "watching", "timing", "light_verb", "assent", "vague",
+}
+
+// concept is one group of synonyms. An activity, such as a backup, is both a verb and a noun.
+type concept struct {
+	name       string
+	key        uint64
+	verb, noun bool
+	opposites  []string
+}
+
+// sense ties a term to a concept. A hint only suggests it, as "jazz" does music.
+type sense struct {
+	*concept
+	hint bool
+}
+
+// entry is what a word list says of a term.
+type entry struct {
+	class  class
+	senses []sense
+	// prefix is set if a longer term starts with this one.
+	prefix bool
+}
+
+type lexicon struct {
+	grammar map[uint64]entry // by exact spelling
+	terms   map[uint64]entry // by stem
+	forms   map[string]string
+	speller speller
+}
+
+// loadLexicon reads the word lists when they are first needed.
+var loadLexicon = sync.OnceValue(func() *lexicon {
+	l := &lexicon{grammar: map[uint64]entry{}, terms: make(map[uint64]entry, 4096), forms: map[string]string{}}
+	for header, body := range sections(grammarText) {
+		for term := range terms(body) {
+			if form, base, ok := strings.Cut(term, "="); ok {
+				l.forms[form] = base
+			} else {
+				l.addGrammar(term, 1<<slices.Index(classNames, header))
+			}
+		}
+	}
+	l.addConcepts(verbsText, true)
+	l.addConcepts(nounsText, false)
+	return l
+})
+
+func (l *lexicon) addGrammar(term string, c class) {
+	key, words := uint64(hashSeed), strings.Fields(term)
+	for i, text := range words {
+		key = hashOn(hashOn(key, " "), text)
+		e := l.grammar[key]
+		if i == len(words)-1 {
+			e.class |= c
+		} else {
+			e.prefix = true
+		}
+		l.grammar[key] = e
+	}
+}
+
+// addConcepts reads sections of the form "[name* !opposite] synonyms ~ hints".
+func (l *lexicon) addConcepts(text string, verbs bool) {
+	for header, body := range sections(text) {
+		names := strings.Split(header, " !")
+		name, activity := strings.CutSuffix(names[0], "*")
+		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), verb: verbs, noun: !verbs || activity, opposites: names[1:]}
+		synonyms, hints, _ := strings.Cut(body, "~")
+		for term := range terms(synonyms) {
+			l.addTerm(term, sense{c, false})
+		}
+		for term := range terms(hints) {
+			l.addTerm(term, sense{c, true})
+		}
+	}
+}
+
+// addTerm files a term under its stems run together, so that "back up" is "backup".
+func (l *lexicon) addTerm(term string, s sense) {
+	key := uint64(hashSeed)
+	for rest, more := term, true; more; {
+		var text string
+		text, rest, more = strings.Cut(rest, " ")
+		key = hashOn(key, l.stem(text))
+		e := l.terms[key]
+		if more {
+			e.prefix = true
+		} else if e.senses = append(e.senses, s); len(e.senses) == 1 && text == term {
+			l.speller.add(text)
+		}
+		l.terms[key] = e
+	}
+}
+
+// sections yields the header and body of each "[header]" of a word list.
+func sections(text string) func(yield func(header, body string) bool) {
+	return func(yield func(header, body string) bool) {
+		for _, section := range strings.Split(text, "\n[")[1:] {
+			header, body, _ := strings.Cut(section, "]")
+			body, _, _ = strings.Cut(body, "\n#")
+			if !yield(header, body) {
+				return
+			}
+		}
+	}
+}
+
+func terms(list string) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for term := range strings.SplitSeq(list, ",") {
+			if term = strings.TrimSpace(term); term != "" && !yield(term) {
+				return
+			}
+		}
+	}
+}
+
+// stem is the part of a word that its inflections share.
+func (l *lexicon) stem(text string) string {
+	if base, ok := l.forms[text]; ok {
+		if base == text {
+			return text
+		}
+		text = base
+	}
+	n := len(text)
+	if n <= 3 {
+		return text
+	}
+	if text[n-1] == 's' && text[n-2] != 's' && text[n-2] != 'u' {
+		n--
+	}
+	switch w := text[:n]; {
+	case n > 5 && strings.HasSuffix(w, "ing"):
+		n -= 3
+	case n > 4 && strings.HasSuffix(w, "ed") && w[n-3] != 'e':
+		n -= 2
+	case n > 3 && w[n-1] == 'e':
+		n--
+	}
+	if n > 3 && (text[n-1] == 'y' || text[n-1] == 'i' || text[n-1] == text[n-2] && !isDigit(text[n-1])) {
+		n--
+	}
+	return text[:n]
+}
+
+const hashSeed = 0xcbf29ce484222325
+
+// hashOn continues an FNV-1a hash.
+func hashOn(hash uint64, text string) uint64 {
+	for i := range len(text) {
+		hash = (hash ^ uint64(text[i])) * 0x100000001b3
+	}
+	return hash
+}
+
+// meaning is a term as it is compared with others.
+type meaning struct {
+	key    uint64
+	senses []sense
+}
+
+// How alike two terms are, in per cent.
+const (
+	identical  = 100
+	synonymous = 82
+	hinted     = 50
+	related    = 22
+)
+
+// likeness compares a term of a message with one of the registry.
+func (m *meaning) likeness(other *meaning) (best int) {
+	if m.key == other.key {
+		return identical
+	}
+	for _, a := range m.senses {
+		for _, b := range other.senses {
+			switch {
+			case a.concept != b.concept:
+			case !a.hint && !b.hint:
+				return synonymous
+			case !b.hint:
+				best = hinted
+			case !a.hint:
+				best = max(best, related)
+			}
+		}
+	}
+	return best
+}
+
+// means reports whether the term is a synonym in any of the named concepts.
+func (m *meaning) means(names ...string) bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && slices.Contains(names, s.name) })
+}
+
+func (m *meaning) isVerb() bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.verb })
+}
+
+func (m *meaning) isNoun() bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.noun })
+}
+
+func (m *meaning) opposes(other *meaning) bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && other.means(s.opposites...) })
+}

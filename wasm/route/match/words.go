@@ -1,0 +1,313 @@
+package match
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/fold"
+)
+
+// maxWords is how many words of a message are read. A longer one stages nothing.
+const maxWords = 64
+
+// mask is a set of words, by position.
+type mask uint64
+
+func span(from, to int) mask { return mask(1)<<to - mask(1)<<from }
+
+func (m mask) has(i int) bool { return i >= 0 && m>>i&1 != 0 }
+func (m mask) first() int     { return bits.TrailingZeros64(uint64(m)) }
+func (m mask) end() int       { return bits.Len64(uint64(m)) }
+func (m mask) count() int     { return bits.OnesCount64(uint64(m)) }
+
+func (m mask) each(yield func(int) bool) {
+	for ; m != 0 && yield(m.first()); m &= m - 1 {
+	}
+}
+
+// word is one token, or a whole path, number or quotation.
+type word struct {
+	// meaning and class are those of the longest term that starts here.
+	meaning
+	class class
+	// parts are the words of that term; it is empty for all but the first of them.
+	parts mask
+
+	text, stem string // folded
+	typed      string
+	start, end int // in the text as typed
+	// firstToken and lastToken are positions in the english.Message.
+	firstToken, lastToken int
+	gap                   english.Gap
+	quoted, path          bool
+	number                quantity
+}
+
+func (w *word) is(c class) bool { return w.class&c != 0 }
+func (w *word) isNumber() bool  { return w.number.digits != "" }
+
+// isPlain reports whether a word is neither data nor the tail of a longer term.
+func (w *word) isPlain() bool { return w.parts != 0 && !w.quoted && !w.path && !w.isNumber() }
+
+// isSpecificVerb leaves out verbs such as "make" and "put", which fit any action.
+func (w *word) isSpecificVerb() bool { return w.isVerb() && !w.is(lightVerb) }
+
+// sentence is a text as words.
+type sentence struct {
+	text      string
+	words     []word
+	truncated bool
+	// question is set if the text ends in a question mark.
+	question bool
+}
+
+var noWord word
+
+// at returns word i, or an empty word where there is none.
+func (s *sentence) at(i int) *word {
+	if i < 0 || i >= len(s.words) {
+		return &noWord
+	}
+	return &s.words[i]
+}
+
+// after returns the position after the term that starts at word i, not counting a detached particle.
+func (s *sentence) after(i int) int {
+	next := i + 1
+	for s.at(i).parts.has(next) {
+		next++
+	}
+	return next
+}
+
+// with returns the words of m whose terms have any of the classes.
+func (s *sentence) with(m mask, c class) (found mask) {
+	for i := range m.each {
+		if s.words[i].is(c) {
+			found |= s.words[i].parts
+		}
+	}
+	return found
+}
+
+// typed returns the text from the first word of m to its last.
+func (s *sentence) typed(m mask) string {
+	if m.count() == 1 {
+		return s.words[m.first()].typed
+	}
+	return s.text[s.words[m.first()].start:s.words[m.end()-1].end]
+}
+
+// spell returns the words of m alone.
+func (s *sentence) spell(m mask) string {
+	var words []string
+	for i := range m.each {
+		words = append(words, s.words[i].typed)
+	}
+	return strings.Join(words, " ")
+}
+
+// read groups a message's tokens into words and gives them their meanings. Typos are mended if mend is set.
+func (x *Index) read(m *english.Message, mend bool) *sentence {
+	s := &sentence{text: m.Text, words: make([]word, 0, min(len(m.Words), maxWords))}
+	for i := 0; i < len(m.Words); {
+		if m.Words[i].Shape == english.Emoji {
+			i++
+			continue
+		}
+		if s.truncated = len(s.words) == maxWords; s.truncated {
+			break
+		}
+		w := x.nextWord(m, i)
+		s.words, i = append(s.words, w), w.lastToken+1
+	}
+	if n := len(s.words); n > 0 {
+		s.question = strings.Contains(fold.String(m.Text[s.words[n-1].end:]), "?")
+	}
+	s.joinNumbers()
+	for i := range s.words {
+		if w := &s.words[i]; mend && !w.quoted && !w.path && !w.isNumber() {
+			x.mend(w)
+		}
+	}
+	for i := 0; i < len(s.words); i = s.after(i) {
+		x.lexicon.tag(s, i)
+	}
+	x.lexicon.joinParticles(s)
+	return s
+}
+
+// nextWord reads the word that starts at token i.
+func (x *Index) nextWord(m *english.Message, i int) word {
+	token := &m.Words[i]
+	w := word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
+	if w.quoted {
+		w.start, w.end = quotation(m.Text, w.start, quotedEnd(m, i))
+	} else if start, end := chunk(m.Text, w.start, w.end); looksLikePath(m.Text[start:end]) {
+		w.start, w.end, w.path = start, end, true
+	}
+	for w.lastToken+1 < len(m.Words) && int(m.Words[w.lastToken+1].Start) < w.end {
+		w.lastToken++
+	}
+	w.typed = m.Text[w.start:w.end]
+	if w.text = w.typed; w.lastToken > i || string(m.Letters(token)) != w.typed {
+		w.text = string(m.Letters(token))
+	}
+	if w.stem = x.lexicon.stem(w.text); w.quoted || w.path || token.Shape == english.Literal {
+		w.text = fold.String(w.typed[:min(len(w.typed), 256)])
+		w.stem = x.lexicon.joinedStems(w.text)
+	}
+	return w
+}
+
+const quoteMarks = "\"“”„«»`"
+
+// quotedEnd returns where the last token of the quotation that holds token i ends.
+func quotedEnd(m *english.Message, i int) int {
+	for i+1 < len(m.Words) && m.Words[i+1].Quoted && !strings.ContainsAny(m.Text[m.Words[i].End:m.Words[i+1].Start], quoteMarks) {
+		i++
+	}
+	return int(m.Words[i].End)
+}
+
+// quotation widens quoted words to all that is between their quotation marks.
+func quotation(text string, start, end int) (int, int) {
+	const marks = quoteMarks + "'‘’"
+	before := strings.TrimRightFunc(text[:start], func(r rune) bool { return !strings.ContainsRune(marks, r) })
+	if closing := strings.IndexAny(text[end:], marks); before != "" && closing >= 0 {
+		return len(before), end + closing
+	}
+	return start, end
+}
+
+// chunk widens a token to the spaces around it, less the sentence's own punctuation.
+func chunk(text string, start, end int) (int, int) {
+	const longest = 4096
+	from, to := start, end
+	for from > 0 && text[from-1] > ' ' && start-from < longest {
+		from--
+	}
+	for to < len(text) && text[to] > ' ' && to-end < longest {
+		to++
+	}
+	from = start - len(strings.TrimLeft(text[from:start], "(<[`"))
+	return from, end + len(strings.TrimRight(text[end:to], ".,;:!?)>]`"))
+}
+
+// looksLikePath also takes addresses and host names, which are data in the same way.
+func looksLikePath(text string) bool {
+	if strings.Contains(text, "/") {
+		return text != "on/off" && text != "off/on" && text != "and/or"
+	}
+	dot := strings.LastIndexByte(text, '.')
+	if dot < 0 || dot == len(text)-1 || strings.Contains(text, "..") || strings.EqualFold(text[max(dot-1, 0):], "a.m") || strings.EqualFold(text[max(dot-1, 0):], "p.m") {
+		return false
+	}
+	return isLetter(text[dot+1]) || strings.Count(text, ".") > 1 || text[dot+1:] == "7z"
+}
+
+// joinedStems runs together the stems of a name's parts, so that living_room is "living rooms".
+func (l *lexicon) joinedStems(folded string) string {
+	var joined strings.Builder
+	for _, part := range nameParts(folded) {
+		joined.WriteString(l.stem(part))
+	}
+	return joined.String()
+}
+
+func nameParts(folded string) []string {
+	return strings.FieldsFunc(strings.ReplaceAll(folded, "'", ""), func(r rune) bool { return !isLetter(byte(r)) && !isDigit(byte(r)) })
+}
+
+// mend respells a word that nothing knows, by the registry's words first.
+func (x *Index) mend(w *word) {
+	key := hashOn(hashSeed, w.stem)
+	if len(w.text) < minRepaired-1 || x.postings[key] != nil || x.lexicon.terms[key].senses != nil || x.lexicon.terms[key].prefix {
+		return
+	}
+	if _, known := x.lexicon.grammar[hashOn(hashOn(hashSeed, " "), w.text)]; known {
+		return
+	}
+	meant := x.speller.repair(w.text)
+	if meant == "" && len(w.text) >= minRepaired {
+		meant = x.lexicon.speller.repair(w.text)
+	}
+	if meant != "" {
+		w.text, w.stem = meant, x.lexicon.stem(meant)
+	}
+}
+
+// tag gives word i the longest term that starts with it.
+func (l *lexicon) tag(s *sentence, i int) {
+	w := &s.words[i]
+	w.key, w.parts = hashOn(hashSeed, w.stem), span(i, i+1)
+	if !w.isPlain() {
+		return
+	}
+	grammar, _, grammarEnd := longest(l.grammar, s, i, func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
+	term, key, termEnd := longest(l.terms, s, i, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
+	switch {
+	case termEnd > grammarEnd:
+		w.meaning, w.class, w.parts = meaning{key, term.senses}, grammar.class&(negation|wh|subject), span(i, termEnd)
+		if w.means("light_verb") {
+			w.class |= lightVerb
+		}
+	case grammarEnd > i:
+		w.class, w.parts = grammar.class, span(i, grammarEnd)
+		if termEnd == grammarEnd && w.is(particle|lightVerb|timing|again|watching|outcome|speech) {
+			w.meaning = meaning{key, term.senses}
+		} else if !w.is(particle | lightVerb | timing) {
+			w.key = 0 // so that "not" is not "note"
+		}
+	}
+}
+
+// longest returns the longest term of a list that starts at word i, its key, and where it ends.
+func longest(list map[uint64]entry, s *sentence, i int, extend func(uint64, *word) uint64) (found entry, foundKey uint64, end int) {
+	key := uint64(hashSeed)
+	for j := i; j < len(s.words) && (j == i || s.words[j].gap == english.NoGap && !s.words[j].quoted); j++ {
+		key = extend(key, &s.words[j])
+		e := list[key]
+		if e.class != 0 || e.senses != nil {
+			found, foundKey, end = e, key, j+1
+		}
+		if !e.prefix {
+			break
+		}
+	}
+	return found, foundKey, max(end, i)
+}
+
+// joinParticles gives the verb of "shut the server down" the meaning of "shut down",
+// and tells the "on" of "lights on" from that of "on the list".
+func (l *lexicon) joinParticles(s *sentence) {
+	verb, switched := -1, false
+	for i := range s.words {
+		w, next := &s.words[i], s.at(i+1)
+		if w.gap != english.NoGap || w.is(joiner|because) {
+			verb = -1
+		}
+		if !w.is(particle) {
+			if verb < 0 && w.isPlain() && w.parts.count() == 1 && (w.isVerb() || w.is(lightVerb)) && !s.at(i-1).is(determiner) {
+				verb = i
+			}
+			continue
+		}
+		final := next == &noWord || next.gap != english.NoGap || next.is(empty&^(determiner|pronoun)|because|condition|timing|alternative|particle|subject)
+		if v := s.at(verb); verb >= 0 && (final || w.text == "off") {
+			key := hashOn(v.key, w.stem)
+			if e := l.terms[key]; e.senses != nil {
+				v.meaning, v.class, v.parts = meaning{key, e.senses}, 0, v.parts|w.parts
+				w.meaning, w.class, w.parts, verb = meaning{}, 0, 0, -1
+				continue
+			}
+		}
+		switching := s.at(verb).means("switch")
+		if w.is(preposition) && !final && (!switching || switched) || w.text == "in" {
+			w.meaning, w.class = meaning{}, preposition
+		} else {
+			w.class, switched = particle, true
+		}
+	}
+}
