@@ -79,3 +79,58 @@ func TestAValueDoesNotChooseWhatAKnownProgramRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueCannotLeaveItsPath(t *testing.T) {
+	for line, values := range map[string][]string{
+		"tail|/logs/{v}":          {"../operator.token", "a/../../b", "..", ".", "/"},
+		"tail|--file=/logs/{v}":   {"../x"},
+		"tail|/logs/.{v}":         {"./x", "/x"},
+		"tail|{v}.log":            {"../x"},
+		"sh|-c|cat /logs/{v} end": {".."},
+	} {
+		for _, value := range values {
+			adaptertest.WantUnavailable(t, plan(t, line, value), card.NeedsParameter, "address something else")
+		}
+		if err := plan(t, line, "2026/app..old"); err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+	_, err := run(t, command.Settings{Argv: []string{"env"}, Env: map[string]string{"F": "/logs/{v}"}}, "../x")
+	adaptertest.WantUnavailable(t, err, card.NeedsParameter, "address something else")
+}
+
+func TestWithNoReviewAValueIsAPlainWord(t *testing.T) {
+	inArgv := command.Settings{Argv: []string{"echo", "{v}"}, Unreviewed: true}
+	inEnv := command.Settings{Argv: []string{"printenv", "V"}, Env: map[string]string{"V": "{v}"}, Unreviewed: true}
+	for _, s := range []command.Settings{inArgv, inEnv} {
+		for _, value := range []string{`BEGIN{system("id")}`, "a b", "/etc/passwd", "../x", "a/../../x", ".ssh/id", "@file", "file:///x", "of=/x", "a=..", ""} {
+			_, err := run(t, s, value)
+			adaptertest.WantUnavailable(t, err, card.NeedsParameter, "no review")
+		}
+		for _, value := range []string{"caddy", "café-1.txt", "library/nginx:1.27", "getty@tty1", "0.5"} {
+			if got, err := run(t, s, value); got != value+"\n" {
+				t.Errorf("%q arrived as %q, %v", value, got, err)
+			}
+		}
+		s.FreeText = []string{"v"}
+		if got, err := run(t, s, "dinner is ready!"); got != "dinner is ready!\n" {
+			t.Errorf("free text arrived as %q, %v", got, err)
+		}
+	}
+}
+
+func TestAnOptionalValueMayBeLeftOut(t *testing.T) {
+	for line, want := range map[string]string{
+		"a|{v}": "[a]", "--lines={v}|a": "[a]", "a|{v}|--tail": "[a][--tail]",
+		"--exclude|{v}|a": "[--exclude][][a]", "{v}|{w}": "[][w]", "a|x{v}": "[a][x]",
+	} {
+		s := argv(strings.Split("printf|[%s]|"+line, "|")...)
+		if got, err := adaptertest.Do(t.Context(), capability(t, s, nil).Handler, `{"w":"w"}`); got != want {
+			t.Errorf("%s gave %q, %v; want %q", line, got, err, want)
+		}
+	}
+	for _, path := range []string{"/srv/{v}", "{v}/tmp"} {
+		_, err := adaptertest.Do(t.Context(), capability(t, argv("echo", path), nil).Handler, `{}`)
+		adaptertest.WantUnavailable(t, err, card.NeedsParameter, "is empty")
+	}
+}

@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -24,6 +25,17 @@ type Settings struct {
 	Timeout adapter.Duration
 	// Expect is text that the output must contain.
 	Expect string
+	// ExitCodes are those that mean success; the default is 0 alone.
+	ExitCodes []int
+	// Unreviewed says that nobody sees the values before the program gets them.
+	// Each must then be a plain word, unless FreeText names its parameter.
+	Unreviewed bool
+	FreeText   []string
+	// Preview, if set, is a read-only run whose output the review shows and pins.
+	Preview *Settings
+	// Touches are the paths of the files that the program may change. They need a Keeper.
+	Touches []string
+	Keeper  Keeper
 }
 
 // New returns one capability, without its name, mode, schema and phrases, and
@@ -34,13 +46,25 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	if err != nil {
 		return adapter.Set{}, err
 	}
-	var observer *call.Spec
+	parts := call.Parts{Action: action}
+	if parts.Touches, err = parseTouches(s, p.dir, params); err != nil {
+		return adapter.Set{}, err
+	}
 	if check != nil {
-		if _, observer, err = compile(*check, params, secrets); err != nil {
+		check := *check
+		check.Unreviewed, check.FreeText = s.Unreviewed, s.FreeText
+		if _, parts.Check, err = compile(check, params, secrets); err != nil {
 			return adapter.Set{}, fmt.Errorf("check.%w", err)
 		}
 	}
-	return call.NewSet(action, observer, adapter.Provider{
+	if s.Preview != nil {
+		preview := *s.Preview // it runs before the review, and beside the action
+		preview.Unreviewed, preview.FreeText, preview.Dir = true, s.FreeText, cmp.Or(preview.Dir, s.Dir)
+		if _, parts.Preview, err = compile(preview, params, secrets); err != nil {
+			return adapter.Set{}, fmt.Errorf("preview.%w", err)
+		}
+	}
+	return call.NewSet(parts, adapter.Provider{
 		Name:    p.name,
 		Adapter: "command",
 		Detail:  "a program on this machine",
@@ -51,9 +75,9 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	}), nil
 }
 
-// Observe returns the read of an observation whose program has fixed arguments.
-func Observe(s Settings, secrets *adapter.Secrets) (func(context.Context) (adapter.Reading, error), error) {
-	_, spec, err := compile(s, nil, secrets)
+// Observe returns the read of an observation. params name its parameters, which have listed values.
+func Observe(s Settings, secrets *adapter.Secrets, params ...string) (call.Read, error) {
+	_, spec, err := compile(s, params, secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +92,9 @@ func compile(s Settings, params []string, secrets *adapter.Secrets) (*program, *
 	identity := []adapter.Fact{{Subject: "argv", Value: quoteAll(s.Argv)}, {Subject: "folder", Value: p.dir}}
 	for _, v := range p.env {
 		identity = append(identity, adapter.Fact{Subject: "variable " + v.name, Value: call.Masked(v.name, s.Env[v.name])})
+	}
+	if s.ExitCodes != nil {
+		identity = append(identity, adapter.Fact{Subject: "good exit codes", Value: fmt.Sprint(s.ExitCodes)})
 	}
 	spec, err := call.NewSpec(p, identity, s.Timeout.Or(defaultTimeout), s.Expect, params)
 	return p, spec, err

@@ -54,6 +54,9 @@ func fillEnvironment(variables []variable, in template.Input) ([]string, error) 
 		}
 	}
 	for _, v := range variables {
+		if v.value.Omitted(in.Values) {
+			continue
+		}
 		value, err := v.value.Fill(in, withoutNUL)
 		if err != nil {
 			return nil, err

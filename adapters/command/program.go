@@ -7,7 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
+	"slices"
 
 	"github.com/ancientos/ancient/adapters/internal/call"
 	"github.com/ancientos/ancient/adapters/internal/template"
@@ -15,22 +15,25 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// outputGrace is how long a child that outlives the program may hold its output.
-const outputGrace = time.Second
-
 type program struct {
 	name      string
 	arguments []argument
 	dir       string
 	env       []variable
 	secrets   *adapter.Secrets
+	exitCodes []int
+	// plainOnly names the parameters whose values must be plain words.
+	plainOnly []string
 }
 
 func newProgram(s Settings, params []string, secrets *adapter.Secrets) (*program, error) {
 	if len(s.Argv) == 0 || s.Argv[0] == "" {
 		return nil, errors.New(`argv: name the program and its arguments, such as ["systemctl", "--user", "restart", "{unit}"]`)
 	}
-	p := &program{secrets: secrets}
+	p := &program{secrets: secrets, exitCodes: s.ExitCodes}
+	if len(p.exitCodes) == 0 {
+		p.exitCodes = []int{0}
+	}
 	var err error
 	if p.name, err = fixed("argv", "the program", s.Argv[0], params); err != nil {
 		return nil, err
@@ -41,8 +44,21 @@ func newProgram(s Settings, params []string, secrets *adapter.Secrets) (*program
 	if p.arguments, err = parseArguments(s.Argv, params); err != nil {
 		return nil, err
 	}
-	p.env, err = parseEnvironment(s.Env, params)
+	if p.env, err = parseEnvironment(s.Env, params); err == nil && s.Unreviewed {
+		p.plainOnly = slices.DeleteFunc(p.parameters(), func(name string) bool { return slices.Contains(s.FreeText, name) })
+	}
 	return p, err
+}
+
+// parameters names those that reach the program.
+func (p *program) parameters() (names []string) {
+	for _, a := range p.arguments {
+		names = append(names, a.Names(template.Param)...)
+	}
+	for _, v := range p.env {
+		names = append(names, v.value.Names(template.Param)...)
+	}
+	return names
 }
 
 func fixed(setting, what, text string, params []string) (string, error) {
@@ -102,13 +118,12 @@ func (p *program) Ready() error {
 }
 
 func (p *program) command(ctx context.Context, in template.Input) (*exec.Cmd, error) {
-	argv := []string{p.name}
-	for _, a := range p.arguments {
-		text, err := a.fill(in.Values)
-		if err != nil {
-			return nil, err
-		}
-		argv = append(argv, text)
+	if err := checkUnreviewed(p.plainOnly, in.Values); err != nil {
+		return nil, err
+	}
+	arguments, err := fillArguments(p.arguments, in.Values)
+	if err != nil {
+		return nil, err
 	}
 	env, err := fillEnvironment(p.env, in)
 	if err != nil {
@@ -119,7 +134,7 @@ func (p *program) command(ctx context.Context, in template.Input) (*exec.Cmd, er
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path)
-	cmd.Args, cmd.Dir, cmd.Env, cmd.WaitDelay = argv, p.dir, env, outputGrace
+	cmd.Args, cmd.Dir, cmd.Env = append([]string{p.name}, arguments...), p.dir, env
 	killTreeOnCancel(cmd)
 	return cmd, nil
 }
@@ -142,24 +157,25 @@ func (p *program) Call(ctx context.Context, values template.Values) (string, err
 	if err != nil {
 		return "", err
 	}
-	var output call.Output
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
+	running, err := start(ctx, cmd)
+	if err != nil {
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}
 		return "", adapter.Lacks(card.NeedsProvider, "the program %q could not be started: %v", p.name, err).
 			Remedy("Check that it runs on this machine with these arguments; a script needs a #! line.")
 	}
-	err = cmd.Wait()
+	output, err := running.wait()
 	text := output.Text(p.secrets)
-	switch state := cmd.ProcessState; {
-	case state != nil && state.Success():
+	state := cmd.ProcessState
+	exited := state != nil && state.Exited()
+	switch {
+	case ctx.Err() != nil && (state == nil || !state.Success()): // on Windows a killed program exits with 1
+		return text, fmt.Errorf("%s was stopped (%w), so %w%s", p.name, context.Cause(ctx), adapter.ErrUnknown, call.Ending(text))
+	case !exited:
+		return text, fmt.Errorf("%s did not finish (%w), so %w%s", p.name, err, adapter.ErrUnknown, call.Ending(text))
+	case slices.Contains(p.exitCodes, state.ExitCode()):
 		return text, nil
-	case ctx.Err() != nil:
-		return text, fmt.Errorf("%s was stopped (%w), so %w", p.name, context.Cause(ctx), adapter.ErrUnknown)
-	case state == nil || !state.Exited():
-		return text, fmt.Errorf("%s did not finish (%w), so %w", p.name, err, adapter.ErrUnknown)
 	}
-	return text, call.Failure(fmt.Sprintf("%s ended with %v%s", p.name, cmd.ProcessState, call.Excerpt(text)))
+	return text, call.Failure(fmt.Sprintf("%s ended with %v%s", p.name, state, call.Ending(text)))
 }

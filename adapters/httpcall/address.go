@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/adapters/internal/call"
 	"github.com/ancientos/ancient/adapters/internal/template"
 	"github.com/ancientos/ancient/host/adapter"
-	"github.com/ancientos/ancient/wasm/card"
 )
 
 var (
@@ -78,39 +78,43 @@ func parseEncoded(text string, params []string) (template.Template, error) {
 	return t, err
 }
 
+// fill leaves out a pair of the query, or the last step of the path, whose
+// optional parameter was not given.
 func (a address) fill(in template.Input) (path, query string, err error) {
-	if path, err = a.path.Fill(in, inPath); err != nil {
+	steps := a.path
+	if n := len(steps); n > 1 && steps[n-1:].Omitted(in.Values) && steps[n-2].Kind == template.Literal {
+		steps = slices.Clone(steps[:n-1])
+		steps[n-2].Text = strings.TrimSuffix(steps[n-2].Text, "/")
+	}
+	if path, err = steps.Fill(in, inPath); err != nil {
 		return "", "", err
 	}
-	if a.path.Has(template.Param) && hasDotSegment(path) {
-		return "", "", adapter.Lacks(card.NeedsParameter, `the values would put "." or ".." in the address's path`).
-			Remedy("Give a name in their place.")
-	}
+	setting := a.query
 	if in.ForReview {
-		query, err = a.shownQuery.Fill(in, inQuery)
-	} else {
-		query, err = a.query.Fill(in, inQuery)
+		setting = a.shownQuery
 	}
-	return path, query, err
+	var pairs []string
+	for _, pair := range setting.Split("&") {
+		if pair.Omitted(in.Values) {
+			continue
+		}
+		text, err := pair.Fill(in, inQuery)
+		if err != nil {
+			return "", "", err
+		}
+		pairs = append(pairs, text)
+	}
+	return path, strings.Join(pairs, "&"), nil
 }
 
 func inPath(_ string, value template.Value) (string, error) {
 	switch {
 	case value.Text == "":
 		return "", value.Refuse("is empty, which would address something else", "Give it a value.")
-	case hasDotSegment(value.Text): // many servers decode %2F before they resolve dots
+	case adapter.DotSegments(value.Text) > 0: // many servers decode %2F before they resolve dots
 		return "", value.Refuse(`has "." or ".." as a step of a path, which would address something else`, "Give a name in its place.")
 	}
 	return url.PathEscape(value.Text), nil
-}
-
-func hasDotSegment(path string) bool {
-	for segment := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if segment == "." || segment == ".." {
-			return true
-		}
-	}
-	return false
 }
 
 func inQuery(_ string, value template.Value) (string, error) { return url.QueryEscape(value.Text), nil }

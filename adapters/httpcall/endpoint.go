@@ -134,6 +134,9 @@ func (e *endpoint) fill(in template.Input) (message, error) {
 		m.header["Content-Type"] = []string{e.body.contentType}
 	}
 	for _, h := range e.headers {
+		if h.value.Omitted(in.Values) {
+			continue
+		}
 		value, err := h.value.Fill(in, inHeader)
 		if err != nil {
 			return message{}, err
@@ -152,7 +155,7 @@ func (e *endpoint) addRest(m *message, values template.Values) {
 	var fields []string
 	for _, name := range e.rest {
 		switch value, err := values.Get(name); {
-		case err != nil: // an optional parameter that was left out
+		case err != nil || value.Absent:
 		case asForm:
 			fields = append(fields, url.QueryEscape(name)+"="+url.QueryEscape(value.Text))
 		default:

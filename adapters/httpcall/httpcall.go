@@ -3,7 +3,6 @@
 package httpcall
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"time"
@@ -44,7 +43,7 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 			return adapter.Set{}, fmt.Errorf("check.%w", err)
 		}
 	}
-	return call.NewSet(action, observer, adapter.Provider{
+	return call.NewSet(call.Parts{Action: action, Check: observer}, adapter.Provider{
 		Name:    e.address.server.Host,
 		Adapter: "http",
 		Detail:  e.address.origin,
@@ -52,9 +51,9 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	}), nil
 }
 
-// Observe returns the read of an observation whose request is fixed.
-func Observe(s Settings, secrets *adapter.Secrets) (func(context.Context) (adapter.Reading, error), error) {
-	spec, err := compileRead(s, nil, secrets)
+// Observe returns the read of an observation. params name its parameters, which have listed values.
+func Observe(s Settings, secrets *adapter.Secrets, params ...string) (call.Read, error) {
+	spec, err := compileRead(s, params, secrets)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ const (
 var goTypes = regexp.MustCompile(`cannot (?:decode|store) TOML (\w[\w ]*?) into .*? of type (\S+)`)
 
 // byteAsCharacter is how the TOML parser names the first byte of a character.
-var byteAsCharacter = regexp.MustCompile(`U\+00[89A-F][0-9A-F]( '.')?`)
+var byteAsCharacter = regexp.MustCompile(` ?U\+00[89A-F][0-9A-F]( '.')?`)
 
 // Text returns a text file as UTF-8. A byte-order mark says that it is UTF-16, and is dropped.
 func Text(file []byte) []byte {
@@ -51,7 +51,9 @@ func Decode(data []byte, settings any) error {
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := invalid.Position()
 		cause := goTypes.ReplaceAllString(strings.TrimPrefix(invalid.Error(), "toml: "), "this setting takes $2, not a TOML $1")
-		cause = byteAsCharacter.ReplaceAllLiteralString(cause, characterAt(data, line, column))
+		if character := unusualCharacter(data, line, column); character != "" {
+			cause = byteAsCharacter.ReplaceAllString(cause, "") + ", at " + character
+		}
 		return fmt.Errorf("%s line %d: %s", name, line, cause)
 	}
 	if err != nil {
@@ -60,12 +62,15 @@ func Decode(data []byte, settings any) error {
 	return nil
 }
 
-// characterAt names the character at a position, whose column counts bytes.
-func characterAt(data []byte, line, column int) string {
+// unusualCharacter names the character at a position unless it is ASCII. The column counts bytes.
+func unusualCharacter(data []byte, line, column int) string {
 	text := bytes.SplitN(data, []byte("\n"), line+1)[line-1]
 	r, size := utf8.DecodeRune(text[min(column-1, len(text)):])
-	if r == utf8.RuneError && size <= 1 {
-		return "(a byte that is not UTF-8)"
+	switch {
+	case size == 0 || r < utf8.RuneSelf:
+		return ""
+	case size == 1:
+		return "a byte that is not UTF-8: save the file as UTF-8"
 	}
 	return fmt.Sprintf("%#U", r)
 }

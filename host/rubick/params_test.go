@@ -80,3 +80,50 @@ func TestACapabilityWithoutOneModeIsUnavailable(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func entryWith(t *testing.T, kind, schema string) *rubick.Entry {
+	t.Helper()
+	c := capability("c")
+	c.Adapter, c.Schema = kind, new(jsonschema.Schema)
+	if err := json.Unmarshal([]byte(schema), c.Schema); err != nil {
+		t.Fatal(err)
+	}
+	entry, err := registryOf(c).Snapshot().Lookup("c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entry
+}
+
+func TestBindConvertsAValueOrSaysWhatIsAllowed(t *testing.T) {
+	entry := entryWith(t, "test", `{"properties": {
+		"n": {"type": "integer", "minimum": 0, "maximum": 100}, "f": {"type": "number", "exclusiveMinimum": 0},
+		"room": {"enum": ["Café", "living room", "hall"]}, "ports": {"type": "array", "items": {"type": "integer"}},
+		"code": {"type": "string", "maxLength": 2}}}`)
+	for typed, want := range map[string]string{
+		`{"n":2.0}`: `{"n":2}`, `{"n":"2.0"}`: `{"n":2}`, `{"n":1e2}`: `{"n":100}`, `{"n":"0"}`: `{"n":0}`, `{"n":"100"}`: `{"n":100}`,
+		`{"f":".5"}`: `{"f":0.5}`, `{"f":"+10."}`: `{"f":10}`, `{"ports":"80, 443"}`: `{"ports":[80,443]}`,
+		`{"room":"CAFE\u0301"}`: `{"room":"Café"}`, `{"room":"Living\u202f room "}`: `{"room":"living room"}`,
+		`{"n":101}`:           `n must be a whole number from 0 to 100, not 101.`,
+		`{"f":"."}`:           `f must be a number above 0, not ".".`,
+		`{"room":"attic"}`:    `room must be "Café", "living room" or "hall", not "attic".`,
+		`{"ports":"80, ssh"}`: `ports must be a list, each a whole number, not [80,"ssh"].`,
+		`{"code":"abc"}`:      `code must be text of at most 2 characters, not "abc".`,
+	} {
+		got, err := entry.Bind(json.RawMessage(typed))
+		if string(got) != want && (err == nil || !strings.HasPrefix(err.Error(), want)) {
+			t.Errorf("Bind(%s) = %s, %v; want %s", typed, got, err, want)
+		}
+	}
+}
+
+func TestAnMCPToolGetsOnlyWhatWasSent(t *testing.T) {
+	for _, schema := range []string{
+		`{"properties": {"id": {}, "labels": {"type": "array", "default": []}}}`,
+		`{"properties": {"id": {"$ref": "#/nowhere"}}}`,
+	} {
+		if got, err := entryWith(t, "mcp", schema).Bind(json.RawMessage(`{"id":1}`)); string(got) != `{"id":1}` {
+			t.Errorf("%s gave %s, %v", schema, got, err)
+		}
+	}
+}

@@ -13,6 +13,8 @@ import (
 
 var placeholder = regexp.MustCompile(`\{\{[A-Za-z_]\w*\}\}|\{[A-Za-z_]\w*\}`)
 
+var rooted = regexp.MustCompile(`^(/|[\w.-]+:)`)
+
 // Call is a capability with its parameters: one step of a request.
 type Call struct {
 	Capability string          `json:"capability"`
@@ -71,6 +73,7 @@ func (e *Entry) Expand(params json.RawMessage) ([]Call, error) {
 	calls := make([]Call, len(e.Calls))
 	for i, call := range e.Calls {
 		var template any
+		f.onFiles = strings.HasPrefix(strings.ToLower(call.Capability), "files_")
 		err := decode(call.Params, &template)
 		if err == nil {
 			call.Params, err = json.Marshal(f.fill(template, 0))
@@ -85,7 +88,10 @@ func (e *Entry) Expand(params json.RawMessage) ([]Call, error) {
 
 type filler struct {
 	values map[string]any
-	err    error
+	// onFiles is set for a step of the files adapter, and isPath for its paths,
+	// which may start with the name of a root.
+	onFiles, isPath bool
+	err             error
 }
 
 // fill leaves a step's own parameters as text, which Bind converts. Deeper down,
@@ -96,20 +102,26 @@ func (f *filler) fill(template any, depth int) any {
 		if value, whole := f.values[strings.Trim(template, "{}")]; whole && depth > 1 && placeholder.FindString(template) == template && !escaped(template) {
 			return value
 		}
-		return placeholder.ReplaceAllStringFunc(template, func(found string) string { return f.text(found, found != template) })
+		filled := placeholder.ReplaceAllStringFunc(template, f.text)
+		if placeholder.FindString(template) != template && f.leaves(template, filled) {
+			f.err = adapter.Lacks(card.NeedsParameter, `a value would lead out of the folder that the workflow names in %q`, template).
+				Remedy(`Give a value without "..", and with no root or "/" at its start.`)
+		}
+		return filled
 	case []any:
 		for i, element := range template {
 			template[i] = f.fill(element, depth+1)
 		}
 	case map[string]any:
 		for name, element := range template {
+			f.isPath = f.onFiles && (name == "path" || name == "from" || name == "to")
 			template[name] = f.fill(element, depth+1)
 		}
 	}
 	return template
 }
 
-func (f *filler) text(found string, partial bool) string {
+func (f *filler) text(found string) string {
 	name := found[1 : len(found)-1]
 	if escaped(found) {
 		return name
@@ -119,11 +131,19 @@ func (f *filler) text(found string, partial bool) string {
 		encoded, _ := json.Marshal(f.values[name]) // it came from JSON
 		return string(encoded)
 	}
-	if partial && slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' }), "..") {
-		f.err = adapter.Lacks(card.NeedsParameter, `%s holds "..", which could lead out of the folder that the workflow names`, name).
-			Remedy(`Give a value without "..".`)
-	}
 	return text
+}
+
+// leaves reports whether values have led a path out of the template's folder.
+func (f *filler) leaves(template, filled string) bool {
+	changesRoot := f.isPath && !strings.Contains(template, ":") && rooted.MatchString(filled) && !rooted.MatchString(template)
+	return changesRoot || parentSteps(filled) > parentSteps(template)
+}
+
+// parentSteps counts the ".." steps in text, which may be prose and not a path.
+func parentSteps(text string) int {
+	steps := strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' || r == ':' })
+	return len(slices.DeleteFunc(steps, func(step string) bool { return step != ".." }))
 }
 
 // escaped reports whether a match of placeholder is {{name}}, which stands for the text {name}.

@@ -83,9 +83,16 @@ type overdue time.Duration
 func (o overdue) Error() string { return "the time limit of " + time.Duration(o).String() + " passed" }
 func (overdue) Unwrap() error   { return context.DeadlineExceeded }
 
-// Read makes the call with no parameters, as an observation.
-func (s *Spec) Read(ctx context.Context) (adapter.Reading, error) {
-	output, err := s.call(ctx, nil)
+// Read takes an observation's reading.
+type Read = func(ctx context.Context, params ...card.Param) (adapter.Reading, error)
+
+// Read makes the call as an observation.
+func (s *Spec) Read(ctx context.Context, params ...card.Param) (adapter.Reading, error) {
+	values := template.Values{}
+	for _, param := range params {
+		values[param.Name] = []byte(template.Quote(param.Value))
+	}
+	output, err := s.call(ctx, values)
 	if err != nil {
 		return adapter.Reading{}, err
 	}

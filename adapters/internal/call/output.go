@@ -3,6 +3,7 @@ package call
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"regexp"
 	"strings"
 
@@ -15,23 +16,49 @@ const (
 	// secretMargin is dropped from the end of a cut output, after redaction:
 	// the start of a secret may stand there, which nothing would recognise.
 	secretMargin = 64 << 10
-	// ReadLimit is enough bytes for an Output to know that it is cut.
+	// ReadLimit is enough bytes for Redact to know that a reply is cut.
 	ReadLimit = maxOutput + secretMargin + 1
 
 	excerptSize = 300
 	readingSize = 8 << 10
 )
 
-// Output keeps the start of what is written to it.
-type Output struct{ kept strings.Builder }
+// Output keeps both ends of what is written to it: a program says first what it
+// does, and last why it failed.
+type Output struct {
+	head, tail []byte
+	// rest counts what came after the head.
+	rest   int64
+	digest hash.Hash
+}
+
+// endSize is what is held of each end, with the margin that is dropped at the cut.
+const endSize = maxOutput/2 + secretMargin
 
 func (o *Output) Write(p []byte) (int, error) {
-	o.kept.Write(p[:min(len(p), ReadLimit-o.kept.Len())])
+	if o.digest == nil {
+		o.digest = sha256.New()
+	}
+	o.digest.Write(p)
+	n := min(len(p), endSize-len(o.head))
+	o.head, o.tail, o.rest = append(o.head, p[:n]...), append(o.tail, p[n:]...), o.rest+int64(len(p)-n)
+	if len(o.tail) > 2*endSize {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-endSize:]...)
+	}
 	return len(p), nil
 }
 
-// Text returns what was written, as Redact does.
-func (o *Output) Text(secrets *adapter.Secrets) string { return Redact(o.kept.String(), secrets) }
+// Text returns what was written, without secrets. If the middle is cut, the
+// mark holds a digest of the whole, so that a preview is pinned in full.
+func (o *Output) Text(secrets *adapter.Secrets) string {
+	if o.rest <= endSize {
+		return secrets.Redact(string(o.head) + string(o.tail))
+	}
+	head, tail := secrets.Redact(string(o.head)), secrets.Redact(string(o.tail[len(o.tail)-endSize:]))
+	head, tail = head[:max(0, len(head)-secretMargin)], tail[min(len(tail), secretMargin):]
+	mark := fmt.Sprintf("\n[the middle of %d bytes of output was not kept; SHA-256 %x]\n", endSize+o.rest, o.digest.Sum(nil))
+	return strings.ToValidUTF8(head+mark+tail, "")
+}
 
 // Redact removes the secrets from the first ReadLimit bytes of an output, and
 // marks the cut if there were that many.
@@ -50,6 +77,18 @@ func Excerpt(output string) string {
 		return ""
 	}
 	return ": " + strings.Join(words, " ")
+}
+
+// Ending is the end of an output, ready to end a sentence, or nothing.
+func Ending(output string) string {
+	text := strings.TrimSpace(output)
+	if cut := len(text) - excerptSize; cut > 0 {
+		if line := strings.IndexAny(text[cut:], "\r\n"); line >= 0 {
+			cut += line
+		}
+		return ": … " + strings.Join(strings.Fields(strings.ToValidUTF8(text[cut:], "")), " ")
+	}
+	return Excerpt(text)
 }
 
 func contains(output, expected string) bool {
@@ -74,7 +113,7 @@ func reading(output string) adapter.Reading {
 var credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|pass|cookie|credential`)
 
 // Masked is a header's or a variable's setting as a review may show it. A
-// credential that was typed into the setting itself gives way to a digest,
+// credential that was typed into the setting itself is replaced by a digest,
 // which still makes a change of it drift.
 func Masked(name, setting string) string {
 	if !credentialName.MatchString(name) || strings.Contains(setting, "{") {

@@ -18,7 +18,7 @@ func TestACutLeavesNoPartOfASecret(t *testing.T) {
 			if n, err := output.Write([]byte(text)); n != len(text) || err != nil {
 				t.Fatal(n, err)
 			}
-			if got := output.Text(secrets); strings.Contains(got, "Z") || len(got) > call.ReadLimit || !strings.HasSuffix(got, "not kept]") {
+			if got := output.Text(secrets); strings.Contains(got, "Z") || len(got) > call.ReadLimit || !strings.Contains(got, "not kept") {
 				t.Fatalf("%d bytes were kept, ending %q", len(got), got[max(0, len(got)-80):])
 			}
 		}

@@ -86,6 +86,29 @@ func (t Template) Names(kind Kind) (names []string) {
 	return names
 }
 
+// Omitted reports whether t uses parameters, and all of them were left out.
+func (t Template) Omitted(values Values) bool {
+	return t.Has(Param) && !slices.ContainsFunc(t, func(p Part) bool { return p.Kind == Param && values[p.Text] != nil })
+}
+
+// Split cuts t wherever its literal text has the separator.
+func (t Template) Split(separator string) []Template {
+	pieces := []Template{nil}
+	for _, part := range t {
+		if part.Kind != Literal {
+			pieces[len(pieces)-1] = append(pieces[len(pieces)-1], part)
+			continue
+		}
+		for i, text := range strings.Split(part.Text, separator) {
+			if i > 0 {
+				pieces = append(pieces, nil)
+			}
+			pieces[len(pieces)-1] = pieces[len(pieces)-1].withLiteral(text)
+		}
+	}
+	return pieces
+}
+
 // Prefix is the literal text before the first placeholder.
 func (t Template) Prefix() string {
 	if len(t) == 0 || t[0].Kind != Literal {
@@ -142,7 +165,7 @@ func (t Template) Fill(in Input, escape Escape) (string, error) {
 		}
 		out.WriteString(text)
 	}
-	return out.String(), nil
+	return out.String(), t.Confine(in.Values, t.isInPath)
 }
 
 func (in Input) value(part Part) (Value, error) {

@@ -35,7 +35,7 @@ func TestFill(t *testing.T) {
 		}
 	}
 	for text, words := range map[string]string{
-		"{c}": "setting: {c} is not a declared parameter", "{a}": `"a" has no value`, "{secret.x}": `"x" is not declared`,
+		"{c}": "setting: {c} is not a declared parameter", "{secret.x}": `"x" is not declared`,
 	} {
 		_, err := fill(text, `{}`)
 		adaptertest.WantError(t, err, words)

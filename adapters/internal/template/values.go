@@ -28,15 +28,16 @@ type Value struct {
 	Name string
 	// Text is a string's content, and the JSON of any other type.
 	Text string
-	raw  json.RawMessage
+	// Absent marks an optional parameter that was left out. Its Text is empty.
+	Absent bool
+	raw    json.RawMessage
 }
 
-// Get returns a parameter, or says that the request lacks it.
+// Get returns a parameter. The schema has refused a request that lacks a required one.
 func (v Values) Get(name string) (Value, error) {
 	raw, ok := v[name]
 	if !ok {
-		return Value{}, adapter.Lacks(card.NeedsParameter, "the parameter %q has no value", name).
-			Remedy("Give it in the request, or give it a default in ancient.toml.")
+		return Value{Name: name, Absent: true, raw: json.RawMessage("null")}, nil
 	}
 	value := Value{Name: name, Text: string(raw), raw: raw}
 	if raw[0] != '"' {

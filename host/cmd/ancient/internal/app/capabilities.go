@@ -79,6 +79,9 @@ func (s *Setup) addAutomaticReads() error {
 func (t capabilityTable) build(params []string, secrets *adapter.Secrets) (adapter.Set, error) {
 	switch strings.ToLower(t.Adapter) {
 	case "http":
+		if t.Preview != nil {
+			return adapter.Set{}, errors.New("preview belongs to the command adapter, not to http")
+		}
 		call, err := t.http()
 		check, checkErr := t.Check.http()
 		if err = cmp.Or(err, checkErr); err != nil {
@@ -88,9 +91,12 @@ func (t capabilityTable) build(params []string, secrets *adapter.Secrets) (adapt
 	case "command":
 		call, err := t.command()
 		check, checkErr := t.Check.command()
-		if err = cmp.Or(err, checkErr); err != nil {
+		preview, previewErr := t.Preview.command()
+		if err = cmp.Or(err, checkErr, previewErr); err != nil {
 			return adapter.Set{}, err
 		}
+		call.Preview, call.FreeText = preview, slices.Concat(t.Verbatim, t.Params.listed())
+		call.Unreviewed = t.mode() == card.AutoExecute && (t.PlanReview == nil || !*t.PlanReview)
 		return command.New(*call, check, params, secrets)
 	}
 	return adapter.Set{}, unknownAdapter(t.Adapter)
@@ -104,8 +110,8 @@ func (c *callSettings) http() (*httpcall.Settings, error) {
 	if c == nil {
 		return nil, nil
 	}
-	if c.Argv != nil || c.Dir != "" || c.Env != nil {
-		return nil, errors.New("argv, dir and env belong to the command adapter, not to http")
+	if c.Argv != nil || c.Dir != "" || c.Env != nil || c.ExitCodes != nil {
+		return nil, errors.New("argv, dir, env and exit_codes belong to the command adapter, not to http")
 	}
 	return &httpcall.Settings{Method: c.Method, URL: c.URL, Headers: c.Headers, Body: c.Body, Timeout: c.Timeout, Expect: c.Expect}, nil
 }
@@ -117,7 +123,7 @@ func (c *callSettings) command() (*command.Settings, error) {
 	if c.Method != "" || c.URL != "" || c.Headers != nil || c.Body != "" {
 		return nil, errors.New("method, url, headers and body belong to the http adapter, not to command")
 	}
-	return &command.Settings{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Timeout: c.Timeout, Expect: c.Expect}, nil
+	return &command.Settings{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Timeout: c.Timeout, Expect: c.Expect, ExitCodes: c.ExitCodes}, nil
 }
 
 func (g gateSettings) mode() card.Mode {

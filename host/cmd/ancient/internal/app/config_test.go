@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/home"
@@ -23,6 +25,11 @@ phrases = ["switch the {name} lamp"]
 params.name = { type = "string" }
 `
 
+func utf16(text string, order unicode.Endianness) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
 func TestAFileAsPeopleSaveItMeansTheSame(t *testing.T) {
 	definition := func(source string) string {
 		setup, err := app.ReadSetup(apptest.NewHome(t, source))
@@ -37,11 +44,13 @@ func TestAFileAsPeopleSaveItMeansTheSame(t *testing.T) {
 	}
 	want := definition(lamp)
 	for name, source := range map[string]string{
-		"CRLF":            strings.ReplaceAll(lamp, "\n", "\r\n"),
-		"byte-order mark": "\uFEFF" + lamp,
-		"indented":        strings.ReplaceAll(lamp, "\n", "  \n\t"),
-		"no last newline": strings.TrimSpace(lamp),
-		"capitals":        strings.NewReplacer("require_lich", "Require_Lich", `"http"`, `"HTTP"`, "POST", "post", "url =", "URL =").Replace(lamp),
+		"CRLF":               strings.ReplaceAll(lamp, "\n", "\r\n"),
+		"byte-order mark":    "\uFEFF" + lamp,
+		"UTF-16":             utf16(lamp, unicode.LittleEndian),
+		"UTF-16, big-endian": utf16(lamp, unicode.BigEndian),
+		"indented":           strings.ReplaceAll(lamp, "\n", "  \n\t"),
+		"no last newline":    strings.TrimSpace(lamp),
+		"capitals":           strings.NewReplacer("require_lich", "Require_Lich", `"http"`, `"HTTP"`, "POST", "post", "url =", "URL =").Replace(lamp),
 	} {
 		if definition(source) != want {
 			t.Errorf("%s gives another capability", name)
@@ -58,7 +67,11 @@ func TestABadFileNamesTheLineAndTheCause(t *testing.T) {
 		{edit("require_lich", "ask"), `line 2, .*authority_mode must be`},
 		{edit(`adapter = "http"`, ""), `line 2, .*needs adapter`},
 		{edit(`"http"`, `"ftp"`), `no adapter "ftp"`},
-		{edit(`"POST"`, `“POST”`), `line 4: `},
+		{edit(`"POST"`, `“POST”`), `line 4: .*U\+201C '“'`},
+		{edit("method =", "method\u00a0="), `line 4: .*U\+00A0`},
+		{edit("method", "méthod"), `line 4: .*U\+00E9 'é'`},
+		{edit(`type = "string"`, `type = "string", pattern = "("`), `line 2, .*params.name: `},
+		{"[observation.x]\ndescription = \"x\"\nadapter = \"command\"\nargv = [\"echo\", \"{u}\"]\nparams.u = {}", `only among listed values`},
 		{edit(`["switch the {name} lamp"]`, `"switch"`), `line 7: `},
 		{edit("the {name}", "the {room}"), `\{room\} is not a declared parameter`},
 		{edit(`type = "string"`, `type = "string", maxlenght = 3`), `"maxlenght" is not a JSON Schema keyword`},
@@ -155,5 +168,30 @@ func TestTheDocumentedExamplesLoad(t *testing.T) {
 func TestAHomeThatDoesNotExistYetHasTheBuiltInVocabulary(t *testing.T) {
 	if vocabulary, err := app.Vocabulary(home.Home{Dir: t.TempDir()}); err != nil || len(vocabulary.Phrases) == 0 {
 		t.Fatal(vocabulary, err)
+	}
+}
+
+func TestParametersKeepTheirDeclaredOrder(t *testing.T) {
+	setup, err := app.ReadSetup(apptest.NewHome(t, lamp+"params.zone.type = \"string\"\n[capability.lamp.params.area]\ntype = \"string\""))
+	must(t, err)
+	for _, c := range setup.Snapshot().DescribeAll() {
+		if c.Name == "lamp" && !regexp.MustCompile(`"name":.*"zone":.*"area":`).MatchString(c.Schema) {
+			t.Error(c.Schema)
+		}
+	}
+}
+
+func TestAnObservationTakesListedValues(t *testing.T) {
+	setup, err := app.ReadSetup(apptest.NewHome(t, `[observation.unit]
+description = "A service's state"
+adapter = "command"
+argv = ["sh", "-c", "echo {unit} stopped; exit 3"]
+exit_codes = [0, 3]
+params.unit = { enum = ["caddy", "plex"] }`))
+	must(t, err)
+	observation := setup.Snapshot().Observations["unit"]
+	reading, err := observation.ReadFor(t.Context(), []card.Param{{Name: "unit", Value: observation.Params[0].Values[1]}})
+	if reading.Summary != "plex stopped" {
+		t.Fatal(reading, err)
 	}
 }

@@ -44,15 +44,16 @@ type gateSettings struct {
 
 // callSettings describe one HTTP request or one command.
 type callSettings struct {
-	Method  string            `toml:"method"`
-	URL     string            `toml:"url"`
-	Headers map[string]string `toml:"headers"`
-	Body    string            `toml:"body"`
-	Argv    []string          `toml:"argv"`
-	Dir     string            `toml:"dir"`
-	Env     map[string]string `toml:"env"`
-	Timeout adapter.Duration  `toml:"timeout"`
-	Expect  string            `toml:"expect"`
+	Method    string            `toml:"method"`
+	URL       string            `toml:"url"`
+	Headers   map[string]string `toml:"headers"`
+	Body      string            `toml:"body"`
+	Argv      []string          `toml:"argv"`
+	Dir       string            `toml:"dir"`
+	Env       map[string]string `toml:"env"`
+	Timeout   adapter.Duration  `toml:"timeout"`
+	Expect    string            `toml:"expect"`
+	ExitCodes []int             `toml:"exit_codes"`
 }
 
 // paramTables hold a JSON Schema for each parameter.
@@ -65,6 +66,7 @@ type capabilityTable struct {
 	Adapter string        `toml:"adapter"`
 	Params  paramTables   `toml:"params"`
 	Check   *callSettings `toml:"check"`
+	Preview *callSettings `toml:"preview"`
 }
 
 type workflowTable struct {
@@ -77,9 +79,10 @@ type workflowTable struct {
 }
 
 type observationTable struct {
-	Description string   `toml:"description"`
-	Terms       []string `toml:"terms"`
-	Agents      bool     `toml:"agents"`
+	Description string      `toml:"description"`
+	Terms       []string    `toml:"terms"`
+	Agents      bool        `toml:"agents"`
+	Params      paramTables `toml:"params"`
 
 	// An observation is a call of its own, or a pinned read of a plugin or an MCP server.
 	callSettings

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ func (s *Setup) addObservations() error {
 			return errors.New("it needs exactly one of adapter, plugin and mcp")
 		case t.Adapter != "":
 			return s.addCallObservation(subject, t)
+		case t.Params != nil:
+			return errors.New("params go with adapter; a plugin's or a server's read takes fixed arguments")
 		case t.Read == "":
 			return errors.New("it needs read, the name of the plugin's observation or the server's tool")
 		case t.Plugin != "":
@@ -52,22 +55,32 @@ func (s *Setup) addObservations() error {
 }
 
 func (s *Setup) addCallObservation(subject card.Subject, t observationTable) (err error) {
+	names := s.keys["observation."+strings.ToLower(subject.Name)+".params"]
+	if subject.Params, err = t.Params.choices(names); err != nil {
+		return err
+	}
 	observation := adapter.Observation{Subject: subject, Agents: t.Agents}
+	var read func(context.Context, ...card.Param) (adapter.Reading, error)
 	switch strings.ToLower(t.Adapter) {
 	case "http":
 		var call *httpcall.Settings
 		if call, err = t.http(); err == nil {
 			observation.Source = "an HTTP request in ancient.toml"
-			observation.Read, err = httpcall.Observe(*call, s.Registry.Secrets)
+			read, err = httpcall.Observe(*call, s.Registry.Secrets, names...)
 		}
 	case "command":
 		var call *command.Settings
 		if call, err = t.command(); err == nil {
 			observation.Source = "a command in ancient.toml"
-			observation.Read, err = command.Observe(*call, s.Registry.Secrets)
+			read, err = command.Observe(*call, s.Registry.Secrets, names...)
 		}
 	default:
 		err = unknownAdapter(t.Adapter)
+	}
+	if len(names) == 0 {
+		observation.Read = func(ctx context.Context) (adapter.Reading, error) { return read(ctx) }
+	} else {
+		observation.ReadFor = func(ctx context.Context, values []card.Param) (adapter.Reading, error) { return read(ctx, values...) }
 	}
 	s.Registry.Observations = append(s.Registry.Observations, observation)
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/ancientos/ancient/host/rubick"
+	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route"
 )
 
@@ -98,4 +99,33 @@ func (tables paramTables) declare(used []string) error {
 		}
 	}
 	return nil
+}
+
+// listed names the parameters whose every value the operator wrote.
+func (tables paramTables) listed() (names []string) {
+	for name, table := range tables {
+		if table["enum"] != nil || table["const"] != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// choices returns an observation's parameters, each of which must list its values.
+func (tables paramTables) choices(order []string) (params []card.Parameter, err error) {
+	for _, name := range order {
+		schema, err := parameterSchema(tables[name])
+		if err != nil {
+			return nil, fmt.Errorf("params.%s: %w", name, err)
+		}
+		if len(schema.Enum) == 0 {
+			return nil, fmt.Errorf(`params.%s: a question chooses only among listed values: add enum = ["a", "b"]`, name)
+		}
+		param := card.Parameter{Name: name, Description: schema.Description, Type: card.TextValue, Required: true}
+		for _, value := range schema.Enum {
+			param.Values = append(param.Values, fmt.Sprint(value))
+		}
+		params = append(params, param)
+	}
+	return params, nil
 }

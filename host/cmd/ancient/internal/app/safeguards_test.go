@@ -1,0 +1,130 @@
+package app_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+const guarded = `[capability.say]
+adapter = "command"
+argv = ["echo", "{word}"]
+authority_mode = "auto_execute"
+params.word.type = "string"
+params.word.enum = ["hello"]
+[capability.files_list]
+authority_mode = "require_lich"
+`
+
+func TestAHalfWrittenFileLoosensNothing(t *testing.T) {
+	h := apptest.Start(t, guarded)
+	user := h.Operator()
+	feed, _ := user.Session.Subscribe(-1, func() {})
+	for _, c := range []struct{ upTo, notice string }{
+		{"[capability.say]", "is empty"},
+		{"params.word.enum", "capability.say.params.word.enum"},
+		{"[capability.files_list]", "leaves out capability.files_list.authority_mode, which"},
+	} {
+		start, _, _ := strings.Cut(guarded, c.upTo)
+		must(t, os.WriteFile(h.Home.Config(), []byte(start), 0o600))
+		apptest.Eventually(t, "a notice that says "+c.notice, func() bool {
+			for _, event := range feed.Next(nil) {
+				if strings.Contains(event.Card.Head().Text, c.notice) {
+					return true
+				}
+			}
+			return false
+		})
+		if user.Invoke("files_list", `{}`).Review == nil || user.Invoke("say", `{"word":"other"}`).Unavailable == nil {
+			t.Fatalf("a file cut before %s loosened something", c.upTo)
+		}
+	}
+	dropped, err := app.ReloadConfig.Call(t.Context(), h.Home, struct{}{})
+	if len(dropped) != 1 || user.Invoke("files_list", `{}`).Review != nil {
+		t.Fatalf("the operator's word dropped %v, %v", dropped, err)
+	}
+}
+
+func TestAUsedHomeDoesNotStartWithoutItsGates(t *testing.T) {
+	h := apptest.Start(t, guarded)
+	h.Stop()
+	refused := func(words string) {
+		t.Helper()
+		if _, err := app.Serve(app.Options{Home: h.Home, Listen: "127.0.0.1:0"}); err == nil || !strings.Contains(err.Error(), words) {
+			t.Fatalf("got %v, want %q", err, words)
+		}
+	}
+	must(t, os.Remove(h.Home.Config()))
+	_, err := app.ListTokens.Call(t.Context(), h.Home, struct{}{})
+	must(t, err)
+	refused("restore the file")
+	must(t, os.WriteFile(h.Home.Config(), nil, 0o600))
+	refused("ancient reload")
+	_, err = app.ReloadConfig.Call(t.Context(), h.Home, struct{}{})
+	must(t, err)
+	h.Start()
+}
+
+func TestSecretsAndOwnKeysAreRedactedWithoutTheirDeclaration(t *testing.T) {
+	t.Setenv("LAMP_KEY", "lamp-key-value")
+	h := apptest.Start(t, "[secrets]\nlamp = { env = \"LAMP_KEY\" }")
+	h.Stop()
+	must(t, os.WriteFile(h.Home.Config(), nil, 0o600))
+	h.Start()
+	key, err := os.ReadFile(h.Home.SigningKey())
+	must(t, err)
+	text := "lamp-key-value " + h.NewToken("bot", card.Agent) + " " + strings.TrimSpace(string(key))
+	must(t, os.WriteFile(filepath.Join(h.Home.Workspace(), "a.txt"), []byte(text), 0o600))
+	user := h.Operator()
+	got := user.Settled(user.Invoke("files_read", `{"path":"a.txt"}`).Action.ID).Action.Result
+	if got != "[secret lamp] [secret ancient-token] [secret evidence-key]" {
+		t.Fatal(got)
+	}
+}
+
+func TestRevokingTheOperatorEndsWhatTheyDidThroughAChat(t *testing.T) {
+	h := apptest.Start(t, "")
+	chat, err := h.Kernel.ConnectAs("operator", "", "discord")
+	must(t, err)
+	defer chat.Close()
+	review := h.Connect(h.NewToken("bot", card.Agent), "").Invoke("files_write", `{"path":"a.txt","content":"a"}`).Review
+	_, err = chat.Decide(t.Context(), h.Operator().Status(review.Action).Review.ApproveBinding)
+	must(t, err)
+	_, err = h.Admin.RevokeToken("operator")
+	must(t, err)
+	h.Refresh()
+	if action := h.Operator().Status(review.Action).Action; chat.Context().Err() == nil || action.State == card.Approved {
+		t.Fatalf("the session ended with %v, and the action is %s", chat.Context().Err(), action.State)
+	}
+}
+
+func TestAnOperatorRevokesOnlyTheirOwn(t *testing.T) {
+	h := apptest.Start(t, "")
+	h.NewToken("bob", card.Operator)
+	h.NewToken("bot", card.Agent)
+	tokens := map[string]*access.Token{}
+	for _, token := range h.Admin.Tokens() {
+		tokens[token.Name] = &token
+	}
+	for _, c := range []struct {
+		by, name string
+		allowed  bool
+	}{{"bob", "bot", false}, {"bot", "operator", false}, {"operator", "bob", false}, {"operator", "bot", true}} {
+		if _, err := h.Admin.RevokeOwned(tokens[c.by], c.name); (err == nil) != c.allowed {
+			t.Errorf("%s revoking %s: %v", c.by, c.name, err)
+		}
+	}
+}
