@@ -21,12 +21,21 @@ func (h *Host) Audit() error {
 
 // Prune removes the payloads that nothing needs and that are older than before,
 // once the whole store has been found intact. With dryRun it only counts them.
-func (h *Host) Prune(before time.Time, dryRun bool) (ledger.Pruned, error) {
+func (h *Host) Prune(before time.Time, dryRun bool) (pruned ledger.Pruned, err error) {
 	if err := h.log.Check(); err != nil {
 		return ledger.Pruned{}, err
 	}
 	if err := h.Audit(); err != nil {
 		return ledger.Pruned{}, err
 	}
-	return h.ledger.Prune(before, dryRun)
+	if dryRun {
+		return h.ledger.Prune(before, true, 0)
+	}
+	defer h.history.Forget()
+	err = h.disk.withReserve(func() (err error) {
+		room, _ := h.options.Home.Room() // if that is unknown, the batches are the smallest
+		pruned, err = h.ledger.Prune(before, false, room.Free)
+		return err
+	})
+	return pruned, err
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
@@ -50,3 +51,6 @@ func (h *Host) openStore() (err error) {
 	h.ledger, err = ledger.Open(h.db, h.log, now)
 	return err
 }
+
+// History returns the search of past actions.
+func (h *Host) History() history.Reader { return h.history }

@@ -55,13 +55,29 @@ func addFile(archive *zip.Writer, name, path string) error {
 	if err != nil {
 		return err
 	}
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: info.ModTime()}
-	header.SetMode(info.Mode())
-	entry, err := archive.CreateHeader(header)
+	entry, err := createEntry(archive, name, info)
 	if err == nil {
 		_, err = io.Copy(entry, file)
 	}
 	return err
+}
+
+func addLink(archive *zip.Writer, name, path string, info fs.FileInfo) error {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return err
+	}
+	entry, err := createEntry(archive, name, info)
+	if err == nil {
+		_, err = io.WriteString(entry, target)
+	}
+	return err
+}
+
+func createEntry(archive *zip.Writer, name string, info fs.FileInfo) (io.Writer, error) {
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: info.ModTime()}
+	header.SetMode(info.Mode())
+	return archive.CreateHeader(header)
 }
 
 // readEntry returns a file of an archive, unless it is larger than limit.

@@ -110,7 +110,7 @@ func TestVerifyAndBackupBesideABusyServer(t *testing.T) {
 		if report := verify(t, h.Home); !report.Intact {
 			t.Fatal(report.Problem)
 		}
-		_, err := evidence.Backup(t.Context(), h.Home, filepath.Join(t.TempDir(), "backup.zip"), true)
+		_, err := evidence.Backup(t.Context(), h.Home, filepath.Join(t.TempDir(), "backup.zip"))
 		must(t, err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/evidence"
+	"github.com/ancientos/ancient/host/repair"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
@@ -115,9 +116,9 @@ func TestEveryKindOfDamageIsFoundAndCanBeAccepted(t *testing.T) {
 			if verify(t, w.Home).Intact {
 				t.Fatal("the damage was not noticed")
 			}
-			problem, err := evidence.Acceptance{}.Problem(t.Context(), w.Home)
+			problem, err := repair.Acceptance{}.Problem(t.Context(), w.Home)
 			must(t, err)
-			_, err = evidence.Acceptance{}.Accept(t.Context(), w.Home, problem, time.Now())
+			_, err = repair.Acceptance{}.Accept(t.Context(), w.Home, problem, time.Now())
 			must(t, err)
 			if report := verify(t, w.Home); !report.Intact || len(report.Repairs) != 1 || !strings.Contains(report.Repairs[0].Summary, problem) {
 				t.Fatalf("after accepting: %+v", report)

@@ -97,7 +97,7 @@ func awaitCheckpoint(ctx context.Context, h home.Home) error {
 	}
 	for deadline := time.Now().Add(10 * time.Second); ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 		_, absent := h.Server()
-		if checkpoint, err := readCheckpoint(h); err != nil || checkpoint.N >= size {
+		if checkpoint, err := ReadCheckpoint(h); err != nil || checkpoint.N >= size {
 			return err
 		}
 		if absent != nil || time.Now().After(deadline) {

@@ -63,8 +63,10 @@ func unzip(t testing.TB, path string) files {
 	must(t, err)
 	all := files{}
 	for _, file := range archive.File {
-		all[file.Name], err = fs.ReadFile(archive, file.Name)
-		must(t, err)
+		if !file.Mode().IsDir() {
+			all[file.Name], err = fs.ReadFile(archive, file.Name)
+			must(t, err)
+		}
 	}
 	must(t, archive.Close())
 	return all

@@ -54,7 +54,7 @@ func newWorld(t *testing.T) *world {
 	w.done = me.Submit(write("once")).Review
 	me.Decide(w.done.ApproveBinding)
 	w.sign()
-	_, err := evidence.Backup(t.Context(), h, w.earlier, true)
+	_, err := evidence.Backup(t.Context(), h, w.earlier)
 	must(t, err)
 
 	me.Execute(w.done.Action)

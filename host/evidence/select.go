@@ -106,7 +106,7 @@ func Each(from store.Reader, records zeus.Set, visit func(*zeus.Record) error) e
 }
 
 func policyIn(r *zeus.Record) (policy kernel.Policy, ok bool) {
-	ok = r.Kind == zeus.KindPolicy && json.Unmarshal(valueOf(r), &policy) == nil
+	ok = r.Kind == zeus.KindPolicy && json.Unmarshal(r.Value(), &policy) == nil
 	return policy, ok
 }
 

@@ -1,5 +1,5 @@
-// Package evidence is what people do with a home's log: check it, hand parts of
-// it to others, replay those, and go on after a break or from a backup.
+// Package evidence is what people do with a home's log: check it, back it up,
+// hand parts of it to others, and replay those.
 package evidence
 
 import (
@@ -56,7 +56,7 @@ func Verify(ctx context.Context, h home.Home, kept string) (report Report, err e
 	}
 	var foreign tlog.Tree
 	if kept != "" {
-		if foreign, err = openKept(h, kept); err != nil {
+		if foreign, err = OpenKept(h, kept); err != nil {
 			return report, err
 		}
 	}
@@ -107,7 +107,8 @@ func Require(h home.Home) error {
 	return errors.New(h.Dir + " holds no evidence: `ancient serve` has never run there")
 }
 
-func openKept(h home.Home, text string) (tlog.Tree, error) {
+// OpenKept verifies a checkpoint that was kept elsewhere.
+func OpenKept(h home.Home, text string) (tlog.Tree, error) {
 	key, err := zeus.ReadVerifier(h.PublicKey())
 	if err != nil {
 		return tlog.Tree{}, err
@@ -122,7 +123,7 @@ func openKept(h home.Home, text string) (tlog.Tree, error) {
 // readSigned runs read on one view of the store. The checkpoint is read first,
 // so that beside a server the view is never the older of the two.
 func readSigned(h home.Home, read func(store.Reader, zeus.Checkpoint) error) error {
-	checkpoint, err := readCheckpoint(h)
+	checkpoint, err := ReadCheckpoint(h)
 	return Read(h, func(from store.Reader) error {
 		if err != nil {
 			return err
@@ -131,7 +132,8 @@ func readSigned(h home.Home, read func(store.Reader, zeus.Checkpoint) error) err
 	})
 }
 
-func readCheckpoint(h home.Home) (zeus.Checkpoint, error) {
+// ReadCheckpoint returns the home's checkpoint, verified with its public key.
+func ReadCheckpoint(h home.Home) (zeus.Checkpoint, error) {
 	key, err := zeus.ReadVerifier(h.PublicKey())
 	if err != nil {
 		return zeus.Checkpoint{}, zeus.Breakf("%v", err)

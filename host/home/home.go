@@ -62,11 +62,27 @@ func (h Home) Plugins() string { return filepath.Join(h.Dir, "plugins") }
 // Workspace is the only folder of the home that actions may reach.
 func (h Home) Workspace() string { return filepath.Join(h.Dir, "workspace") }
 
+// Trash holds what actions deleted or overwrote, for undo.
+func (h Home) Trash() string { return filepath.Join(h.Dir, "trash") }
+
 // Modules is the folder of the WASM modules that have run, by hash.
 func (h Home) Modules() string { return filepath.Join(h.Dir, "modules") }
 
 // Cache is the folder of compiled code, which can be deleted at any time.
 func (h Home) Cache() string { return filepath.Join(h.Dir, "cache") }
+
+// ScratchPrefix and ReplacedPrefix begin the names of the folders for work in
+// progress, and for what a repair replaced.
+const (
+	ScratchPrefix  = ".work-"
+	ReplacedPrefix = "replaced-"
+)
+
+// Scratch makes a folder in the home, from which files can be renamed into place.
+func (h Home) Scratch() (dir string, remove func(), err error) {
+	dir, err = os.MkdirTemp(h.Dir, ScratchPrefix)
+	return dir, func() { _ = os.RemoveAll(dir) }, err // a leftover only takes room
+}
 
 // Prepare creates the folders that are missing.
 func (h Home) Prepare() error {

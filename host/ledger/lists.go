@@ -55,17 +55,12 @@ type Selection struct {
 	Rows  []*Row
 	Total int
 	More  bool
-	// ByRequester divides Total.
-	ByRequester map[string]int
 }
 
 // Select is Page for a test of each row. It reads every open action.
 func (b *Board) Select(match func(*Row) bool, now action.Time, after Position, limit int) Selection {
 	rows := b.Open(func(row *Row) bool { return !row.Lapsed(now) && match(row) })
-	s := Selection{Total: len(rows), ByRequester: map[string]int{}}
-	for _, row := range rows {
-		s.ByRequester[row.Requester]++
-	}
+	s := Selection{Total: len(rows)}
 	rows = slices.DeleteFunc(rows, func(row *Row) bool { return row.Position().compare(after) <= 0 })
 	slices.SortFunc(rows, byPosition)
 	s.Rows, s.More = rows[:min(len(rows), limit)], len(rows) > limit

@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
-	"github.com/ancientos/ancient/wasm/card"
 )
 
 // ErrPruned means that a record's payload, or that of its plan, is gone.
@@ -31,9 +30,9 @@ const prunable = `SELECT log.n, length(log.payload) FROM log
 		WHEN log.seal <> x'' THEN actions.outcome <> '' AND latest.at < ?1
 		ELSE log.at < ?1 AND log.n NOT IN (SELECT record FROM settings) END`
 
-// Prune removes old payloads, in the transaction of the record that accounts
-// for them, and then rewrites the file without their bytes.
-func (l *Ledger) Prune(before time.Time, dryRun bool) (pruned Pruned, err error) {
+// Prune records which old payloads it will remove, removes them, and rewrites
+// the file without their bytes. room is how many bytes the disk has free.
+func (l *Ledger) Prune(before time.Time, dryRun bool, room int64) (pruned Pruned, err error) {
 	var records zeus.Set
 	err = store.Each(l.db, func(row *sql.Rows) error {
 		var n, size int64
@@ -49,18 +48,21 @@ func (l *Ledger) Prune(before time.Time, dryRun bool) (pruned Pruned, err error)
 	}
 	if pruned.Records > 0 {
 		summary := fmt.Sprintf("The content of %d records from before %s was pruned", pruned.Records, before.UTC().Format(time.RFC3339))
-		if err := l.remove(records.Spans(), summary); err != nil {
+		if err := l.account(records.Spans(), summary); err != nil {
 			return pruned, err
+		}
+		if err := l.remove(records, room); err != nil {
+			return pruned, fmt.Errorf("only some of the content was removed: prune again (%w)", err)
 		}
 	}
 	// Even with nothing to remove, since the last prune may have stopped here.
 	if err := l.db.Compact(); err != nil {
-		return pruned, fmt.Errorf("the content was removed, but its bytes may still be in the file: prune again (%w)", err)
+		return pruned, fmt.Errorf("the content was removed, and new records reuse its room, but the file could not be rewritten, so its bytes may still be there: prune again when the disk has more room (%w)", err)
 	}
 	return pruned, nil
 }
 
-func (l *Ledger) remove(spans []zeus.Span, summary string) error {
+func (l *Ledger) account(spans []zeus.Span, summary string) error {
 	value, err := json.Marshal(zeus.Removal{Removed: spans})
 	if err != nil {
 		return err
@@ -69,18 +71,31 @@ func (l *Ledger) remove(spans []zeus.Span, summary string) error {
 	if err != nil {
 		return err
 	}
+	return l.log.Append(&zeus.Entry{Record: zeus.Record{Kind: zeus.KindPrune, Prev: zeus.None, Payload: payload}})
+}
+
+// remove works in batches whose WAL fits the disk. It goes oldest first, so an
+// action loses its plan, and reads as pruned, before it loses anything else.
+func (l *Ledger) remove(records zeus.Set, room int64) error {
+	const roomPerRecord, fewest, most = 16 << 10, 32, 20_000
 	defer l.cache.Purge()
-	return l.log.Append(&zeus.Entry{
-		Record: zeus.Record{Kind: zeus.KindPrune, Prev: zeus.None, Payload: payload},
-		Write: func(tx *store.Tx, _ *zeus.Record) error {
-			for _, span := range spans {
-				if err := tx.Exec("UPDATE log SET salt = NULL, payload = NULL WHERE n BETWEEN ? AND ?", span[0], span[1]); err != nil {
+	for batch := range slices.Chunk(slices.Collect(records.All), int(min(max(room/roomPerRecord, fewest), most))) {
+		if room < most*roomPerRecord {
+			_ = l.db.EmptyWAL() // the batch may fit even so
+		}
+		err := l.db.Transact(func(tx *store.Tx) error {
+			for _, n := range batch {
+				if err := tx.Exec("UPDATE log SET salt = NULL, payload = NULL WHERE n = ?", n); err != nil {
 					return err
 				}
 			}
 			return nil
-		},
-	})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readPruned returns an ended action whose payloads are gone, from its sealed row.
@@ -88,25 +103,12 @@ func readPruned(from store.Reader, row *Row) (*action.Action, error) {
 	if row.Outcome == "" {
 		return nil, zeus.Breakf("the content of the open action %s was removed", row.ID)
 	}
-	chain, err := zeus.Chain(from, row.Record)
+	a := row.Remains()
+	err := from.QueryRow(`WITH RECURSIVE chain(at, prev) AS (SELECT at, prev FROM log WHERE n = ?
+		UNION ALL SELECT log.at, log.prev FROM chain JOIN log ON log.n = chain.prev AND log.prev < log.n)
+		SELECT count(*), min(at) FROM chain`, row.Record).Scan(&a.Revision, (*int64)(&a.Created))
 	if err != nil {
-		return nil, err
+		return nil, store.Unavailable(err)
 	}
-	a := row.remains()
-	a.Revision, a.Created = int64(len(chain)), action.Time(chain[0].At)
 	return a, nil
-}
-
-// remains is all that the row tells of its action.
-func (r *Row) remains() *action.Action {
-	a := &action.Action{
-		ID: r.ID, Key: r.Key, State: r.State, Outcome: r.Outcome, Created: r.Opened, Updated: r.Updated,
-		First: r.First, Record: r.Record, Pruned: true, Detail: "Its details are no longer in the evidence.",
-		Plan: &action.Plan{Requester: r.Requester, Owner: r.Owner, Channel: r.Channel, Capability: r.Capability, Mode: card.AutoExecute},
-	}
-	for id := range strings.FieldsSeq(r.Reviews) {
-		a.Plan.Mode = card.RequireLich
-		a.Reviews = append(a.Reviews, action.Review{ID: id, State: card.ReviewVoid, Created: r.Opened, Expires: r.Expires})
-	}
-	return a
 }

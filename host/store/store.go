@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -63,15 +64,38 @@ func Create(path string) error {
 	return file.Close()
 }
 
-// OpenReadOnly opens an existing store for reading, beside a server or not.
+// OpenReadOnly opens an existing store for reading, beside a server or not, and
+// also on a disk that is full or read-only.
 func OpenReadOnly(path string) (*sql.DB, error) {
+	db, err := openReaders(path, "mode=ro")
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && slices.Contains(cannotShare, failure.Code()&0xff) {
+		// SQLite cannot make the files that readers share with a writer, so there is no writer.
+		return openReaders(path, unshared(path))
+	}
+	return db, err
+}
+
+var cannotShare = []int{sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL}
+
+// unshared returns the options for reading a store without creating any file.
+func unshared(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	if wal, err := os.Stat(path + "-wal"); err != nil || wal.Size() == 0 {
+		return "mode=ro&immutable=1"
+	}
+	return "mode=ro&vfs=unix-none&_pragma=locking_mode(EXCLUSIVE)" // which keeps the WAL's index in memory
+}
+
+func openReaders(path, options string) (*sql.DB, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, Unavailable(err)
 	}
 	if err := CheckFormat(path); err != nil {
 		return nil, err
 	}
-	db, err := open(path, "mode=ro")
+	db, err := open(path, options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +114,7 @@ func Open(path string) (_ *DB, err error) {
 		return nil, err
 	}
 	db := new(DB)
-	if db.DB, err = OpenReadOnly(path); err != nil {
+	if db.DB, err = openReaders(path, "mode=ro"); err != nil {
 		return nil, err
 	}
 	defer func() {

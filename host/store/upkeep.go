@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -35,13 +36,17 @@ func CheckFormat(path string) error {
 func (db *DB) Compact() error { return db.change(db.compact) }
 
 func (db *DB) compact() error {
-	ctx := context.Background()
-	if _, err := db.tx.conn.ExecContext(ctx, "VACUUM"); err != nil {
-		return err
-	}
+	_, err := db.tx.conn.ExecContext(context.Background(), "VACUUM")
+	return cmp.Or(err, db.emptyWAL()) // also after a failure, which may have filled the disk with it
+}
+
+// EmptyWAL folds the WAL into the file, and gives its room back to the disk.
+func (db *DB) EmptyWAL() error { return db.change(db.emptyWAL) }
+
+func (db *DB) emptyWAL() error {
 	var busy bool
 	var frames, moved int64
-	err := db.tx.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
+	err := db.tx.conn.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
 	if err == nil && busy {
 		err = errors.New("a reader still holds the old pages")
 	}

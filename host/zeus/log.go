@@ -136,20 +136,18 @@ func (l *Log) WriteFailure() error {
 // before it gets that entry's index as its Prev.
 func (l *Log) Append(entries ...*Entry) error {
 	for i, e := range entries {
-		if e.salt(); i > 0 && e.Subject != "" && e.Subject == entries[i-1].Subject {
+		if e.AddSalt(); i > 0 && e.Subject != "" && e.Subject == entries[i-1].Subject {
 			e.follows = entries[i-1]
 		}
 	}
 	return l.group.Do(entries)
 }
 
-func (e *Entry) salt() {
+// AddSalt gives the entry its salt and digest.
+func (e *Entry) AddSalt() {
 	e.Salt = make([]byte, saltSize)
 	_, _ = rand.Read(e.Salt) // it never fails
 	e.Digest = digest(e.Salt, e.Payload)
-	if e.Seal == nil {
-		e.Seal = []byte{}
-	}
 }
 
 func (l *Log) commit(appends [][]*Entry) error {
@@ -161,7 +159,13 @@ func (l *Log) commit(appends [][]*Entry) error {
 		if err := tx.IfForeign(func() error { return l.Reaudit(frontier.Tree()) }); err != nil {
 			return err
 		}
-		return insert(tx, &frontier, batch, l.now().UnixMicro())
+		at := l.now().UnixMicro()
+		for _, e := range batch {
+			if err := frontier.Insert(tx, e, at); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if l.NoteBreak(err) {
 		return l.Broken()
@@ -191,24 +195,21 @@ func (e *Entry) announce() {
 	}
 }
 
-func insert(tx *store.Tx, frontier *Frontier, batch []*Entry, at int64) error {
-	var leaf, hashes []byte
-	for _, e := range batch {
-		if e.Index, e.At = frontier.size, at; e.follows != nil {
-			e.Prev = e.follows.Index
-		}
-		leaf = e.Leaf(leaf[:0])
-		hashes = frontier.Add(leaf, hashes[:0])
-		err := tx.Exec("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			e.Index, e.At, string(e.Kind), e.Subject, e.Prev, e.Seal, e.Digest, hashes, e.Salt, e.Payload)
-		if err == nil && e.Write != nil {
-			err = e.Write(tx, &e.Record)
-		}
-		if err != nil {
-			return err
-		}
+// Insert stores a salted entry as the next record, and adds it to the frontier.
+func (f *Frontier) Insert(tx *store.Tx, e *Entry, at int64) error {
+	if e.Index, e.At = f.size, at; e.follows != nil {
+		e.Prev = e.follows.Index
 	}
-	return nil
+	if e.Seal == nil {
+		e.Seal = []byte{}
+	}
+	hashes := f.Add(e.Leaf(make([]byte, 0, 256)), nil)
+	err := tx.Exec("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		e.Index, e.At, string(e.Kind), e.Subject, e.Prev, e.Seal, e.Digest, hashes, e.Salt, e.Payload)
+	if err == nil && e.Write != nil {
+		err = e.Write(tx, &e.Record)
+	}
+	return err
 }
 
 func (l *Log) signSoon() {

@@ -16,6 +16,15 @@ type Note struct {
 	Value   json.RawMessage `json:"value,omitempty"`
 }
 
+// Value returns the value that a record gives its setting, or nil if it is cleared or cannot be read.
+func (r *Record) Value() []byte {
+	var note Note
+	if r.CheckPayload() != nil || json.Unmarshal(r.Payload, &note) != nil || string(note.Value) == "null" {
+		return nil
+	}
+	return note.Value
+}
+
 // Change is a recent note, for the reports.
 type Change struct {
 	At      int64
@@ -116,12 +125,13 @@ func (s *Settings) append(record Record, note Note) (err error) {
 		}
 	}}
 	if record.Subject != "" {
-		entry.Write = pointSetting
+		entry.Write = PointSetting
 	}
 	return s.log.Append(entry)
 }
 
-func pointSetting(tx *store.Tx, r *Record) error {
+// PointSetting makes r the latest record of the setting that is its subject.
+func PointSetting(tx *store.Tx, r *Record) error {
 	return tx.Exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", r.Subject, r.Index)
 }
 

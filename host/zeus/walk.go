@@ -35,18 +35,3 @@ func (r *Record) Clone() Record {
 	c.Seal, c.Digest, c.Salt, c.Payload = bytes.Clone(r.Seal), bytes.Clone(r.Digest), bytes.Clone(r.Salt), bytes.Clone(r.Payload)
 	return c
 }
-
-// Chain returns the records of one subject, oldest first, up to record last.
-func Chain(from store.Reader, last int64) ([]Record, error) {
-	var chain []Record
-	err := store.Each(from, func(row *sql.Rows) error {
-		chain = append(chain, Record{})
-		record := &chain[len(chain)-1]
-		if err := record.Scan(row); err != nil {
-			return err
-		}
-		return record.CheckPayload()
-	}, `WITH RECURSIVE chain(n) AS (SELECT ? UNION SELECT prev FROM log JOIN chain USING (n))
-	    SELECT `+Columns+` FROM chain JOIN log USING (n) ORDER BY n`, last)
-	return chain, err
-}

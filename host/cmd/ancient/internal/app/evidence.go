@@ -13,6 +13,7 @@ import (
 	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/repair"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/oracle"
@@ -20,10 +21,10 @@ import (
 
 // The operations on the evidence, and the look at a server, which probes its providers if asked.
 const (
-	PruneEvidence control.Op[PruneRequest, ledger.Pruned]          = "evidence.prune"
-	AcceptBreak   control.Op[evidence.Acceptance, evidence.Repair] = "evidence.accept"
-	RestoreBackup control.Op[RestoreRequest, evidence.Restored]    = "restore"
-	Inspect       control.Op[bool, Condition]                      = "inspect"
+	PruneEvidence control.Op[PruneRequest, ledger.Pruned]        = "evidence.prune"
+	AcceptBreak   control.Op[repair.Acceptance, evidence.Repair] = "evidence.accept"
+	RestoreBackup control.Op[RestoreRequest, repair.Restored]    = "restore"
+	Inspect       control.Op[bool, Condition]                    = "inspect"
 )
 
 // PruneRequest asks for the payloads from before a time to be removed.
@@ -102,34 +103,34 @@ func (r repairs) handle(mux *http.ServeMux) {
 	RestoreBackup.Handle(mux, r.restore)
 }
 
-func (r repairs) witness() *evidence.Witness {
+func (r repairs) witness() *repair.Witness {
 	if r.served == nil {
 		return nil
 	}
 	log, _ := r.served.Host.Evidence()
-	witness := &evidence.Witness{Tree: log.Tree()}
+	witness := &repair.Witness{Tree: log.Tree()}
 	if broken := log.Broken(); broken != nil {
 		witness.Problem = broken.Problem
 	}
 	return witness
 }
 
-func (r repairs) accept(ctx context.Context, request evidence.Acceptance) (repair evidence.Repair, err error) {
+func (r repairs) accept(ctx context.Context, request repair.Acceptance) (result evidence.Repair, err error) {
 	r.sign()
 	request.Witness = r.witness()
 	problem, err := request.Problem(ctx, r.home)
 	if err != nil {
-		return repair, err
+		return result, err
 	}
 	if request.DryRun {
 		return request.Accept(ctx, r.home, problem, time.Now())
 	}
 	err = r.maintain(func() (err error) {
 		request.Witness = r.witness() // closing may have added records
-		repair, err = request.Accept(ctx, r.home, problem, time.Now())
+		result, err = request.Accept(ctx, r.home, problem, time.Now())
 		return err
 	})
-	return repair, err
+	return result, err
 }
 
 // sign brings the checkpoint up to date, so that the loss of the very last records shows too.
@@ -140,8 +141,8 @@ func (r repairs) sign() {
 	}
 }
 
-func (r repairs) restore(ctx context.Context, request RestoreRequest) (restored evidence.Restored, err error) {
-	backup, err := evidence.Unpack(ctx, r.home, request.File)
+func (r repairs) restore(ctx context.Context, request RestoreRequest) (restored repair.Restored, err error) {
+	backup, err := repair.Unpack(ctx, r.home, request.File)
 	if err != nil {
 		return restored, err
 	}

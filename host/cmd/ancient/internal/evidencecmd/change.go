@@ -9,6 +9,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/page"
 	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/host/repair"
 	"github.com/ancientos/ancient/host/zeus"
 )
 
@@ -36,7 +37,7 @@ func pruneCommand(find page.Finder) *cobra.Command {
 }
 
 func acceptCommand(find page.Finder) *cobra.Command {
-	var request evidence.Acceptance
+	var request repair.Acceptance
 	cmd := &cobra.Command{
 		Use: "accept", Short: "Record a break in the log, void the open approvals, and go on", Args: cobra.NoArgs,
 		Long: `Record a break in the log, void the open approvals, and go on.
@@ -53,15 +54,15 @@ See the list first with --dry-run.`,
 		if err = errors.Join(err, evidence.Require(h)); err != nil {
 			return err
 		}
-		repair, err := app.AcceptBreak.Call(p.Context(), h, request)
-		if p.Value = repair; request.DryRun {
+		result, err := app.AcceptBreak.Call(p.Context(), h, request)
+		if p.Value = result; request.DryRun {
 			p.Say("A dry run: nothing was changed. This is what accepting would do.")
 		}
-		sayAccepted(p, repair)
+		sayAccepted(p, result)
 		if !request.DryRun {
-			p.Aside(h, repair)
+			p.Aside(h, result)
 			p.Say("The break is recorded, and actions can run again.")
-		} else if len(repair.Revoked) > 0 && !request.KeepTokens {
+		} else if len(result.Revoked) > 0 && !request.KeepTokens {
 			p.Say("If you had revoked none of those, --keep-tokens keeps them.")
 		}
 		return err

@@ -101,6 +101,12 @@ func sayDetails(p *page.Page, r *zeus.Record) {
 	if a := payload.Action; !a.State.Open() {
 		field("why", a.Detail)
 		field("reported", strings.TrimSpace(a.Result))
+		if a.ResultDigest != "" {
+			field("read", page.Count(a.ResultSize, "byte")+" with the SHA-256 "+a.ResultDigest)
+		}
+		for _, review := range a.Reviews {
+			field("reason", review.Reason)
+		}
 		for _, step := range a.Steps {
 			field("observed", step.Observed)
 		}

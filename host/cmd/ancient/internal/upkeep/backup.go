@@ -22,14 +22,22 @@ func Commands(find page.Finder) []*cobra.Command {
 
 func backupCommand(find page.Finder) *cobra.Command {
 	cmd := &cobra.Command{Use: "backup FILE", Short: "Copy the home to a new file, also while it is served", Args: cobra.ExactArgs(1)}
-	skip := cmd.Flags().Bool("skip-workspace", false, "leave out workspace/")
+	skipWorkspace := cmd.Flags().Bool("skip-workspace", false, "leave out workspace/ and trash/")
+	skipTrash := cmd.Flags().Bool("skip-trash", false, "leave out trash/, which holds what undo would bring back")
 	return page.On(find, cmd, func(h home.Home, args []string, p *page.Page) error {
 		if err := checkDestination(h, args[0]); err != nil {
 			return err
 		}
-		report, err := evidence.Backup(p.Context(), h, args[0], !*skip)
+		var leaveOut []string
+		if *skipWorkspace {
+			leaveOut = []string{h.Workspace(), h.Trash()}
+		} else if *skipTrash {
+			leaveOut = []string{h.Trash()}
+		}
+		report, err := evidence.Backup(p.Context(), h, args[0], leaveOut...)
 		p.Value = report
 		p.Say("Wrote %s: %s and %s, found intact.", args[0], page.Count(report.Records, "record"), page.Count(report.Actions, "action"))
+		p.List("Left out, since pipes, sockets and devices hold no data", report.Skipped)
 		p.Say("It holds the signing key and the operator's token: keep it as you would a password.")
 		return err
 	})

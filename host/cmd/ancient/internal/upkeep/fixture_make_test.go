@@ -125,7 +125,7 @@ func writeFixture(t *testing.T, h *apptest.Host, want expected) {
 	_, err := evidence.Export(t.Context(), h.Home, evidence.Scope{Action: want.Actions["drifted"].ID}, filepath.Join(dir, "export.zip"), h.Now())
 	must(t, err)
 	must(t, os.RemoveAll(h.Home.Modules()))
-	_, err = evidence.Backup(t.Context(), h.Home, filepath.Join(dir, "home.zip"), true)
+	_, err = evidence.Backup(t.Context(), h.Home, filepath.Join(dir, "home.zip"))
 	must(t, err)
 	for _, file := range openZip(t, filepath.Join(dir, "home.zip")).File {
 		content, err := file.Open()

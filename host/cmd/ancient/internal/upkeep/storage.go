@@ -10,19 +10,13 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/disk"
-
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/page"
 	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
 )
 
-const (
-	serverPatience = 30 * time.Second
-	// Below leastRoom a write may soon fail. Pruning and repairs need twice the store's size.
-	leastRoom, goodRoom = 50 << 20, 500 << 20
-)
+const serverPatience = 30 * time.Second
 
 func (d *doctor) checkHome() bool {
 	_, err := os.ReadDir(d.home.Dir)
@@ -67,26 +61,17 @@ func (d *doctor) checkPermissions() {
 	}
 }
 
-func (d *doctor) storeSize() (size uint64) {
-	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(d.home.Database() + suffix); err == nil {
-			size += uint64(info.Size())
-		}
-	}
-	return size
-}
-
 func (d *doctor) checkDisk() {
 	const remedy = "Free some room; `ancient evidence prune --before 90d` shrinks the store. Nothing runs while evidence cannot be written."
-	usage, err := disk.Usage(d.home.Dir)
+	room, err := d.home.Room()
 	if err != nil {
 		d.found(warning, "disk", "its room cannot be told: "+err.Error(), "Check it by hand.")
 		return
 	}
-	switch detail := fmt.Sprintf("%d MiB free", usage.Free>>20); {
-	case usage.Free < leastRoom:
+	switch detail := fmt.Sprintf("%d MiB free", room.Free>>20); {
+	case room.Critical():
 		d.found(fault, "disk", "only "+detail, remedy)
-	case usage.Free < max(goodRoom, 2*d.storeSize()):
+	case room.Low():
 		d.found(warning, "disk", "only "+detail, remedy)
 	default:
 		d.ok("disk", "%s", detail)
@@ -119,7 +104,8 @@ func (d *doctor) checkEvidence(ctx context.Context) {
 	case d.server != nil && d.server.StoreProblem != "":
 		d.found(fault, "store", d.server.StoreProblem, "See to the disk's room and the file's owner. If the file was replaced, restart Ancient.")
 	default:
-		d.ok("store", "%.1f MiB, format %d", float64(d.storeSize())/(1<<20), store.Version)
+		room, _ := d.home.Room() // checkDisk reports its failure
+		d.ok("store", "%.1f MiB, format %d", float64(room.Store)/(1<<20), store.Version)
 	}
 	report, err := evidence.Verify(ctx, d.home, "")
 	if err == nil && report.Intact {

@@ -1,4 +1,4 @@
-package evidence
+package repair
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
@@ -37,10 +38,10 @@ type Witness struct {
 
 // Problem returns the break that Accept would record, or ErrIntact.
 func (a Acceptance) Problem(ctx context.Context, h home.Home) (string, error) {
-	if err := Require(h); err != nil {
+	if err := evidence.Require(h); err != nil {
 		return "", err
 	}
-	report, err := Verify(ctx, h, a.Checkpoint)
+	report, err := evidence.Verify(ctx, h, a.Checkpoint)
 	if err != nil {
 		return "", err
 	}
@@ -60,26 +61,26 @@ func (a Acceptance) Problem(ctx context.Context, h home.Home) (string, error) {
 // Accept replaces a broken store by one that holds what can be kept of it, with
 // no action open, and a record of the break. The broken store stays in a folder
 // of the home. Unless this is a dry run, the caller has the home to itself.
-func (a Acceptance) Accept(ctx context.Context, h home.Home, problem string, now time.Time) (Repair, error) {
+func (a Acceptance) Accept(ctx context.Context, h home.Home, problem string, now time.Time) (evidence.Repair, error) {
 	keys, renewed, err := zeus.RecoverKeys(h)
 	if err != nil {
-		return Repair{}, err
+		return evidence.Repair{}, err
 	}
 	signed, err := zeus.ReadCheckpoint(h, keys)
 	if err != nil {
-		signed, _ = readCheckpoint(h) // the public key may outlive the secret; else nothing is proved
+		signed, _ = evidence.ReadCheckpoint(h) // the public key may outlive the secret; else nothing is proved
 	}
 	r := &rebuild{
-		Repair: Repair{Problem: problem, Had: signed.N, Checkpoint: signed.Note, Folder: asideName(now), NewKey: renewed},
+		Repair: evidence.Repair{Problem: problem, Had: signed.N, Checkpoint: signed.Note, Folder: asideName(now), NewKey: renewed},
 		home:   h, kind: zeus.KindBreak, now: now, operator: operatorSecret(h),
 		summary: "A break was accepted: " + problem, cause: "a break in the evidence was accepted",
 	}
 	if signed.N == 0 {
 		r.Checkpoint = ""
 	}
-	dir, remove, err := scratch(h)
+	dir, remove, err := h.Scratch()
 	if err != nil {
-		return Repair{}, err
+		return evidence.Repair{}, err
 	}
 	defer remove()
 	path := filepath.Join(dir, "new.db")
@@ -107,7 +108,7 @@ func (a Acceptance) Accept(ctx context.Context, h home.Home, problem string, now
 // survey decides how many records stay, and whether any that were lost could have been a revocation.
 func (a Acceptance) survey(ctx context.Context, r *rebuild, signed tlog.Tree) error {
 	if r.base != nil {
-		found, err := zeus.TakeSurvey(ctx, r.base, signed)
+		found, err := takeSurvey(ctx, r.base, signed)
 		if err != nil {
 			return err
 		}
@@ -123,7 +124,7 @@ func (a Acceptance) survey(ctx context.Context, r *rebuild, signed tlog.Tree) er
 		whole = extends(a.Witness.Tree) && whole
 	}
 	if a.Checkpoint != "" {
-		kept, err := openKept(r.home, a.Checkpoint)
+		kept, err := evidence.OpenKept(r.home, a.Checkpoint)
 		if err != nil {
 			return err
 		}

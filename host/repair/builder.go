@@ -1,4 +1,4 @@
-package zeus
+package repair
 
 import (
 	"context"
@@ -6,35 +6,31 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/mod/sumdb/tlog"
-
 	"github.com/ancientos/ancient/host/store"
+	"github.com/ancientos/ancient/host/zeus"
 )
 
-// Builder writes a whole log into an empty store, in one transaction: first a
+// builder writes a whole log into an empty store, in one transaction: first a
 // copy of another log's start, then records of its own.
-type Builder struct {
+type builder struct {
 	Tx  *store.Tx
 	Now time.Time
 	// Threads holds the first and the latest record of each subject.
-	Threads map[string]Span
+	Threads map[string]zeus.Span
 	// Lost are the copied records whose payload was damaged, or removed unaccounted for.
-	Lost Set
+	Lost zeus.Set
 
-	frontier Frontier
+	frontier zeus.Frontier
 }
 
-// Tree returns the size and root so far.
-func (b *Builder) Tree() tlog.Tree { return b.frontier.Tree() }
-
-// Copy copies the first size records of a log, which a Survey found sound.
-func (b *Builder) Copy(ctx context.Context, from store.Reader, size int64) error {
-	b.Threads = map[string]Span{}
+// Copy copies the first size records of a log, which a survey found sound.
+func (b *builder) Copy(ctx context.Context, from store.Reader, size int64) error {
+	b.Threads = map[string]zeus.Span{}
 	if size == 0 {
 		return nil
 	}
-	var empty, accounted Set
-	err := Walk(ctx, from, func(r *Record, _ []byte) error {
+	var empty, accounted zeus.Set
+	err := zeus.Walk(ctx, from, func(r *zeus.Record, _ []byte) error {
 		if r.Index < 0 {
 			return nil
 		}
@@ -43,7 +39,7 @@ func (b *Builder) Copy(ctx context.Context, from store.Reader, size int64) error
 			empty.Add(r.Index)
 		}
 		accounted.AddSpans(r.Removed())
-		if err := b.add(&Entry{Record: *r}, r.At); err != nil || b.frontier.size < size {
+		if err := b.add(&zeus.Entry{Record: *r}, r.At); err != nil || b.frontier.Size() < size {
 			return err
 		}
 		return errUnsound
@@ -60,29 +56,26 @@ func (b *Builder) Copy(ctx context.Context, from store.Reader, size int64) error
 }
 
 // Append adds an entry after its subject's latest record.
-func (b *Builder) Append(e *Entry) error {
-	e.Prev = None
+func (b *builder) Append(e *zeus.Entry) error {
+	e.Prev = zeus.None
 	if thread, ok := b.Threads[e.Subject]; ok {
 		e.Prev = thread[1]
 	}
-	e.salt()
+	e.AddSalt()
 	return b.add(e, b.Now.UnixMicro())
 }
 
 // Put sets a setting, or clears it if value is nil.
-func (b *Builder) Put(subject string, kind Kind, summary string, value []byte) error {
-	payload, err := json.Marshal(Note{summary, value})
+func (b *builder) Put(subject string, kind zeus.Kind, summary string, value []byte) error {
+	payload, err := json.Marshal(zeus.Note{Summary: summary, Value: value})
 	if err != nil {
 		return err
 	}
-	return b.Append(&Entry{Record: Record{Kind: kind, Subject: subject, Payload: payload}})
+	return b.Append(&zeus.Entry{Record: zeus.Record{Kind: kind, Subject: subject, Payload: payload}})
 }
 
-func (b *Builder) add(e *Entry, at int64) error {
-	if e.Seal == nil {
-		e.Seal = []byte{}
-	}
-	if err := insert(b.Tx, &b.frontier, []*Entry{e}, at); err != nil || e.Subject == "" {
+func (b *builder) add(e *zeus.Entry, at int64) error {
+	if err := b.frontier.Insert(b.Tx, e, at); err != nil || e.Subject == "" {
 		return err
 	}
 	thread, known := b.Threads[e.Subject]
@@ -92,5 +85,5 @@ func (b *Builder) add(e *Entry, at int64) error {
 	if b.Threads[e.Subject] = thread; len(e.Seal) > 0 {
 		return nil
 	}
-	return pointSetting(b.Tx, &e.Record)
+	return zeus.PointSetting(b.Tx, &e.Record)
 }

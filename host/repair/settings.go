@@ -1,4 +1,4 @@
-package evidence
+package repair
 
 import (
 	"bytes"
@@ -27,17 +27,8 @@ func authority(subject string) string {
 	return ""
 }
 
-// valueOf returns a setting's value, or nil if it is cleared or cannot be read.
-func valueOf(record *zeus.Record) []byte {
-	var note zeus.Note
-	if record.CheckPayload() != nil || json.Unmarshal(record.Payload, &note) != nil || string(note.Value) == "null" {
-		return nil
-	}
-	return note.Value
-}
-
-// settleSettings records each setting that must differ from what the kept records say.
-func (r *rebuild) settleSettings(b *zeus.Builder, later map[string]zeus.Record) error {
+// reconcileSettings records each setting that must differ from what the kept records say.
+func (r *rebuild) reconcileSettings(b *builder, later map[string]zeus.Record) error {
 	subjects := slices.Collect(maps.Keys(later))
 	for subject := range b.Threads {
 		if !action.ValidID(action.Prefix, subject) {
@@ -52,24 +43,24 @@ func (r *rebuild) settleSettings(b *zeus.Builder, later map[string]zeus.Record) 
 		if subject == repairSubject || action.ValidID(action.Prefix, subject) {
 			continue
 		}
-		if err := r.settleSetting(b, subject, later); err != nil {
+		if err := r.reconcileSetting(b, subject, later); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *rebuild) settleSetting(b *zeus.Builder, subject string, later map[string]zeus.Record) error {
+func (r *rebuild) reconcileSetting(b *builder, subject string, later map[string]zeus.Record) error {
 	var kept zeus.Record
 	thread, copied := b.Threads[subject]
 	if copied {
-		kept, _ = zeus.Read(r.base, thread[1]) // valueOf sees to a damaged one
+		kept, _ = zeus.Read(r.base, thread[1]) // a damaged one has no Value
 	}
-	was, name := valueOf(&kept), authority(subject)
+	was, name := kept.Value(), authority(subject)
 	newer, changed := later[subject]
 	latest, value := was, was
 	if changed {
-		latest = valueOf(&newer)
+		latest = newer.Value()
 	}
 	switch {
 	case subject == operatorSubject && r.operator != "":

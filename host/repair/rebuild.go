@@ -1,4 +1,7 @@
-package evidence
+// Package repair replaces a home's store, after a break or from a backup. It
+// copies the records that can be trusted into a new store, ends every open
+// action, keeps revoked tokens revoked, and records what it did.
+package repair
 
 import (
 	"bytes"
@@ -12,6 +15,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/store"
@@ -21,37 +25,10 @@ import (
 // repairSubject is the setting that holds the latest Repair.
 const repairSubject = "repair"
 
-// Repair is what accepting a break, or restoring a backup, did. It is the value
-// of the record of either.
-type Repair struct {
-	// Problem is the break.
-	Problem string `json:"problem,omitempty"`
-	// Kept records stay as they were, of the Had that the log is known to have had.
-	Kept int64 `json:"kept"`
-	Had  int64 `json:"had"`
-	// Proved says that a checkpoint vouches for the kept records.
-	Proved bool `json:"proved"`
-	// Removed are the kept records whose content was damaged or missing.
-	zeus.Removal
-	// Checkpoint is the one that the home had, and Folder where its store now lies.
-	Checkpoint string `json:"checkpoint,omitempty"`
-	Folder     string `json:"folder,omitempty"`
-	NewKey     bool   `json:"new_key,omitempty"`
-
-	// Voided are the actions that waited, and Halted those that were executing.
-	Voided []string `json:"voided,omitempty"`
-	Halted []string `json:"halted,omitempty"`
-	// Carried counts the ended actions of which only the last state was kept.
-	Carried int `json:"carried,omitempty"`
-	// Revoked and Live are tokens and grants.
-	Revoked []string `json:"revoked,omitempty"`
-	Live    []string `json:"live,omitempty"`
-}
-
 // rebuild makes the store that will replace a home's: the first Kept records of
 // base, then what must not be forgotten of the home's own, then the Repair.
 type rebuild struct {
-	Repair
+	evidence.Repair
 	home           home.Home
 	base, later    store.Reader // nil if unreadable
 	kind           zeus.Kind
@@ -74,22 +51,22 @@ func (r *rebuild) write(ctx context.Context, path string) (tree tlog.Tree, err e
 		return tree, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	err = db.Transact(func(tx *store.Tx) error { return r.fill(ctx, &zeus.Builder{Tx: tx, Now: r.now}) })
+	err = db.Transact(func(tx *store.Tx) error { return r.fill(ctx, &builder{Tx: tx, Now: r.now}) })
 	if err != nil {
 		return tree, err
 	}
 	return ledger.Audit(ctx, db.DB)
 }
 
-func (r *rebuild) fill(ctx context.Context, b *zeus.Builder) error {
+func (r *rebuild) fill(ctx context.Context, b *builder) error {
 	if err := b.Copy(ctx, r.base, r.Kept); err != nil {
 		return err
 	}
 	actions, settings := r.readLater(ctx)
-	if err := r.settleSettings(b, settings); err != nil {
+	if err := r.reconcileSettings(b, settings); err != nil {
 		return err
 	}
-	salvage := ledger.Salvage{Into: b, Base: r.base, Later: r.later, LaterRecords: actions, Cause: r.cause}
+	salvage := salvage{Into: b, Base: r.base, Later: r.later, LaterRecords: actions, Cause: r.cause}
 	if err := salvage.Run(ctx); err != nil {
 		return err
 	}
@@ -129,7 +106,7 @@ func (r *rebuild) readLater(ctx context.Context) (actions map[string]int64, sett
 // readCurrent runs read on the home's store, or on nil if that cannot be opened.
 func readCurrent(h home.Home, read func(store.Reader) error) error {
 	opened := false
-	err := Read(h, func(from store.Reader) error {
+	err := evidence.Read(h, func(from store.Reader) error {
 		opened = true
 		return read(from)
 	})
@@ -146,16 +123,10 @@ func readCurrent(h home.Home, read func(store.Reader) error) error {
 	return read(nil)
 }
 
-// scratch makes a folder in the home, from which files can be renamed into place.
-func scratch(h home.Home) (dir string, remove func(), err error) {
-	dir, err = os.MkdirTemp(h.Dir, ".work-")
-	return dir, func() { _ = os.RemoveAll(dir) }, err // what is left is only litter
-}
-
 // asideName names the folder for what a repair replaces.
-func asideName(now time.Time) string { return asidePrefix + now.UTC().Format("20060102-150405.000") }
-
-const asidePrefix = "replaced-"
+func asideName(now time.Time) string {
+	return home.ReplacedPrefix + now.UTC().Format("20060102-150405.000")
+}
 
 // moveAside moves a file of the home, if there is one, into the repair's folder.
 func (r *rebuild) moveAside(name string) error {

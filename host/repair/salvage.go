@@ -1,29 +1,24 @@
-package ledger
+package repair
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// Salvaged is the kind of a record that carries an action's last known state
-// over from a store that was replaced. Its earlier records did not come along.
-const Salvaged zeus.Kind = "salvaged"
-
-// Salvage gives a log that is being rebuilt its actions, all of them ended: no
+// salvage gives a log that is being rebuilt its actions, all of them ended: no
 // approval that was given before can be trusted not to have been used.
-type Salvage struct {
-	Into *zeus.Builder
+type salvage struct {
+	Into *builder
 	// Base is the store whose records were copied. Later is the one that is being
 	// replaced, and LaterRecords its latest record of each action. Either may be nil.
 	Base, Later  store.Reader
@@ -40,7 +35,7 @@ type Salvage struct {
 }
 
 // Run writes the row of each action, after a last record for those that need one.
-func (s *Salvage) Run(ctx context.Context) error {
+func (s *salvage) Run(ctx context.Context) error {
 	s.taken = map[string]bool{}
 	pending := map[string]int64{} // by id, where it goes in the new log's order
 	maps.Copy(pending, s.LaterRecords)
@@ -76,7 +71,7 @@ func (s *Salvage) Run(ctx context.Context) error {
 }
 
 // endedRow returns the row of an action whose copied records need no other.
-func (s *Salvage) endedRow(id string) *Row {
+func (s *salvage) endedRow(id string) *ledger.Row {
 	thread, copied := s.Into.Threads[id]
 	if !copied {
 		return nil
@@ -86,27 +81,27 @@ func (s *Salvage) endedRow(id string) *Row {
 		return nil
 	}
 	row := rowIn(s.Base, id)
-	if row == nil || !bytes.Equal(row.seal(), seal) {
+	if row == nil || !row.SealedBy(seal) {
 		a := stateAt(s.Base, thread[1])
 		if a == nil {
 			return nil
 		}
-		row = newRow(a)
+		row = ledger.RowOf(a)
 	}
-	clashes := slices.ContainsFunc(row.names(), func(name string) bool { return s.taken[name] })
-	if row.Outcome == "" || clashes || !bytes.Equal(row.seal(), seal) {
+	clashes := slices.ContainsFunc(uniqueNames(row), func(name string) bool { return s.taken[name] })
+	if row.Outcome == "" || clashes || !row.SealedBy(seal) {
 		return nil
 	}
 	row.First, row.Record = thread[0], thread[1]
 	return row
 }
 
-func rowIn(from store.Reader, id string) *Row {
-	var row Row
-	if from == nil || row.scan(from.QueryRow("SELECT "+rowColumns+" FROM actions WHERE id = ?", id)) != nil {
+func rowIn(from store.Reader, id string) *ledger.Row {
+	if from == nil {
 		return nil
 	}
-	return &row
+	row, _ := ledger.ReadRow(from, id) // nil if it cannot be read
+	return row
 }
 
 // stateAt returns the action in record n, or nil if that cannot be relied on to make sense.
@@ -115,7 +110,7 @@ func stateAt(from store.Reader, n int64) *action.Action {
 	if err != nil {
 		return nil
 	}
-	a, err := Decode(from, &record)
+	a, err := ledger.Decode(from, &record)
 	if err != nil || a.Plan == nil || a.Step < 0 || a.Plan.Done < 0 || a.Plan.Done > len(a.Plan.Steps) {
 		return nil
 	}
@@ -123,12 +118,12 @@ func stateAt(from store.Reader, n int64) *action.Action {
 }
 
 // lastKnown returns the latest state that either store has, and whether that is more than a row.
-func (s *Salvage) lastKnown(id string) (a *action.Action, recorded bool) {
+func (s *salvage) lastKnown(id string) (a *action.Action, recorded bool) {
 	if n, ok := s.LaterRecords[id]; ok {
 		if a = stateAt(s.Later, n); a != nil {
 			return a, true
 		}
-		if a, err := Read(s.Later, id); err == nil && a.Pruned {
+		if a, err := ledger.Read(s.Later, id); err == nil && a.Pruned {
 			return a, true
 		}
 	}
@@ -137,14 +132,14 @@ func (s *Salvage) lastKnown(id string) (a *action.Action, recorded bool) {
 			return a, true
 		}
 	}
-	return cmp.Or(rowIn(s.Later, id), rowIn(s.Base, id), &Row{ID: id}).remains(), false
+	return cmp.Or(rowIn(s.Later, id), rowIn(s.Base, id), &ledger.Row{ID: id}).Remains(), false
 }
 
-func (s *Salvage) finish(id string) error {
+func (s *salvage) finish(id string) error {
 	a, recorded := s.lastKnown(id)
 	a.Revision++
 	a.Updated = action.At(s.Into.Now)
-	kind := Ended
+	kind := ledger.Ended
 	switch {
 	case a.Waiting():
 		a.End(card.Declined, card.OutcomeRevoked, "It was voided when "+s.Cause+". If records were lost it may have run: check before you request it again.")
@@ -154,17 +149,17 @@ func (s *Salvage) finish(id string) error {
 		s.Halted = append(s.Halted, id)
 	case !recorded || a.Outcome == "" || a.State.Open():
 		a.End(card.Failed, card.OutcomeUnknown, "Its records were found to be lost when "+s.Cause+". It will not be sent again.")
-		kind = Salvaged
+		kind = ledger.Salvaged
 		s.Carried++
 	default:
 		a.Detail = strings.TrimSpace(a.Detail + " This was carried over, without proof, when " + s.Cause + ".")
-		kind = Salvaged
+		kind = ledger.Salvaged
 		s.Carried++
 	}
 	return s.record(a, kind)
 }
 
-func (s *Salvage) record(a *action.Action, kind zeus.Kind) error {
+func (s *salvage) record(a *action.Action, kind zeus.Kind) error {
 	if s.taken[keyName(a.Plan.Requester, a.Key)] {
 		a.Key = ""
 	}
@@ -173,18 +168,12 @@ func (s *Salvage) record(a *action.Action, kind zeus.Kind) error {
 		s.taken[r.ID] = true
 		return unusable
 	})
-	plan, err := a.Plan.Encode()
-	if err != nil {
-		return err
-	}
-	a.PlanHash, a.PlanRecord = action.Hash(plan), 0
 	summary := a.Standing() + " (" + s.Cause + "): " + card.Clip(a.Summary(), 200)
-	payload, err := json.Marshal(Payload{Change: Change{Summary: summary}, Action: a, Plan: plan})
+	record, row, err := ledger.WholeRecord(a, ledger.Change{Kind: kind, Summary: summary})
 	if err != nil {
 		return err
 	}
-	row := newRow(a)
-	if err := s.Into.Append(&zeus.Entry{Record: zeus.Record{Kind: kind, Subject: a.ID, Seal: row.seal(), Payload: payload}}); err != nil {
+	if err := s.Into.Append(&zeus.Entry{Record: record}); err != nil {
 		return err
 	}
 	row.First, row.Record = s.Into.Threads[a.ID][0], s.Into.Threads[a.ID][1]
@@ -193,8 +182,8 @@ func (s *Salvage) record(a *action.Action, kind zeus.Kind) error {
 
 func keyName(requester, key string) string { return requester + "\n" + key }
 
-// names are those of the row that no other may have.
-func (r *Row) names() []string {
+// uniqueNames are the review ids and the key of a row, which no other may have.
+func uniqueNames(r *ledger.Row) []string {
 	names := strings.Fields(r.Reviews)
 	if r.Key != "" {
 		names = append(names, keyName(r.Requester, r.Key))
@@ -202,13 +191,9 @@ func (r *Row) names() []string {
 	return names
 }
 
-func (s *Salvage) insert(row *Row) error {
-	for _, name := range row.names() {
+func (s *salvage) insert(row *ledger.Row) error {
+	for _, name := range uniqueNames(row) {
 		s.taken[name] = true
 	}
-	err := row.insert(s.Into.Tx)
-	for review := range strings.FieldsSeq(row.Reviews) {
-		err = cmp.Or(err, s.Into.Tx.Exec("INSERT INTO reviews VALUES (?, ?)", review, row.ID))
-	}
-	return err
+	return row.Insert(s.Into.Tx)
 }
