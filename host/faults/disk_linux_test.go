@@ -59,7 +59,7 @@ func (d *disk) under(start func()) {
 		start()
 	}()
 	if errno := <-done; errno != 0 {
-		d.t.Skipf("this machine does not offer seccomp notifications (Linux 5.19): %v", errno)
+		lacking(d.t, "this machine does not offer seccomp notifications (Linux 5.19): %v", errno)
 	} else if d.t.Failed() {
 		d.t.FailNow()
 	}

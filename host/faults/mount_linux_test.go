@@ -3,6 +3,8 @@ package faults_test
 import (
 	"bytes"
 	"errors"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,9 +14,19 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
+	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/host/faults/stage"
 	"github.com/ancientos/ancient/host/home"
 )
+
+// lacking skips a test that this machine cannot run, except in CI, where that is a failure.
+func lacking(t *testing.T, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
 
 // onSmallDisk returns a server whose home is a small tmpfs. To need no privilege
 // and leave no mount behind, it runs the test again in namespaces of its own; in
@@ -31,15 +43,15 @@ func onSmallDisk(t *testing.T) *server {
 			GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
 		}
 		if output, err := again.CombinedOutput(); again.ProcessState == nil || bytes.Contains(output, []byte("--- SKIP")) {
-			t.Skipf("this machine does not let a test mount a tmpfs: %v\n%s", err, output)
+			lacking(t, "this machine does not let a test mount a tmpfs: %v\n%s", err, output)
 		} else if err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		return nil
 	}
 	h := home.Home{Dir: t.TempDir()}
-	if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "size=16m,mode=700"); err != nil {
-		t.Skip(err)
+	if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "size=32m,mode=700"); err != nil {
+		lacking(t, "this machine does not let a test mount a tmpfs: %v", err)
 	}
 	t.Cleanup(func() { stage.Must(t, unix.Unmount(h.Dir, unix.MNT_DETACH)) })
 	s := &server{t: t, target: apptest.NewTarget(t)}
@@ -49,28 +61,113 @@ func onSmallDisk(t *testing.T) *server {
 	return s
 }
 
+func (s *server) ballast() string { return filepath.Join(s.Home.Workspace(), "ballast") }
+
+func (s *server) fillDisk() {
+	if err := os.WriteFile(s.ballast(), make([]byte, 32<<20), 0o600); !errors.Is(err, unix.ENOSPC) {
+		s.t.Fatalf("the disk did not fill: %v", err)
+	}
+}
+
+func (s *server) freeDisk() { stage.Must(s.t, os.Remove(s.ballast())) }
+
+func (s *server) wantToSucceed(args ...string) {
+	s.t.Helper()
+	if stdout, stderr, status := s.Run(args...); status != 0 {
+		s.t.Fatalf("%v exited with %d: %s%s", args, status, stdout, stderr)
+	}
+}
+
 func TestAFullDiskRunsNothingUntilThereIsRoom(t *testing.T) {
 	s := onSmallDisk(t)
 	if s == nil {
 		return
 	}
-	ballast := filepath.Join(s.Home.Workspace(), "ballast")
-	fill := func() {
-		if err := os.WriteFile(ballast, make([]byte, 16<<20), 0o600); !errors.Is(err, unix.ENOSPC) {
-			t.Fatalf("the disk did not fill: %v", err)
-		}
-	}
-	free := func() { stage.Must(t, os.Remove(ballast)) }
-	s.wantOutage(fill, free)
+	s.wantOutage(s.fillDisk, s.freeDisk)
 
 	approved := s.approved()
 	s.Stop()
-	fill()
+	stage.Must(t, os.Remove(s.Home.Reserve()))
+	s.fillDisk()
 	s.wantNoStart("the disk seems to be full")
-	free()
+	s.wantToSucceed("evidence", "verify")
+	s.freeDisk()
 	s.start()
 	s.wantToRun(approved)
 	stage.WantIntact(t, s.Home)
+}
+
+func (s *server) wantMetric(line string) {
+	s.t.Helper()
+	contact, err := s.Home.Server()
+	stage.Must(s.t, err)
+	token, err := s.Home.Token()
+	stage.Must(s.t, err)
+	request, err := http.NewRequest(http.MethodGet, contact.URL+"/metrics", nil)
+	stage.Must(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := contact.Client().Do(request)
+	stage.Must(s.t, err)
+	metrics, err := io.ReadAll(response.Body)
+	stage.Must(s.t, errors.Join(err, response.Body.Close()))
+	if !bytes.Contains(metrics, []byte("\n"+line+"\n")) {
+		s.t.Fatalf("the metrics lack %q", line)
+	}
+}
+
+func TestAFullDiskCanBeServedPrunedAndRevokedOn(t *testing.T) {
+	s := onSmallDisk(t)
+	if s == nil {
+		return
+	}
+	for range 20 {
+		s.wantToRun(s.approved())
+	}
+	s.wantToSucceed("token", "new", "first", "--role", "agent")
+	s.wantToSucceed("token", "new", "second", "--role", "agent")
+	approved := s.approved()
+	s.fillDisk()
+	stage.WantNoEvidence(t, s.run(approved))
+	s.wantMetric("ancient_evidence_broken 1")
+	for _, work := range []func(){
+		func() { s.wantToSucceed("token", "revoke", "first") },
+		func() { s.wantToSucceed("evidence", "prune", "--before", "now") },
+		s.Stop,
+		func() { s.wantToSucceed("token", "revoke", "second") },
+		func() { s.wantToSucceed("evidence", "prune", "--before", "now") },
+		func() { s.wantToSucceed("backup", filepath.Join(t.TempDir(), "backup.zip")) },
+		s.start,
+	} {
+		s.fillDisk()
+		work()
+	}
+	s.freeDisk()
+	s.wantToRun(approved)
+	s.wantMetric("ancient_evidence_broken 0")
+	stage.WantIntact(t, s.Home)
+}
+
+func TestAHomeOnAReadOnlyDiskIsVerifiedAndBackedUp(t *testing.T) {
+	s := onSmallDisk(t)
+	if s == nil {
+		return
+	}
+	withoutIndex := func() {
+		s.Kill()
+		stage.Must(t, os.Remove(s.Home.Database()+"-shm"))
+	}
+	for i, stop := range []func(){s.Stop, s.Kill, withoutIndex} {
+		s.wantToRun(s.approved())
+		stop()
+		stage.Must(t, unix.Mount("", s.Home.Dir, "", unix.MS_REMOUNT|unix.MS_RDONLY, ""))
+		s.wantToSucceed("evidence", "verify")
+		report, err := evidence.Backup(t.Context(), s.Home, filepath.Join(t.TempDir(), "backup.zip"))
+		if stage.Must(t, err); report.Actions != int64(i+1) {
+			t.Fatalf("the backup holds %d actions, not %d", report.Actions, i+1)
+		}
+		stage.Must(t, unix.Mount("", s.Home.Dir, "", unix.MS_REMOUNT, ""))
+		s.start()
+	}
 }
 
 func TestAStoreMadeReadOnlyWhileDownRunsNothing(t *testing.T) {
