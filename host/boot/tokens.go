@@ -28,6 +28,14 @@ func (h *Host) OfferPairing(principal, device string, life time.Duration) (strin
 // RevokeToken ends a token, or all of a principal's, closes their sessions and
 // voids what they requested or approved. The first operator gets a new token.
 func (h *Host) RevokeToken(name string) (revoked []string, err error) {
+	err = h.disk.withReserve(func() (err error) {
+		revoked, err = h.revoke(name)
+		return err
+	})
+	return revoked, err
+}
+
+func (h *Host) revoke(name string) (revoked []string, err error) {
 	revoked, err = h.tokens.Revoke(name)
 	if revoked == nil {
 		return nil, err

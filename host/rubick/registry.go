@@ -4,6 +4,7 @@ package rubick
 
 import (
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,9 @@ type Config struct {
 	Vocabulary card.Vocabulary
 	Posture    Posture
 	Secrets    *adapter.Secrets
+
+	// checked is the snapshot of the configuration alone, as Check built it.
+	checked *Snapshot
 }
 
 // Posture is how the operator wants a model to think and speak. Inspection
@@ -139,12 +143,16 @@ func isEmpty(set adapter.Set) bool {
 }
 
 func (r *Registry) rebuild() {
-	snapshot := build(r.config, r.sets[:], r.accepted)
-	if err := r.keep(snapshot.accepted); err != nil {
-		// Nothing runs while evidence cannot be written, and the pins hold for this run.
-		slog.Error("the accepted definitions could not be recorded", "error", err)
-		r.accepted = snapshot.accepted
+	snapshot := r.config.checked
+	if snapshot == nil || slices.ContainsFunc(r.sets[:], func(set adapter.Set) bool { return !isEmpty(set) }) {
+		snapshot = build(r.config, r.sets[:], r.accepted)
+		if err := r.keep(snapshot.accepted); err != nil {
+			// Nothing runs while evidence cannot be written, and the pins hold for this run.
+			slog.Error("the accepted definitions could not be recorded", "error", err)
+			r.accepted = snapshot.accepted
+		}
 	}
+	r.config.checked = nil // its probes belong to one snapshot
 	r.onChange(snapshot)
 	r.current.Store(snapshot)
 }

@@ -43,7 +43,7 @@ type Snapshot struct {
 	phrases   map[string]string // the capability that has each phrase's key
 	written   map[string]bool
 	conflicts []error
-	absent    []error // names in the configuration that nothing has registered yet
+	warnings  []error // settings that do not apply yet, which is no reason to refuse the file
 	health    health
 }
 
@@ -74,7 +74,10 @@ func build(config Config, sets []adapter.Set, accepted Accepted) *Snapshot {
 			s.miss(entry.Inverse, entry.Name+" cannot be undone by its inverse")
 		}
 	}
-	if conflicts := errors.Join(slices.Concat(s.conflicts, s.absent)...); conflicts != nil {
+	for _, change := range s.Changes {
+		s.warnings = append(s.warnings, fmt.Errorf("%s has changed, and is reviewed until you run `ancient accept`", change.Name))
+	}
+	if conflicts := errors.Join(slices.Concat(s.conflicts, s.warnings)...); conflicts != nil {
 		s.health.add(adapter.Provider{
 			Name: "registrations", Adapter: "capability_registry",
 			Probe: func(context.Context) error { return conflicts },
@@ -180,7 +183,7 @@ func (s *Snapshot) miss(name, consequence string) {
 			return
 		}
 	}
-	s.absent = append(s.absent, fmt.Errorf("%s: nothing has registered %s", consequence, name))
+	s.warnings = append(s.warnings, fmt.Errorf("%s: nothing has registered %s", consequence, name))
 }
 
 func (s *Snapshot) losePhrase(name, phrase, owner string) {
@@ -194,9 +197,11 @@ func origin(c adapter.Capability) string {
 	return "the " + c.Adapter + " adapter"
 }
 
-// Check returns what is wrong with the operator's own registrations.
-func (config Config) Check() error {
-	return errors.Join(build(config, nil, nil).conflicts...)
+// Check returns what is wrong with the operator's own registrations. The
+// configuration must not change afterwards.
+func (config *Config) Check() error {
+	config.checked = build(*config, nil, nil)
+	return errors.Join(config.checked.conflicts...)
 }
 
 // Lookup returns a capability that is registered, implemented, wired, under one

@@ -120,7 +120,7 @@ func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
 	a.closers = append(a.closers, a.sockets.Close)
 
 	// Start may take up interrupted work, which needs Rubick, and whose end may be worth a notice.
-	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+	setup.configure(a.Host.Registry())
 	a.configurePush(setup)
 	if err = a.Host.Start(); err == nil {
 		err = a.openPlugins()

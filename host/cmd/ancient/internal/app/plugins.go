@@ -65,7 +65,7 @@ func withPlugins[Request, Response any](a *App, do func(context.Context, Request
 			// The configuration only tells what is lacking or taken, so a
 			// broken one must not stand in the way of a revocation.
 			if setup, err := ReadSetup(a.home); err == nil {
-				a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+				setup.configure(a.Host.Registry())
 				a.configurePlugins(setup)
 			}
 		}

@@ -84,7 +84,7 @@ func (a *App) reload(confirmed bool) (dropped []string, err error) {
 	}
 	note := restartNote(a.setup.Server, setup.Server)
 	a.about.ConfigProblem = ""
-	a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+	setup.configure(a.Host.Registry())
 	a.apply(setup)
 	a.notify(slog.LevelInfo, "ancient.toml was reloaded."+note)
 	return dropped, nil
@@ -123,7 +123,7 @@ func (a *App) secretsChanged() bool {
 // refreshSecrets applies the last good file again, with its secrets as they are now.
 func (a *App) refreshSecrets() {
 	if setup, err := parseSetup(a.home, a.setup.source, a.setup.secretReader); err == nil {
-		a.Host.Registry().Configure(setup.withRegistry(a.Host.Registry()))
+		setup.configure(a.Host.Registry())
 		a.apply(setup)
 	}
 }

@@ -49,6 +49,13 @@ func (s *Setup) safeguards() (g safeguards) {
 			g.InTable = append(g.InTable, s.keys.restricting(path, table.mode() == card.RequireLich)...)
 		}
 	}
+	for name := range s.MCP {
+		for _, key := range []string{"only", "except", "roots"} {
+			if path := "mcp." + strings.ToLower(name) + "." + key; s.keys.has(path) {
+				g.InTable = append(g.InTable, path)
+			}
+		}
+	}
 	for name := range s.Workflow {
 		g.InTable = append(g.InTable, s.keys.restricting("workflow."+strings.ToLower(name), false)...)
 	}

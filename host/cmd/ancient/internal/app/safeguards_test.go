@@ -1,8 +1,10 @@
 package app_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -125,6 +127,38 @@ func TestAnOperatorRevokesOnlyTheirOwn(t *testing.T) {
 	}{{"bob", "bot", false}, {"bot", "operator", false}, {"operator", "bob", false}, {"operator", "bot", true}} {
 		if _, err := h.Admin.RevokeOwned(tokens[c.by], c.name); (err == nil) != c.allowed {
 			t.Errorf("%s revoking %s: %v", c.by, c.name, err)
+		}
+	}
+}
+
+func TestDevicesCanBeToldApart(t *testing.T) {
+	h := apptest.Start(t, "")
+	for _, name := range []string{"", "", "My Phone"} {
+		pairing, err := app.OfferPair.Call(t.Context(), h.Home, app.PairRequest{Name: name})
+		must(t, err)
+		token, err := h.Kernel.Pair(pairing.Code, "Linux browser")
+		must(t, err)
+		if name != "" {
+			h.Connect(token, "")
+		}
+	}
+	h.Restart()
+	var listed string
+	for _, token := range h.Admin.Tokens() {
+		listed += fmt.Sprintln(token.Name, !token.LastUsed.IsZero())
+	}
+	if !regexp.MustCompile(`^(linux-browser-[a-z]{3}\d\d-\d{4}(-2)? false\n){2}my-phone true\n`).MatchString(listed) {
+		t.Fatal(listed)
+	}
+}
+
+func TestAWorkflowsValueStaysInItsFolder(t *testing.T) {
+	user := apptest.Start(t, `[workflow.note]
+params.name = { type = "string" }
+steps = [{ capability = "files_write", params = { path = "{name}.md", content = "Re: {name}" } }]`).Operator()
+	for name, allowed := range map[string]bool{"a/todo": true, "a/../todo": false, "workspace:todo": false} {
+		if reply := user.Invoke("note", `{"name":"`+name+`"}`); (reply.Review != nil) != allowed {
+			t.Errorf("%s: %s", name, reply.Text())
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ancientos/ancient/adapters/chen"
 	"github.com/ancientos/ancient/adapters/files"
@@ -41,6 +42,7 @@ type Setup struct {
 
 	home               home.Home
 	source             []byte
+	configured         atomic.Pointer[rubick.Registry]
 	keys               keyIndex
 	secretReader       *config.SecretReader
 	tuning             kernel.Tuning
@@ -69,15 +71,14 @@ func Vocabulary(h home.Home) (card.Vocabulary, error) {
 // Snapshot returns the registry of the configuration alone, without plugins and MCP servers.
 func (s *Setup) Snapshot() *rubick.Snapshot {
 	alone := rubick.New(func(*rubick.Snapshot) {})
-	alone.Configure(s.withRegistry(alone))
+	s.configure(alone)
 	return alone.Snapshot()
 }
 
-// withRegistry adds the one built-in capability that needs the registry itself.
-func (s *Setup) withRegistry(r *rubick.Registry) rubick.Config {
-	c := s.Registry
-	c.Capabilities = append(slices.Clip(c.Capabilities), registry.New(func() []card.Capability { return r.Snapshot().DescribeAll() }))
-	return c
+// configure puts the setup's capabilities in a registry.
+func (s *Setup) configure(r *rubick.Registry) {
+	s.configured.Store(r)
+	r.Configure(s.Registry)
 }
 
 func parseSetup(h home.Home, source []byte, secrets *config.SecretReader) (*Setup, error) {
@@ -95,7 +96,9 @@ func parseSetup(h home.Home, source []byte, secrets *config.SecretReader) (*Setu
 			return nil, config.Locate(text, errRedacted(s, err))
 		}
 	}
-	if err := s.withRegistry(nil).Check(); err != nil {
+	s.Registry.Capabilities = append(s.Registry.Capabilities,
+		registry.New(func() []card.Capability { return s.configured.Load().Snapshot().DescribeAll() }))
+	if err := s.Registry.Check(); err != nil {
 		return nil, config.Locate(text, err)
 	}
 	return s, nil
