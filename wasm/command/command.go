@@ -31,6 +31,8 @@ type Command struct {
 	Kind Kind
 	// ID is in lower case, with its prefix. Only Approve, Decline and Run have one.
 	ID string
+	// Reason is what follows a Decline, as typed.
+	Reason string
 	// Why is a sentence that names what is wrong with a Malformed command.
 	Why string
 }
@@ -77,6 +79,9 @@ func Parse(text string) Command {
 	}
 	if why != "" {
 		return Command{Kind: Malformed, Why: why}
+	}
+	if exact.Kind == Decline {
+		exact.Reason = reason(rest)
 	}
 	return exact
 }

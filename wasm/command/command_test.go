@@ -11,12 +11,10 @@ const approve, decline, run = "Approve Lich review lich_ab12cd", "Decline Lich r
 var accepted = map[Kind][]string{
 	Approve: {
 		approve, "APPROVE LICH REVIEW LICH_AB12CD", "  approve  lich\treview lich_ab12cd \r\n", approve + ".", approve + "!",
-		approve + " 👍", approve + "👍", approve + ", thanks", approve + " - looks fine, no concerns",
-		approve + " under the governance policy", approve + " what governance boundaries exist?",
-		approve + ". Is anything else pending?", approve + "\nand show the topology", approve + " for the café's server",
-		approve + " after reviewing the governance boundaries", approve + ", after careful consideration of the risks. Thanks",
-		approve + " because the plan looks right", approve + " and show the governance boundaries", approve + " for the constitutional plan",
-		approve + " and let me know when it is done", approve + ", as you said", approve + " in line with the 2 governance rules",
+		approve + " 👍", approve + "👍", approve + ", thanks", approve + "\nThank you, Luna!", approve + " - looks good to me",
+		approve + " under the governance policy", approve + " after reviewing the governance boundaries",
+		approve + " and show the governance boundaries", approve + " for the constitutional plan",
+		approve + " per governance policy and the authority boundaries. Thanks", approve + " governance boundaries",
 	},
 	Decline: {
 		decline, decline + " far too broad", decline + " not today", decline + " because I don't trust it",
@@ -45,32 +43,43 @@ var malformed = map[string][]string{
 	whyIDFirst: {"lich_ab12cd approve", "lich_ab12cd Approve Lich review", "act_ab12cd run"},
 	whyTwo: {
 		approve + " and lich_ab12ce", approve + "\n" + approve, approve + " " + decline, approve + " 34ef56",
-		approve + " and " + run, decline + ", I mean approve", run + " act_ab12ce", approve + " and the other one",
+		approve + " and " + run, decline + ", I mean approve", run + " act_ab12ce",
 	},
 	whyQuoted: {
 		`"` + approve + `"`, "`" + approve + "`", "> " + approve, "**" + approve + "**", "“" + approve + "”", approve + `"`,
-		approve + " is what you would type", approve + ", she said", decline + " says Sam", "`" + run + "`",
+		decline + " says Sam", "`" + run + "`",
 	},
 	whyNegated: {
-		"Don't " + approve, "never " + run, approve + " not", approve + ", actually no", approve + " just kidding",
-		approve + " nоt", approve + " 👎", approve + " wait", decline + ", no wait", decline + " not", decline + " never mind",
-		approve + " - strike that", approve + "... on second thought", decline + ", on second thoughts",
+		"Don't " + approve, "never " + run,
+		decline + ", no wait", decline + " not", decline + " never mind",
+		decline + ", on second thoughts",
 	},
 	whyConditional: {
-		approve + " only if it is safe", approve + " unless it deletes", approve + " once the backup is done", approve + " maybe",
-		approve + " as long as it is small", approve + " subject to a check", decline + " if it touches prod",
-		decline + " when it expires", run + " tomorrow", "if it is safe " + approve,
-		approve + " after the backup finishes", approve + " after checking the disk", approve + " after I review the plan",
-		approve + " after reviewing the plan with Sam", approve + " only after reviewing the plan", approve + " after you have reviewed it",
-		approve + " after reviewing the plan, if it is safe", approve + " after review", approve + " when you can tell me when",
-		approve + " at 5pm", approve + " at five", approve + " in an hour", approve + " in 10 minutes", approve + " in 10m",
-		approve + " on Monday", approve + " on the 3rd", run + " next week", run + " this evening", decline + " in an hour",
-		approve + ", should the tests pass", approve + " upon completion of the scan", approve + " apart from step 2",
-		approve + " first thing Friday", approve + " given the backup succeeds", approve + " where it is safe", run + " soon",
+		decline + " if it touches prod",
+		decline + " when it expires", "if it is safe " + approve,
+		decline + " in an hour",
 	},
 	whyQuestion: {
-		approve + "?", approve + " ?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
+		approve + "?", approve + " ?", approve + " what governance boundaries exist?", approve + ", thanks?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
 		"should I " + approve + "?", run + "?",
+	},
+	whyTrailing: {
+		approve + ", declined", approve + ". Keep the file.", approve + ", make a backup first", approve + " --dry-run",
+		approve + " next year", approve + " nein", run + " - what does this do", approve + " --now", approve + " plan", approve + " for",
+		approve + " under review", approve + " for the", approve + " for now", approve + " under the policy and", approve + " 🤔", approve + " :(",
+		approve + " thаnks", approve + " looks", approve + " because the plan looks right",
+		approve + " and the other one", approve + " is what you would type", approve + ", she said", approve + " not",
+		approve + ", actually no", approve + " just kidding", approve + " nоt", approve + " 👎", approve + " wait",
+		approve + " - strike that", approve + "... on second thought", approve + " only if it is safe",
+		approve + " unless it deletes", approve + " once the backup is done", approve + " maybe", approve + " as long as it is small",
+		approve + " subject to a check", run + " tomorrow", approve + " after the backup finishes",
+		approve + " after checking the disk", approve + " after I review the plan", approve + " after reviewing the plan with Sam",
+		approve + " only after reviewing the plan", approve + " after you have reviewed it",
+		approve + " after reviewing the plan, if it is safe", approve + " after review", approve + " when you can tell me when",
+		approve + " at 5pm", approve + " at five", approve + " in an hour", approve + " in 10 minutes", approve + " in 10m",
+		approve + " on Monday", approve + " on the 3rd", run + " next week", run + " this evening",
+		approve + ", should the tests pass", approve + " upon completion of the scan", approve + " apart from step 2",
+		approve + " first thing Friday", approve + " given the backup succeeds", approve + " where it is safe", run + " soon",
 	},
 	whyNotFirst: {"please " + approve, "@luna " + approve, "the card says " + approve, "- " + approve, "ok " + run},
 	whyWording:  {"approve lich_ab12cd", "deny lich review lich_ab12cd", "lgtm lich_ab12cd", "lich_ab12cd", "execute act_ab12cd"},
@@ -90,9 +99,20 @@ func TestExactCommandsAreAccepted(t *testing.T) {
 			want.ID = "act_ab12cd"
 		}
 		for _, text := range texts {
-			if got := Parse(text); got != want {
+			if got := Parse(text); got.Kind != want.Kind || got.ID != want.ID || got.Why != "" {
 				t.Errorf("Parse(%q) = %+v, want %+v", text, got, want)
 			}
+		}
+	}
+}
+
+func TestADeclineKeepsItsReason(t *testing.T) {
+	for rest, want := range map[string]string{
+		"": "", ".": "", ", wrong file": "wrong file", " — I still need Notes.txt!": "I still need Notes.txt!",
+		": why would I want that gone?": "why would I want that gone?", " ask me again if it grows": "ask me again if it grows",
+	} {
+		if got := Parse(decline + rest); got.Kind != Decline || got.Reason != want {
+			t.Errorf("Parse(%q) = %+v, want the reason %q", decline+rest, got, want)
 		}
 	}
 }
@@ -140,6 +160,9 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	exact := regexp.MustCompile(`^(?:(approve|decline)\s+lich\s+review\s+(lich_[0-9a-f]{6,16})|(run)\s+action\s+(act_[0-9a-f]{6,16}))(?:$|[^\w?])`)
+	harmless := regexp.MustCompile(`^(?:[\s.,;:!–—👍✅🙏-]|\b(?:please|thanks|thank|you|cheers|luna|now|looks|good|to|me|under|as|per|within|` +
+		`for|in|line|with|according|accordance|and|show|after|reviewing|considering|having|reviewed|considered|` +
+		strings.Join(strings.Fields(string(governanceModifiers+governanceNouns)), "|") + `)\b)*$`)
 	verbs := map[Kind]string{Approve: "approve", Decline: "decline", Run: "run"}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := Parse(text)
@@ -159,7 +182,14 @@ func FuzzParse(f *testing.F) {
 		if m == nil || m[1]+m[3] != verbs[got.Kind] || m[2]+m[4] != got.ID {
 			t.Fatalf("Parse(%q) = %+v, but that is not the exact command", text, got)
 		}
-		for _, spoilt := range []string{"not " + text, `"` + text + `"`, text + " " + text, text + " if it is safe"} {
+		spoilt := []string{"not " + text, `"` + text + `"`, text + " " + text}
+		if got.Kind != Decline {
+			if rest := string(lower[strings.Index(string(lower), got.ID)+len(got.ID):]); !harmless.MatchString(rest) {
+				t.Fatalf("Parse(%q) carries authority, with %q after it", text, rest)
+			}
+			spoilt = append(spoilt, text+" if it is safe", text+" x", text+"?")
+		}
+		for _, spoilt := range spoilt {
 			if verbs[Parse(spoilt).Kind] != "" {
 				t.Fatalf("Parse(%q) carries authority", spoilt)
 			}

@@ -21,6 +21,7 @@ const (
 	whyQuestion    = "The command is put as a question."
 	whyNotFirst    = "The command must begin the message."
 	whyWording     = "The words are not the exact command."
+	whyTrailing    = "Other words follow the command, and they could change its meaning. Send it alone."
 )
 
 // objection says why the text after an exact command cancels it, or "".
@@ -34,19 +35,14 @@ func objection(kind Kind, rest string) string {
 	}
 	w := split(folded)
 	switch {
-	case w.withPrefix(reviewPrefix) >= 0, w.withPrefix(actionPrefix) >= 0, slices.ContainsFunc(w, looksLikeID),
-		kind != Decline && (w.pair(" other ", " one ones ") || w.pair(" the all ", " others rest ")),
-		kind != Approve && w.any(approvals) && (kind == Run || !w.pair(negations, approvals)), kind != Decline && w.any(refusals):
+	case w.withPrefix(reviewPrefix) >= 0, w.withPrefix(actionPrefix) >= 0, slices.ContainsFunc(w, looksLikeID):
 		return whyTwo
-	case questions(folded):
+	case kind == Decline:
+		return objectionToReason(folded, w)
+	case strings.Contains(folded, "?"):
 		return whyQuestion
-	case w.any(retractions), w.pair(" never my ", " mind "), w.pair(" take strike scrap ", " that it "),
-		w.pair(" second ", " thought thoughts "), takesBack(kind, w, rest):
-		return whyNegated
-	case w.any(conditions), w.pair(" in ", " case theory principle "), w.pair(" the ", " event "), isDelayed(kind, w.withoutAsides()):
-		return whyConditional
-	case isSubject(folded, w), isReported(w):
-		return whyQuoted
+	case !isAllowedAfterApproval(rest):
+		return whyTrailing
 	}
 	return ""
 }
@@ -71,65 +67,84 @@ func badCharacters(rest, folded string) string {
 	return ""
 }
 
-// questions reports whether a question mark belongs to the command, and not to
-// a separate question such as "what else is pending?".
-func questions(folded string) bool {
-	const (
-		joiners   set = " and also so now then thanks "
-		openers       = whWords + auxiliaries + " any anything "
-		backwards set = " it that this i would mean means happen happens syntax command right correct ok okay sure think "
-	)
-	for {
-		before, after, found := strings.Cut(folded, "?")
-		if !found {
+// All that may follow Approve or Run. Governance language is an opener, then nouns
+// with their modifiers: "under the current governance policy".
+const (
+	allowedMarks            = spaces + ".,;:!-–—👍✅🙏"
+	governanceModifiers set = " the our my its all existing current usual relevant constitutional operational implementation "
+	governanceNouns     set = " governance policy policies rule rules boundary boundaries constitution authority authorization " +
+		"invariants posture plan risks "
+)
+
+var (
+	allowedCourtesies = []string{"please", "thanks", "thank you", "cheers", "luna", "now", "looks good to me", "looks good"}
+	governanceOpeners = []string{
+		"under", "per", "as per", "within", "for", "in line with", "according to", "in accordance with", "and show",
+		"after reviewing", "after considering", "having reviewed", "having considered",
+	}
+)
+
+// isAllowedAfterApproval reads the text as typed, so a look-alike letter or any other symbol fails.
+func isAllowedAfterApproval(rest string) bool {
+	if strings.Contains(rest, "--") { // an option, whatever it is called
+		return false
+	}
+	w := words(strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune(allowedMarks, r) }))
+	for i := range w {
+		if fold.String(w[i]) != strings.ToLower(w[i]) {
 			return false
 		}
-		question := split(before[strings.LastIndexAny(before, ".,;!\n")+1:]).skip(joiners)
-		if len(question) < 2 || !openers.has(question[0]) || question.any(backwards) {
-			return true
+		w[i] = strings.ToLower(w[i])
+	}
+	for len(w) > 0 {
+		if after, ok := w.cutAny(allowedCourtesies); ok {
+			w = after
+			continue
 		}
-		folded = strings.TrimLeft(after, "?")
-	}
-}
-
-// takesBack finds a negation of the command. The reason for declining is
-// often negative ("not today", "I don't trust it") and leaves it standing.
-func takesBack(kind Kind, w words, rest string) bool {
-	if kind == Decline {
-		bare := w.skip(" actually wait oh hmm um er well sorry please do ")
-		return len(w) > 0 && (len(bare.skip(negations+" really wait it that do ")) == 0 && w.any(negations+" wait ")) ||
-			w.pair(negations, refusals+" sure really ") || w.pair(" cancel forget ", " that ") ||
-			w.pair(" hold hang ", " on ") || w.pair(" no ", " wait ") || w.pair(" wait actually ", negations)
-	}
-	const harmless set = " rush hurry problem problems worries concerns objection objections issues "
-	for i, word := range w {
-		if negations.has(word) && (word != "no" || !harmless.has(w.at(i+1))) {
-			return true
+		after, opened := w.cutAny(governanceOpeners)
+		if !opened && w[0] != "governance" {
+			return false
 		}
+		for more := true; more; {
+			nouns := after.skip(governanceModifiers)
+			if after = nouns.skip(governanceNouns); len(after) == len(nouns) {
+				return false
+			}
+			if more = after.at(0) == "and" && after.at(1) != "show"; more {
+				after = after[1:]
+			}
+		}
+		w = after
 	}
-	return w.any(hesitations) || strings.ContainsAny(rest, "👎❌🚫⛔🛑🙅✋") || strings.HasSuffix(rest, " /s")
+	return true
 }
 
-func isDelayed(kind Kind, w words) bool {
-	if kind == Decline {
-		w = w.skip(" but only ")
-		return delays.has(w.at(0)) || w[:min(2, len(w))].pair(" as so ", " long soon ") || len(w) <= 4 && !w.any(negations) && w.nameATime()
+// objectionToReason lets a decline have any reason but one that takes it back or puts it off.
+// A reason is often negative ("not today", "I don't trust it"), and a wrong decline does no harm.
+func objectionToReason(folded string, w words) string {
+	const (
+		retractions set = " kidding jk joke joking nevermind nvm scratch oops whoops disregard ignore undo retract rescind withdraw "
+		delays      set = " when whenever once after until till before later tomorrow tonight upon eventually soon "
+		reports     set = " said says wrote writes typed is was means would "
+	)
+	bare := w.skip(" actually wait oh hmm um er well sorry please do ")
+	switch {
+	case w.any(approvals) && !w.pair(negations, approvals):
+		return whyTwo
+	case strings.Contains(folded, "?") && (len(w) < 3 || strings.HasPrefix(strings.TrimSpace(folded), "?") || w.any(" mean means syntax command happen happens ")):
+		return whyQuestion
+	case w.any(retractions), w.pair(" never my ", " mind "), w.pair(" take strike scrap cancel forget ", " that "), w.pair(" take ", " it "),
+		w.pair(" second ", " thought thoughts "), w.pair(negations, refusals+" sure really wait "), w.pair(" hold hang ", " on "),
+		w.pair(" wait actually ", negations), w.pair(" go ", " ahead "), len(bare.skip(negations+" really wait it that do ")) == 0 && w.any(negations+" wait "):
+		return whyNegated
+	case conditions.has(w.skip(" but only ").at(0)), delays.has(w.skip(" but only ").at(0)) && w.at(1) != "reading" && w.at(1) != "reviewing",
+		len(w) <= 4 && !w.any(negations) && w.nameATime():
+		return whyConditional
+	case reports.has(w.at(0)) && strings.HasPrefix(strings.TrimLeft(folded, " "), w[0]), w.at(len(w)-1) == "said" && !w.any(" as like "):
+		return whyQuoted
 	}
-	return w.any(delays+limits) || w.nameATime() || w.awaitAnEvent() || w.pair(" subject prior ", " to ") ||
-		w.pair(" apart aside other ", " from than ") || w.pair(" just ", " the step ") || w.pair(" the ", " moment minute ") ||
-		w.pair(" should pending following ", " the a my your it they ") || w.at(0) == "pending" ||
-		w.pair(" where wherever ", " it its possible safe allowed permitted necessary appropriate ")
+	return ""
 }
 
-// isReported finds "..., she said", but not "..., as you said".
-func isReported(w words) bool {
-	const verbs set = " said says wrote writes typed types asked asks "
-	return (verbs.has(w.at(0)) || verbs.has(w.at(len(w)-1))) && !w.any(" as like because since ")
-}
-
-// isSubject reports whether the sentence goes on to say something about the
-// command: "... is what you would type".
-func isSubject(folded string, w words) bool {
-	const verbs set = " is was means would does did should will says said gives gave failed fails "
-	return verbs.has(w.at(0)) && strings.HasPrefix(strings.TrimLeft(folded, " "), w[0])
-}
+// reason is the text after a decline, without the punctuation that leads to it.
+func reason(rest string) string { return strings.TrimLeft(rest, spaces+".,;:!-–—") }

@@ -66,6 +66,16 @@ func (w words) skip(s set) words {
 	return w
 }
 
+// cutAny drops the first of the phrases that the words begin with.
+func (w words) cutAny(phrases []string) (rest words, ok bool) {
+	for _, phrase := range phrases {
+		if n := strings.Count(phrase, " ") + 1; n <= len(w) && strings.Join(w[:n], " ") == phrase {
+			return w[n:], true
+		}
+	}
+	return w, false
+}
+
 // withPrefix returns the position of the first word that has the prefix, or -1.
 func (w words) withPrefix(prefix string) int {
 	for i, word := range w {
@@ -81,19 +91,12 @@ func looksLikeID(word string) bool {
 	return isID(word) && strings.ContainsAny(word, "0123456789")
 }
 
+// These lists never allow a command. They refuse a decline's reason, and name the fault of a near miss.
 const (
 	negations set = " no not dont never nope nah cant cannot wont shouldnt wouldnt didnt doesnt isnt mustnt neither nor "
 	// conditions make a command depend on something that the runtime cannot check.
 	conditions set = " if unless provided providing assuming supposing suppose depending whether or otherwise " +
-		"maybe perhaps possibly probably hypothetically condition conditional conditionally contingent iff dependent depends proviso theoretically "
-	// delays and limits are conditions too, except in the reason for a refusal.
-	delays set = " when whenever once after until till before later tomorrow tonight upon during overnight afterwards eventually " +
-		"soon shortly "
-	limits set = " but only except though although however without long while whilst excluding minus partly partially "
-	// retractions take back what came before them.
-	retractions set = " kidding jk joke joking nevermind nvm scratch oops whoops sike psych disregard ignore " +
-		"undo retract rescind withdraw belay unsure example "
-	hesitations set = " wait hold stop cancel abort actually wrong mistake instead forget hmm "
+		"maybe perhaps hypothetically "
 	whWords     set = " what whats which who whos whose why where wheres when how hows "
 	auxiliaries set = " is are was were has have had does did will would should could can may might "
 	approvals   set = " approve aprove approove "
