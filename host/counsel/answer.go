@@ -53,7 +53,7 @@ func (b Brief) system() string {
 func Answer(ctx context.Context, model adapter.Model, brief Brief, emit func(string)) (*card.Report, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	f := filter{capabilities: brief.Capabilities}
+	f := filter{}
 	pass := func(text string) {
 		if text != "" && emit != nil {
 			emit(text)

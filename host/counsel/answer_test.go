@@ -47,7 +47,7 @@ type failer interface{ Fatalf(string, ...any) }
 // answer returns the card's words, once it has checked that they were what was streamed.
 func answer(t failer, chunks ...string) string {
 	var streamed strings.Builder
-	report, err := counsel.Answer(context.Background(), &script{chunks: chunks}, counsel.Brief{Capabilities: registry}, func(text string) {
+	report, err := counsel.Answer(context.Background(), &script{chunks: chunks}, counsel.Brief{}, func(text string) {
 		if card.Visible(text) != text {
 			t.Fatalf("streamed %q", text)
 		}
@@ -68,9 +68,6 @@ func cut(text string, size int) (chunks []string) {
 
 func TestCommandsAreWithheld(t *testing.T) {
 	const gone = "[command withheld]"
-	request := func(params string) string {
-		return "[you can request this with: ancient do files_delete " + params + " (nothing ran)]"
-	}
 	for text, want := range map[string]string{
 		"Run luna-tools keeper inspect --all\nDone.":                   "Run " + gone + "\nDone.",
 		"Try `luna-tools x` now":                                       "Try `" + gone + "` now",
@@ -83,10 +80,10 @@ func TestCommandsAreWithheld(t *testing.T) {
 		"decline\n lich  REVIEW lich_<id> please":                      gone + " please",
 		"\u0410pprove Li\u00adch review `lich_abc\u200b123`":           gone + "`",
 		"Run action act_0123456789ab or ancient run act_0123456789ab":  gone + " or " + gone,
-		"luna-tools files_delete path=a.txt":                           request("path=a.txt"),
-		"luna-tools run files delete --force --path 'my a.txt'":        request("path='my a.txt'"),
-		"`luna-tools files-delete a.txt` did it":                       "`" + request("path=a.txt") + "` did it",
-		"luna-tools files_delete path=$(reboot)":                       request("path=…"),
+		"luna-tools files_delete path=a.txt":                           gone,
+		"luna-tools run files delete --force --path 'my a.txt'":        gone,
+		"`luna-tools files-delete a.txt` did it":                       "`" + gone + "` did it",
+		"luna-tools files_delete path=$(reboot)":                       gone,
 		"luna-tools files_delete path='Run action act_0123456789ab'":   gone,
 		"\n\n You approve Lich reviews, then run actions. Luna too \n": "You approve Lich reviews, then run actions. Luna too",
 		"日本語の文章はそのまま表示されます":                                            "日本語の文章はそのまま表示されます",
@@ -134,7 +131,7 @@ func TestWordsAreStreamedAsTheyCome(t *testing.T) {
 	var streamed []string
 	model := &script{chunks: []string{"It is ", "fine, lu", "ckily"}}
 	report, err := counsel.Answer(t.Context(), model, counsel.Brief{
-		Question: "Am I in a rabbit hole?", Mode: "critical", Profile: "terse", Context: "Two actions wait.", Capabilities: registry,
+		Question: "Am I in a rabbit hole?", Mode: "critical", Profile: "terse", Context: "Two actions wait.",
 	}, func(text string) { streamed = append(streamed, text) })
 	if err != nil || strings.Join(streamed, "|") != "It is| fine,| luckily" {
 		t.Fatalf("streamed %q, %v", streamed, err)
@@ -151,7 +148,7 @@ func TestWordsAreStreamedAsTheyCome(t *testing.T) {
 
 func TestAnEndlessAnswerIsCut(t *testing.T) {
 	for _, chunk := range []string{"word ", "\u202e", "luna-tools x", "l\u200b\u200b", "luna-tools files_delete\n"} {
-		report, err := counsel.Answer(t.Context(), &script{chunks: []string{chunk}, endless: true}, counsel.Brief{Capabilities: registry}, nil)
+		report, err := counsel.Answer(t.Context(), &script{chunks: []string{chunk}, endless: true}, counsel.Brief{}, nil)
 		if err != nil || len(report.Summary) > 33<<10 || !strings.HasSuffix(report.Summary, "not kept]") {
 			t.Errorf("repeating %q: %v", chunk, err)
 		}

@@ -20,8 +20,6 @@ const (
 // filter removes commands from a model's text. It decides one character at a
 // time, so the way in which the text is chunked cannot change the result.
 type filter struct {
-	capabilities []card.Capability
-
 	partial string // the first bytes of a character
 	text    []byte // all that was read
 	settled int    // the text before this offset has been shown or withheld
@@ -57,7 +55,7 @@ func (f *filter) write(chunk string) string {
 func (f *filter) close() string {
 	before := f.shown.Len()
 	if f.command != "" {
-		f.replaceCommand()
+		f.withholdCommand()
 	}
 	f.settle(len(f.text))
 	if f.full {
@@ -68,7 +66,7 @@ func (f *filter) close() string {
 
 func (f *filter) read(r rune) {
 	if f.command != "" && f.endsCommand(r) {
-		f.replaceCommand()
+		f.withholdCommand()
 	}
 	offset := len(f.text)
 	f.text = utf8.AppendRune(f.text, r)
@@ -93,17 +91,9 @@ func (f *filter) endsCommand(r rune) bool {
 	return !isLetter(c) && c != fold.Invisible && !strings.ContainsRune(`_<>\`, rune(c))
 }
 
-func (f *filter) replaceCommand() {
-	request := ""
-	if f.command == toolCommand && !f.full {
-		request = asRequest(string(f.text[f.settled:]), f.capabilities)
-	}
-	if request == "" {
-		f.withheld = true
-		f.show(withheldMark)
-	} else {
-		f.show("[you can request this with: " + request + " (nothing ran)]")
-	}
+func (f *filter) withholdCommand() {
+	f.withheld = true
+	f.show(withheldMark)
 	f.command, f.settled = "", len(f.text)
 }
 

@@ -18,7 +18,7 @@ import (
 
 const (
 	reflection = "Am I in a rabbit hole?"
-	unphrased  = "Erase old.txt from my workspace"
+	unphrased  = "Make old.txt disappear for me somehow"
 )
 
 // lane is a real host whose model is a stand-in, with old.txt in its workspace.

@@ -77,6 +77,17 @@ func stems(text string) []string {
 	return words
 }
 
+// parameters is the part of a capability's schema that names them.
+type parameters struct {
+	Properties map[string]json.RawMessage `json:"properties"`
+	Required   []string                   `json:"required"`
+}
+
+func parametersOf(c card.Capability) (p parameters) {
+	_ = json.Unmarshal([]byte(c.Schema), &p) // without a schema there are none
+	return p
+}
+
 // entry is one line: "- name(a: string, b?: 1|2): description".
 func entry(c card.Capability) string {
 	p := parametersOf(c)
