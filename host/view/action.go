@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func (v *Cards) action(a *action.Action, progress action.Progress, who Audience,
 	}
 	c.Status, c.Tone = status(a, c.ReadOnly)
 	if who == Observer {
-		c.Header = card.NewHeader(card.KindAction, plan.Capability, c.Status+".")
+		c.Header = card.NewHeader(card.KindAction, plan.Capability, a.Standing()+".")
 		return c
 	}
 	c.Objective, c.StatedObjective = card.Visible(plan.Objective), card.Visible(plan.StatedObjective())
@@ -59,31 +60,56 @@ func (v *Cards) action(a *action.Action, progress action.Progress, who Audience,
 	v.addResult(c, a, event)
 	v.addStepStatuses(c, a, progress)
 	v.addRows(c, a, who)
-	c.Header = card.NewHeader(card.KindAction, title(a), actionText(c))
+	c.Header = card.NewHeader(card.KindAction, title(a), actionText(c, a.Standing()+stoppedAfter(a)))
 	return c
 }
 
 func title(a *action.Action) string { return card.Clip(card.VisibleLine(a.Summary()), 200) }
 
-func status(a *action.Action, readOnly bool) (words string, tone card.Tone) {
-	switch words = a.Standing(); {
+type badge struct {
+	words string
+	tone  card.Tone
+}
+
+var (
+	stateBadges = map[card.State]badge{
+		card.AwaitingLich: {"awaiting review", card.Warning}, card.Approved: {words: "approved, not yet run"},
+		card.Executing: {words: "running"}, card.Completed: {"completed", card.Good}, card.Declined: {words: "declined"},
+		card.Expired: {words: "expired"}, card.StateUnavailable: {"unavailable", card.Warning}, card.Failed: {"failed", card.Bad},
+	}
+	outcomeBadges = map[card.Outcome]badge{
+		card.OutcomeObserved: {"completed and observed", card.Good}, card.OutcomeReported: {"completed, as reported", card.Good},
+		card.OutcomeUnknown: {"outcome unknown", card.Warning}, card.OutcomeRevoked: {"revoked", card.Warning},
+		card.OutcomeDeadline: {"ran out of time", card.Bad}, card.OutcomeCancelled: {words: "cancelled"},
+	}
+)
+
+// Status is a state and its outcome in a few words, in lower case.
+func Status(state card.State, outcome card.Outcome) (string, card.Tone) {
+	if state == card.Declined && outcome == card.OutcomeCancelled {
+		return "declined (cancelled)", ""
+	}
+	b := cmp.Or(outcomeBadges[outcome], stateBadges[state])
+	return b.words, b.tone
+}
+
+func status(a *action.Action, readOnly bool) (string, card.Tone) {
+	switch {
 	case a.State == card.AwaitingLich && a.Plan.Changes != nil:
-		return "Changed, and waiting for a new decision", card.Warning
+		return "changed, review again", card.Warning
 	case a.State == card.Completed && readOnly: // a read has no effect to observe
-		return "Completed", card.Good
-	case a.State == card.Completed:
-		return words, card.Good
-	case a.Outcome == card.OutcomeUnknown:
-		return "The outcome is unknown", card.Warning
-	case a.State == card.AwaitingLich || a.State == card.StateUnavailable:
-		tone = card.Warning
-	case a.State == card.Failed && a.Outcome != card.OutcomeCancelled:
-		tone = card.Bad
+		return Status(a.State, "")
 	}
-	if !a.State.Open() && a.Step > 0 && len(a.Plan.Steps) > 1 {
-		words += fmt.Sprintf(" after %d of %d steps had run", a.Step, len(a.Plan.Steps))
+	words, tone := Status(a.State, a.Outcome)
+	return words + stoppedAfter(a), tone
+}
+
+// stoppedAfter says how much of a plan had run when it ended early.
+func stoppedAfter(a *action.Action) string {
+	if a.State.Open() || a.State == card.Completed || a.Step == 0 || len(a.Plan.Steps) < 2 {
+		return ""
 	}
-	return words, tone
+	return fmt.Sprintf(" after %d of %d steps had run", a.Step, len(a.Plan.Steps))
 }
 
 func (v *Cards) addResult(c *card.Action, a *action.Action, event bool) {
@@ -146,7 +172,7 @@ func (v *Cards) addRows(c *card.Action, a *action.Action, who Audience) {
 	if a.Undoable() {
 		kept := keptFor(a.Plan.Steps[:min(a.Step+1, len(a.Plan.Steps))])
 		if c.Undoable = kept == 0 || v.Now() < began.Add(kept); c.Undoable && kept > 0 {
-			rows = append(rows, card.Row{Label: "Can be undone", Value: "until", At: began.Add(kept).String()})
+			rows = append(rows, card.Row{Label: "Can be undone until", At: began.Add(kept).String()})
 		}
 	}
 	c.Rows = rows
@@ -179,7 +205,7 @@ func Narrate(a *action.Action) string {
 	case card.Executing:
 		return "It is running."
 	}
-	words, _ := status(a, false)
+	words := a.Standing() + stoppedAfter(a)
 	if a.Detail != "" && a.State != card.Declined {
 		return words + ". " + a.Detail
 	}

@@ -156,7 +156,7 @@ func undoPromise(steps []action.Step, opened action.Time) []card.Row {
 		rows.add("Cannot be undone", fmt.Sprintf("%d of the %d steps", final, len(steps)), card.Warning)
 	}
 	if kept := keptFor(steps); kept > 0 {
-		rows = append(rows, card.Row{Label: "Can be undone", Value: "until at least", At: opened.Add(kept).String()})
+		rows = append(rows, card.Row{Label: "Can be undone until", At: opened.Add(kept).String()})
 	} else if final < changing && len(steps) > 1 {
 		rows.add("Can be undone", fmt.Sprintf("%d of the %d steps", changing-final, len(steps)), "")
 	}

@@ -43,7 +43,7 @@ func (t *Text) String() string { return t.b.String() }
 func (t *Text) rows(indent string, rows []card.Row) {
 	for _, row := range rows {
 		if len(row.At) >= len(toTheMinute) {
-			row.Value = strings.TrimSpace(row.Value + " " + strings.Replace(row.At[:len(toTheMinute)], "T", " ", 1) + " UTC")
+			row.Value = strings.TrimPrefix(row.Value+", "+strings.Replace(row.At[:len(toTheMinute)], "T", " ", 1)+" UTC", ", ")
 		}
 		t.Field(indent, row.Label, row.Value)
 	}
@@ -54,9 +54,9 @@ const (
 	stepIndent  = "   "
 )
 
-func actionText(c *card.Action) string {
+func actionText(c *card.Action, standing string) string {
 	var t Text
-	t.Line(c.Status, ".")
+	t.Line(standing, ".")
 	t.Field("", "Action", c.ID)
 	t.Field("", "Why", c.Detail)
 	t.rows("", c.Rows)

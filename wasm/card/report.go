@@ -37,7 +37,7 @@ type Row struct {
 	Label string `json:"label,omitempty"`
 	Value string `json:"value"`
 	Tone  Tone   `json:"tone,omitempty"`
-	// At is an RFC 3339 time that follows the value. Show it in the reader's time zone.
+	// At is an RFC 3339 time that follows the value, after a comma. Show it in the reader's time zone.
 	At string `json:"at,omitempty"`
 }
 

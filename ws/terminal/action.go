@@ -45,10 +45,11 @@ func (p *page) action(a *card.Action) {
 		p.hang(p.Paint(stepInks[step.State], cmp.Or(stepMarks[step.State], "· ")), "  ", Plain, line)
 		p.rows(step.Rows...)
 	}
-	if !strings.Contains(p.narration, a.Detail) {
+	if !strings.Contains(p.narration, a.Detail) && (a.State != card.Declined || a.Outcome != card.OutcomeNotRun) {
 		p.text("", Plain, a.Detail)
 	}
 	if !a.ReadOnly || a.Review != "" {
+		p.gap()
 		p.rows(a.Rows...)
 	}
 	if a.Result != "" {

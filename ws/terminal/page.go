@@ -152,7 +152,7 @@ func (p *page) rows(rows ...card.Row) {
 		label := clean(card.VisibleLine(row.Label))
 		pad := column - columns(label)
 		if row.At != "" {
-			row.Value = strings.TrimPrefix(row.Value+" "+p.moment(row.At), " ")
+			row.Value = strings.TrimPrefix(row.Value+", "+p.moment(row.At), ", ")
 		}
 		switch {
 		case row.Value == "":
