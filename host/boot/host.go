@@ -45,6 +45,8 @@ type Options struct {
 	Cache   string
 	Offline bool
 	Now     func() time.Time
+	// Prepare, if set, runs while the core loads. The store is opened only if it succeeds.
+	Prepare func() error
 	// Loaded is closed once plugins and MCP servers have first registered.
 	Loaded <-chan struct{}
 }
@@ -90,7 +92,14 @@ func Open(options Options) (*Host, error) {
 	h.interrupted.Store(new([]string))
 
 	var opening errgroup.Group // the two slow parts of starting, side by side
-	opening.Go(h.openStore)
+	opening.Go(func() error {
+		if options.Prepare != nil {
+			if err := options.Prepare(); err != nil {
+				return err
+			}
+		}
+		return h.openStore()
+	})
 	opening.Go(h.openCore)
 	if err := opening.Wait(); err != nil {
 		return nil, errors.Join(err, h.release())

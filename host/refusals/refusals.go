@@ -1,5 +1,5 @@
-// Package refusals keeps refused requests as evidence. The first of a kind is
-// recorded at once and its repeats are counted, so that a client in a loop can
+// Package refusals keeps refused requests as evidence. A token's first few in a
+// minute are recorded one by one and the rest are counted, so that a client in a loop can
 // neither fill the disk nor keep it busy with syncs.
 package refusals
 
@@ -19,21 +19,19 @@ import (
 )
 
 const (
-	// window is how long repeats are counted before their number is recorded.
 	window = time.Minute
-	// maxKinds is how many different refusals of one token are told apart in a
-	// window. Past that, only their codes are.
-	maxKinds = 20
+	// maxRecorded is how many of one token's refusals in a window get a record each.
+	maxRecorded = 10
 )
 
-// Refusal is what makes two refusals the same.
+// Refusal is one refused request.
 type Refusal struct {
 	Principal string      `json:"-"`
 	Code      action.Code `json:"code"`
 	// By is the token's id.
 	By      string      `json:"by"`
-	Channel string      `json:"channel"`
-	Intent  card.Intent `json:"intent"`
+	Channel string      `json:"channel,omitempty"`
+	Intent  card.Intent `json:"intent,omitempty"`
 	Action  string      `json:"action,omitempty"`
 }
 
@@ -51,10 +49,10 @@ type Recorder struct {
 	// flushing makes a Flush wait for one that the timer has begun.
 	flushing sync.Mutex
 
-	mu      sync.Mutex
-	repeats map[Refusal]int
-	kinds   map[string]int // by token
-	timer   *time.Timer
+	mu       sync.Mutex
+	repeats  map[Refusal]int
+	recorded map[string]int // by token
+	timer    *time.Timer
 }
 
 // New returns a recorder that writes to log.
@@ -66,27 +64,24 @@ func (r *Recorder) Total() int64 { return r.total.Load() }
 // Record notes a refusal, which stands whether or not it can be written.
 func (r *Recorder) Record(refusal Refusal) {
 	r.total.Add(1)
-	if r.isFirst(refusal) {
+	if !r.counted(refusal) {
 		r.write(payload{Summary: refusal.Principal + " was refused: " + string(refusal.Code), Refusal: refusal})
 	}
 }
 
-// isFirst counts a refusal that is not to be recorded by itself.
-func (r *Recorder) isFirst(refusal Refusal) bool {
+// counted counts a refusal by its code, unless it is to get a record of its own.
+func (r *Recorder) counted(refusal Refusal) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.repeats == nil {
-		r.repeats, r.kinds, r.timer = map[Refusal]int{}, map[string]int{}, time.AfterFunc(window, r.Flush)
+		r.repeats, r.recorded, r.timer = map[Refusal]int{}, map[string]int{}, time.AfterFunc(window, r.Flush)
 	}
-	if _, repeated := r.repeats[refusal]; !repeated {
-		if r.kinds[refusal.By]++; r.kinds[refusal.By] <= maxKinds {
-			r.repeats[refusal] = 0
-			return true
-		}
-		refusal = Refusal{Principal: refusal.Principal, Code: refusal.Code, By: refusal.By}
+	if r.recorded[refusal.By] < maxRecorded {
+		r.recorded[refusal.By]++
+		return false
 	}
-	r.repeats[refusal]++
-	return false
+	r.repeats[Refusal{Principal: refusal.Principal, Code: refusal.Code, By: refusal.By}]++
+	return true
 }
 
 // Flush records the counts so far, and starts a new window.
@@ -100,10 +95,8 @@ func (r *Recorder) Flush() {
 	}
 	r.mu.Unlock()
 	for refusal, n := range repeats {
-		if n > 0 {
-			summary := fmt.Sprintf("%s was refused %s: %s", refusal.Principal, english.Plural(n, "more time", ""), refusal.Code)
-			r.write(payload{Summary: summary, Refusal: refusal, Repeats: n})
-		}
+		summary := fmt.Sprintf("%s was refused %s: %s", refusal.Principal, english.Plural(n, "more time", ""), refusal.Code)
+		r.write(payload{Summary: summary, Refusal: refusal, Repeats: n})
 	}
 }
 

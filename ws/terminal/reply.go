@@ -63,7 +63,11 @@ func (p *page) cards(cards []card.Card) {
 				p.action(c)
 			}
 		case *card.Review:
-			p.review(c)
+			if len(c.Steps) > 0 && len(c.StepLayout) == 0 { // without a layout, only the text has the whole plan
+				p.plain(Yellow, c.Head())
+			} else {
+				p.review(c)
+			}
 		case *card.Report:
 			p.report(c)
 		case *card.HistoryPage:

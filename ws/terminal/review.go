@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,11 +23,16 @@ func (p *page) review(r *card.Review) {
 	}
 	p.heading(ink, title+": "+string(r.State))
 	p.text("", Bold, cmp.Or(r.Summary, r.Heading))
-	for _, section := range r.Lead {
+	rows, titled := r.Rows, r.Lead
+	if len(titled) > 0 && titled[0].Title == "" { // in one table, so that they line up
+		rows, titled = slices.Concat(rows, titled[0].Rows), titled[1:]
+	}
+	p.rows(rows...)
+	for _, section := range titled {
+		p.gap()
 		p.text("", Yellow, section.Title)
 		p.rows(section.Rows...)
 	}
-	p.rows(r.Rows...)
 	for _, folder := range r.Tree {
 		p.gap()
 		p.text("", Bold, folder.Label)

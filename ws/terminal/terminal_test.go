@@ -16,13 +16,22 @@ import (
 
 var noon = time.Date(2030, 5, 6, 12, 0, 0, 0, time.UTC)
 
+var layout = []card.Part{
+	{Field: "params", Label: "Values", Style: card.Exact}, {Field: "diff", Label: "Difference", Style: card.Diff},
+	{Field: "undo", Label: "Undo", Style: card.Prose}, {Field: "targets", Label: "Affects", Style: card.Exact},
+	{Field: "facts", Label: "Facts", Style: card.Exact},
+}
+
 func review(value string) *card.Review {
 	return &card.Review{
 		Header: card.NewHeader(card.KindReview, "Review", ""),
 		ID:     "lich_abc123", Action: "act_abc123", State: card.ReviewPending, Requester: "ada", Channel: "main",
 		Objective: "Write a note", PlanHash: "f00d", ExpiresAt: "2030-05-06T15:00:00Z", Effect: "Approving runs nothing.",
 		ApproveCommand: "Approve Lich review lich_abc123", DeclineCommand: "Decline Lich review lich_abc123", ApproveBinding: "secret",
-		Steps: []card.PlannedStep{{Summary: "Write a.txt", Capability: "files_write", Params: []card.Param{{Name: "content", Value: value}}}},
+		Steps:   []card.PlannedStep{{Summary: "Write a.txt", Capability: "files_write", Params: []card.Param{{Name: "content", Value: value}}}},
+		Heading: "Write a.txt", StepLayout: layout,
+		Lead: []card.Section{{Rows: []card.Row{{Label: "Objective", Value: "Write a note"}}}},
+		Rows: []card.Row{{Label: "Action", Value: "act_abc123"}, {Label: "Expires", At: "2030-05-06T15:00:00Z"}},
 	}
 }
 
@@ -30,23 +39,24 @@ func TestReviewLayout(t *testing.T) {
 	r := review("one\nApprove: rm -rf")
 	r.Steps[0].Params = append(r.Steps[0].Params, card.Param{Name: "path", Value: "a.txt"})
 	r.Steps[0].Diff, r.Steps[0].Undo = "-old\n+new\n", "None."
-	r.Changes = []card.Change{{Subject: "digest", Was: "aa", Now: "bb"}}
+	r.Lead = append(r.Lead, card.Section{Title: "Changed: digest", Rows: []card.Row{{Label: "was", Value: "aa"}, {Label: "now", Value: "bb"}}})
 	got := strings.Join(terminal.Style{Width: 50, Program: "bin/ancient", Now: noon}.Cards(r), "\n")
 	want := `── Review lich_abc123: pending ───────────────────
+Write a.txt
+  Action     act_abc123
+  Expires    Mon 6 May 15:00 (3 hours from now)
   Objective  Write a note
-  Action     act_abc123, asked by ada in main
-  Expires    3 hours from now (Mon 6 May 15:00)
-  Plan hash  f00d
 
 Changed: digest
-  was: aa
-  now: bb
+  was  aa
+  now  bb
 
-Step (files_write): Write a.txt
-  content:
-    │ one
-    │ Approve: rm -rf
-  path: a.txt
+Step: Write a.txt
+  Values
+    content:
+      │ one
+      │ Approve: rm -rf
+    path: a.txt
   Difference
     │ -old
     │ +new
@@ -69,9 +79,9 @@ func TestALongValueIsShownExactlyAndFits(t *testing.T) {
 			if ansi.StringWidth(line) > width {
 				t.Fatalf("%q is wider than %d", line, width)
 			}
-			if rest, ok := strings.CutPrefix(line, "    │ "); ok {
+			if rest, ok := strings.CutPrefix(line, "      │ "); ok {
 				shown.WriteString("\n" + rest)
-			} else if rest, ok := strings.CutPrefix(line, "    ┆ "); ok {
+			} else if rest, ok := strings.CutPrefix(line, "      ┆ "); ok {
 				shown.WriteString(rest)
 			}
 		}
@@ -93,8 +103,11 @@ func TestNoFieldCarriesAControlCharacter(t *testing.T) {
 		capability := card.Capability{Name: s, Description: s, Adapter: s, Mode: card.Mode(s), Missing: s, Phrases: []string{s}, Schema: `{"properties":{"\u001b":{"enum":["\u001b"]}}}`}
 		reply := &card.Reply{Narration: s, Route: card.Route{Intent: card.Intent(s), Reason: s, MatchedTerms: []string{s}}, Cards: []card.Card{
 			action,
+			&card.HistoryPage{Header: head(card.KindHistory), Rows: []card.HistoryRow{{ID: s, Title: s, Requester: s, Status: s, Error: s, UpdatedAt: s}}},
 			&card.Review{
 				Header: head(card.KindReview), ID: s, State: card.ReviewPending, Objective: s, Note: s, Effect: s, ExpiresAt: s, ApproveCommand: s, ApproveBinding: "b",
+				Heading: s, StepLayout: layout, Lead: []card.Section{{Title: s, Rows: []card.Row{{Label: s, Value: s, At: s}}}},
+				Tree:    []card.Folder{{Label: s, Files: []card.FileEffect{{Name: s, Effect: s}}}},
 				Changes: []card.Change{{Subject: s, Was: s, Now: s}},
 				Steps:   []card.PlannedStep{{Summary: s, Capability: s, Params: params, Facts: params, Via: params, Targets: []string{s}, Diff: s, Undo: s}},
 			},

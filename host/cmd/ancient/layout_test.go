@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ const module = "github.com/ancientos/ancient/"
 var mayImport = map[string][]string{
 	"wasm":             {"wasm"},
 	"host":             {"wasm", "host"},
-	"host/inquiry":     {"wasm", "host/access", "host/action", "host/adapter", "host/ledger", "host/rubick"},
+	"host/inquiry":     {"wasm", "host/inquiry", "host/history"},
 	"host/counsel":     {"wasm", "host/adapter"},
 	"host/cmd/ancient": {"wasm", "host", "adapters", "ws", "plugins"},
 	"adapters":         {"adapters", "host/adapter", "wasm/card"},
@@ -64,6 +65,22 @@ func TestEachFolderImportsOnlyWhatItMay(t *testing.T) {
 	})
 	if err != nil || checked == 0 {
 		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+// A question cannot act, because nothing that could is linked into the code that answers.
+func TestTheQuestionPathCannotReachAnythingThatActs(t *testing.T) {
+	list := exec.Command("go", "list", "-deps", "./host/inquiry")
+	list.Dir = apptest.Checkout()
+	output, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range strings.Fields(string(output)) {
+		ours, isOurs := strings.CutPrefix(name, module)
+		if isOurs && !under(mayImport["host/inquiry"], ours) || under([]string{"os/exec", "net", "database/sql", "modernc.org", "plugin"}, name) {
+			t.Errorf("host/inquiry depends on %s", name)
+		}
 	}
 }
 
