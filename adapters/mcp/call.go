@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,7 +19,9 @@ import (
 // handler calls one tool, in one version of its definition.
 type handler struct {
 	server *server
-	tool   tool
+	// name is the tool's part of the capability's name.
+	name string
+	tool tool
 }
 
 func (h *handler) Ready() error {
@@ -40,25 +43,44 @@ func (h *handler) Plan(context.Context, adapter.Request) ([]adapter.Step, error)
 func (h *handler) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
 	s := h.server
 	l, err := s.connection()
-	if err == nil && !s.isAutomatic(h.tool.Name) {
+	if err == nil && !s.isAutomatic(h.name) {
 		// A review can wait for a day, and not every server announces changes.
 		l, err = s.confirm(ctx)
 	}
 	if err != nil {
 		return adapter.Result{}, err
 	}
-	if s.listed().byName[h.tool.Name].pin != h.tool.pin {
+	if s.listed().byName[h.name].pin != h.tool.pin {
 		return adapter.Result{}, adapter.ErrDrift
 	}
-	result, err := s.call(ctx, l, h.tool.Name, call.Params)
+	return h.send(ctx, l, call)
+}
+
+func (h *handler) send(ctx context.Context, l *link, call adapter.Call) (adapter.Result, error) {
+	s := h.server
+	s.manager.recent.forget(call.Action) // what an earlier step of the plan left
+	result, err := s.call(ctx, l, h.tool, call.Params, func(progress sdk.ProgressNotificationParams) { s.report(call, progress) })
 	if err != nil {
 		return adapter.Result{}, err
 	}
-	text := encodeResult(result)
+	text, err := s.keep(call.Action, result)
 	if result.IsError {
-		return adapter.Result{Text: text}, s.toolError(result)
+		err = s.toolError(result)
 	}
-	return adapter.Result{Text: text}, nil
+	return adapter.Result{Text: text}, err
+}
+
+// report passes a tool's progress to the action's card and to the agent.
+func (s *server) report(call adapter.Call, progress sdk.ProgressNotificationParams) {
+	progress.Meta, progress.Message = nil, card.Clip(s.redact(progress.Message), 500)
+	s.manager.recent.report(call.Action, progress)
+	text, percent := fmt.Sprint(progress.Progress), 0
+	if progress.Total > 0 {
+		text, percent = fmt.Sprint(progress.Progress, " of ", progress.Total), int(100*progress.Progress/progress.Total)
+	}
+	if call.Progress != nil {
+		call.Progress(cmp.Or(progress.Message, text), percent)
+	}
 }
 
 func (s *server) isAutomatic(tool string) bool {
@@ -67,15 +89,19 @@ func (s *server) isAutomatic(tool string) bool {
 	return slices.Contains(s.automatic, tool)
 }
 
-func (s *server) toolError(result *sdk.CallToolResult) error {
-	return errors.New("the tool reported an error: " + card.Clip(s.redact(plainText(result)), 2000))
+func (s *server) toolError(result *result) error {
+	return errors.New("the tool reported an error: " + card.Clip(s.redact(result.plainText()), 2000))
 }
 
 // call sends one tools/call, once.
-func (s *server) call(ctx context.Context, l *link, name string, params json.RawMessage) (*sdk.CallToolResult, error) {
+func (s *server) call(ctx context.Context, l *link, t tool, arguments json.RawMessage, progress func(sdk.ProgressNotificationParams)) (*result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, s.unavailable(err)
 	}
+	if !l.calls.TryRLock() {
+		return nil, s.unavailable(errors.New("it is stopping"))
+	}
+	defer l.calls.RUnlock()
 	ctx, cancel := context.WithTimeout(ctx, s.timeout())
 	defer cancel()
 	defer context.AfterFunc(s.manager.ctx, cancel)()
@@ -90,14 +116,14 @@ func (s *server) call(ctx context.Context, l *link, name string, params json.Raw
 		}
 	})()
 
-	request := &sdk.CallToolParams{Name: name}
-	if len(params) > 0 {
-		request.Arguments = params
-	}
 	ctx, posts := countPosts(ctx)
-	result, err := l.session.CallTool(ctx, request)
+	var result *result
+	answer, err := l.callTool(ctx, t, arguments, progress)
+	if err == nil {
+		result, err = decodeResult(answer)
+	}
 	switch {
-	case err == nil && result.NeedsInput():
+	case err == nil && result.Type == "input_required":
 		return nil, errors.New("the tool asked for further input, which an approved call cannot give")
 	case err == nil:
 		return result, nil
@@ -107,7 +133,7 @@ func (s *server) call(ctx context.Context, l *link, name string, params json.Raw
 	case refused(err):
 		return nil, errors.New("the server answered with an error: " + s.explain(err))
 	}
-	l.doubt()
+	l.markStale()
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("it did not answer in time ([mcp.%s] timeout is %s)", s.name, s.timeout())
 	}

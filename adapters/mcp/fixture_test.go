@@ -53,6 +53,7 @@ func fixture(dir string) *sdk.Server {
 	add("echo", func(_ context.Context, arguments string) string { return arguments })
 	add("pid", func(context.Context, string) string { return fmt.Sprint(os.Getpid()) })
 	add("environment", func(context.Context, string) string { return strings.Join(os.Environ(), "\n") })
+	add("chatter", func(context.Context, string) string { fmt.Println("working on it"); return "done" })
 	add("hang", func(ctx context.Context, _ string) string { <-ctx.Done(); return "" })
 	add("crash", func(context.Context, string) string { os.Exit(1); return "" })
 	add("grow", func(context.Context, string) string {
@@ -60,8 +61,7 @@ func fixture(dir string) *sdk.Server {
 		return ""
 	})
 	server.AddTool(&sdk.Tool{Name: "answer", InputSchema: object}, func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		result := new(sdk.CallToolResult)
-		return result, json.Unmarshal(r.Params.Arguments, result)
+		return nil, nil // the middleware below answers
 	})
 	server.AddTool(&sdk.Tool{Name: "mail", InputSchema: json.RawMessage(`{"$schema":"https://json-schema.org/draft/2019-09/schema",
 		"type":"object","properties":{"to":{"type":"string","pattern":"^(?!\\.).+@"}}}`)}, nil)
@@ -74,6 +74,9 @@ func fixture(dir string) *sdk.Server {
 	// The file "description" changes a definition without any announcement.
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			if call, ok := request.(*sdk.CallToolRequest); ok && call.Params.Name == "answer" {
+				return &verbatim{json: call.Params.Arguments}, nil
+			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*sdk.ListToolsResult); ok {
 				description, _ := os.ReadFile(filepath.Join(dir, "description"))
@@ -87,6 +90,14 @@ func fixture(dir string) *sdk.Server {
 	})
 	return server
 }
+
+// verbatim is a result that is sent exactly as it is written.
+type verbatim struct {
+	sdk.ResultBase
+	json []byte
+}
+
+func (v *verbatim) MarshalJSON() ([]byte, error) { return v.json, nil }
 
 // rig is a manager with one server, named "fix".
 type rig struct {

@@ -3,54 +3,120 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// maxMessage bounds a server's answer, as the SDK does on its other paths.
-const maxMessage = sdk.DefaultMaxEventSize
-
 type postsKey struct{}
 
-// countPosts counts the posts of one call that the server may have taken up.
-// The call's error cannot tell: when a session ends, the SDK gives every call
-// under way the same one.
+// countPosts counts the posts of one call that the server may have acted on.
+// The call's error cannot tell: when a session ends, every call under way gets the same one.
 func countPosts(ctx context.Context) (context.Context, *atomic.Int32) {
 	posts := new(atomic.Int32)
 	return context.WithValue(ctx, postsKey{}, posts), posts
 }
 
-type withHeaders map[string]string
-
-func (headers withHeaders) RoundTrip(request *http.Request) (response *http.Response, err error) {
-	request = request.Clone(request.Context())
-	for name, value := range headers {
-		request.Header.Set(name, value)
-	}
-	if posts, ok := request.Context().Value(postsKey{}).(*atomic.Int32); ok && request.Method == http.MethodPost {
-		posts.Add(1)
-		defer func() {
-			if turnedAway(response, err) {
-				posts.Add(-1)
-			}
-		}()
-	}
-	response, err = http.DefaultTransport.RoundTrip(request)
-	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
-	}
-	return response, err
+// webTransport adds a server's credentials to requests, and sends them nowhere else.
+type webTransport struct {
+	settings Settings
+	login    *login
+	// session, if set, is the session that the requests belong to.
+	session    *sdk.ClientSession
+	lastStatus atomic.Int64
 }
 
+func (w *webTransport) client() *http.Client {
+	return &http.Client{Transport: w, CheckRedirect: checkRedirect}
+}
+
+// checkRedirect follows only the redirect with which web frameworks add or drop
+// a final slash. Any other would send the call somewhere unreviewed.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	from, to := withoutQuery(via[0].URL.String()), withoutQuery(next.URL.String())
+	if len(via) == 1 && next.Method == via[0].Method && strings.TrimSuffix(from, "/") == strings.TrimSuffix(to, "/") {
+		return nil
+	}
+	next.Response.Header.Set("Location", to) // the client quotes it, and its query may hold a key
+	return fmt.Errorf("it redirects to %s; if that is the right server, make that its url", to)
+}
+
+func withoutQuery(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	return address
+}
+
+func (w *webTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if own, err := url.Parse(w.settings.URL); err != nil || own.Scheme != request.URL.Scheme || own.Host != request.URL.Host {
+		return nil, fmt.Errorf("it asks for messages to be sent to another host, %s", request.URL.Host)
+	}
+	token, err := w.login.accessToken(request.Context(), "")
+	if err != nil {
+		return nil, err
+	}
+	response, err := w.send(request, token)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || w.settings.hasAuthorization() {
+		return response, err
+	}
+	_ = response.Body.Close() // its status says all
+	if token == "" {
+		return nil, w.login.needed()
+	}
+	// The token may have been withdrawn before its time.
+	if token, err = w.login.accessToken(request.Context(), token); err != nil {
+		return nil, err
+	}
+	if request.GetBody != nil {
+		request = request.Clone(request.Context())
+		if request.Body, err = request.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	return w.send(request, token)
+}
+
+func (w *webTransport) send(request *http.Request, token string) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	for name, value := range w.settings.Headers {
+		request.Header.Set(name, value)
+	}
+	if w.session != nil {
+		request.Header.Set("Mcp-Protocol-Version", w.session.InitializeResult().ProtocolVersion)
+		if id := w.session.ID(); id != "" {
+			request.Header.Set("Mcp-Session-Id", id)
+		}
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if posts, ok := request.Context().Value(postsKey{}).(*atomic.Int32); ok && request.Method == http.MethodPost && !turnedAway(response, err) {
+		posts.Add(1)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w.lastStatus.Store(int64(response.StatusCode))
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
+	}
+	return response, nil
+}
+
+// turnedAway reports whether the server cannot have acted on a request.
 func turnedAway(response *http.Response, err error) bool {
 	if err != nil {
 		network, ok := errors.AsType[*net.OpError](err)
 		return ok && network.Op == "dial"
 	}
-	status := response.StatusCode
-	return status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusNotFound
+	switch response.StatusCode {
+	case http.StatusTemporaryRedirect, http.StatusPermanentRedirect, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
+		return true
+	}
+	return false
 }

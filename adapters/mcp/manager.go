@@ -21,6 +21,7 @@ type Manager struct {
 	cancel  context.CancelFunc
 	work    sync.WaitGroup
 	loaded  chan struct{}
+	recent  recent
 
 	// publishing keeps sets in order. It is taken before mu.
 	publishing sync.Mutex

@@ -59,23 +59,23 @@ func TestResults(t *testing.T) {
 	r := newRig(t).start()
 	const image = `{"content":[{"type":"image","mimeType":"image/png","data":"AAEC"}]}`
 	const structured = `{"content":[{"type":"text","text":"21"}],"structuredContent":{"degrees":21}}`
+	const unknown = `{"content":[{"type":"video","uri":"a"}],"structuredContent":{"id":1234567890123456789}}`
 	const lookalike = `{"content":[{"type":"text","text":"{\"content\":[]}"}]}`
 	for answer, want := range map[string]string{
 		`{"content":[]}`: "",
-		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"content":"hi"}}`:                                     "hi",
-		`{"content":[{"type":"text","text":"{\"id\":1234567890123456789}"}],"structuredContent":{"id":1234567890123456789}}`: `{"id":1234567890123456789}`,
-		image: image, structured: structured, lookalike: lookalike,
+		`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"content":"hi"}}`: "hi",
+		image: image, structured: structured, lookalike: lookalike, unknown: unknown,
 	} {
 		if got, err := r.run("answer", answer); got != want || err != nil {
 			t.Errorf("%s was kept as %s, %v", answer, got, err)
 		}
 	}
 	huge := strings.Replace(image, "AAEC", strings.Repeat("AAEC", adapter.MaxResult/3), 1)
-	if got, _ := r.run("answer", huge); !strings.Contains(got, "Only its text follows") || len(got) > 1000 {
+	if got, _ := r.run("answer", huge); !strings.Contains(got, "[image/png, 1048575 bytes]") || len(got) > 1000 || r.WholeResult("") != huge {
 		t.Errorf("a result past the limit was kept as %.200s", got)
 	}
 	long := `{"content":[{"type":"text","text":"` + strings.Repeat("x", adapter.MaxResult+1) + `"}]}`
-	if got, _ := r.run("answer", long); !strings.HasPrefix(got, "[The result has 1048577 bytes") {
+	if got, _ := r.run("answer", long); !strings.HasPrefix(got, "[The result has 1048616 bytes") || r.WholeResult("") != long {
 		t.Errorf("a text past the limit does not say so: %.80s", got)
 	}
 	_, err := r.run("answer", `{"content":[{"type":"text","text":"no such file"}],"isError":true}`)
@@ -141,11 +141,11 @@ func TestServerThatNeverStartsIsStillAProvider(t *testing.T) {
 	}
 }
 
-func TestServerThatChattersOnItsOutputIsExplained(t *testing.T) {
+func TestLogLinesOnStandardOutputAreSkipped(t *testing.T) {
 	r := newRig(t)
-	r.write("banner", "Server starting\n")
-	if err := r.start().latest.Load().Providers[0].Probe(t.Context()); err == nil || !strings.Contains(err.Error(), "standard output") {
-		t.Errorf("probe = %v", err)
+	r.write("banner", "Server starting\r\n\n{\"level\":30,\"id\":1}\n[1,2\n")
+	if got, err := r.start().run("chatter", "{}"); got != "done" || err != nil {
+		t.Errorf("chatter = %q, %v", got, err)
 	}
 }
 

@@ -47,14 +47,14 @@ func (o Observation) read(ctx context.Context, s *server) (adapter.Reading, erro
 		return adapter.Reading{}, fmt.Errorf("the definition of %s.%s is not the pinned one. If the tool only reads, set pin = %q under [observation.%s]",
 			o.Server, o.Tool, t.pin, o.Subject.Name)
 	}
-	result, err := s.call(ctx, l, o.Tool, o.Params)
+	result, err := s.call(ctx, l, t, o.Params, nil)
 	if err != nil {
 		return adapter.Reading{}, err
 	}
 	if result.IsError {
 		return adapter.Reading{}, s.toolError(result)
 	}
-	text := card.Clip(strings.TrimSpace(s.redact(plainText(result))), maxReading)
+	text := card.Clip(strings.TrimSpace(s.redact(result.plainText())), maxReading)
 	switch {
 	case text == "":
 		return adapter.Reading{Summary: o.Tool + " returned nothing."}, nil

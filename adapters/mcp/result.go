@@ -1,102 +1,156 @@
 package mcp
 
 import (
-	"encoding/json"
+	"bytes"
+	"cmp"
 	"fmt"
-	"maps"
-	"math"
-	"reflect"
-	"slices"
 	"strings"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ancientos/ancient/host/adapter"
 )
 
-// richPrefix begins a result that is kept as the protocol's JSON. The MCP
-// gateway knows it too, and gives such a result to an agent as it came.
-const richPrefix = `{"content":[`
+// The MCP gateway knows these two beginnings of an action's result too.
+const (
+	// richPrefix begins a result that is kept as the protocol's JSON.
+	richPrefix = `{"content":[`
+	// partialPrefix begins what is kept of a result that is too large for an action.
+	partialPrefix = "[The result has "
+)
 
-// encodeResult keeps plain text as it is, and anything more as JSON.
-func encodeResult(result *sdk.CallToolResult) string {
-	text := plainText(result)
-	if isPlain(result, text) && !strings.HasPrefix(text, richPrefix) {
-		if len(text) > adapter.MaxResult {
-			return tooLarge(len(text), text)
-		}
-		return text
-	}
-	encoded, err := json.Marshal(struct {
-		Content    []sdk.Content `json:"content"`
-		Structured any           `json:"structuredContent,omitempty"`
-	}{append([]sdk.Content{}, result.Content...), result.StructuredContent})
-	if err != nil || len(encoded) > adapter.MaxResult {
-		return tooLarge(len(encoded), text)
-	}
-	return string(encoded)
+// result is the answer to a call.
+type result struct {
+	Content    []content      `json:"content"`
+	Structured jsontext.Value `json:"structuredContent"`
+	IsError    bool           `json:"isError"`
+	Type       string         `json:"resultType"`
+
+	raw jsontext.Value
 }
 
-func tooLarge(size int, text string) string {
-	return fmt.Sprintf("[The result has %d bytes, and Ancient keeps %d. Only its text follows, as far as it fits.]\n%s",
-		size, adapter.MaxResult, text)
+// content is as much of a part of a result as describing it takes.
+type content struct {
+	Type        string         `json:"type"`
+	Text        string         `json:"text"`
+	MIMEType    string         `json:"mimeType"`
+	Data        string         `json:"data"`
+	URI         string         `json:"uri"`
+	Resource    *content       `json:"resource"`
+	Annotations jsontext.Value `json:"annotations"`
 }
 
-// isPlain reports whether text says all that the result does. Server libraries
-// often repeat a tool's text as the only field of its structured content.
-func isPlain(result *sdk.CallToolResult, text string) bool {
-	if len(result.Content) != 1 {
-		return len(result.Content) == 0 && result.StructuredContent == nil
+func decodeResult(raw jsontext.Value) (*result, error) {
+	r := &result{raw: raw}
+	if err := json.Unmarshal(raw, r, lenient); err != nil {
+		return nil, fmt.Errorf("its answer is not a tool's result: %w", err)
 	}
-	if _, ok := result.Content[0].(*sdk.TextContent); !ok {
+	return r, nil
+}
+
+// isPlain reports whether one text says all that the result does. Server
+// libraries often repeat that text as the only field of the structured content.
+func (r *result) isPlain() bool {
+	structured := r.Structured.Kind() != 0 && r.Structured.Kind() != 'n'
+	if len(r.Content) == 0 {
+		return !structured
+	}
+	first := r.Content[0]
+	if len(r.Content) > 1 || first.Type != "text" || first.Annotations != nil ||
+		strings.HasPrefix(first.Text, richPrefix) || strings.HasPrefix(first.Text, partialPrefix) {
 		return false
 	}
-	if fields, ok := result.StructuredContent.(map[string]any); ok && len(fields) == 1 && (fields["content"] == text || fields["result"] == text) {
-		return true
-	}
-	// Where the SDK has rounded a long id, the same JSON as text still has its digits.
-	if rounded(result.StructuredContent) {
-		var same any
-		return json.Unmarshal([]byte(text), &same) == nil && reflect.DeepEqual(same, result.StructuredContent)
-	}
-	return result.StructuredContent == nil
+	var fields map[string]string
+	return !structured || json.Unmarshal(r.Structured, &fields, lenient) == nil && len(fields) == 1 &&
+		cmp.Or(fields["content"], fields["result"]) == first.Text
 }
 
-// rounded reports whether decoded JSON holds a number too large to be exact.
-func rounded(value any) bool {
-	switch value := value.(type) {
-	case float64:
-		return math.Abs(value) >= 1<<53
-	case []any:
-		return slices.ContainsFunc(value, rounded)
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(value)), rounded)
+// encode returns the result as the protocol's JSON, with each string redacted.
+// A short secret is left in base64 data, where it can match only by chance.
+func (r *result) encode(redact, redactData func(string) string) (string, error) {
+	var parts struct {
+		Content    []jsontext.Value `json:"content"`
+		Structured jsontext.Value   `json:"structuredContent,omitzero"`
 	}
-	return false
+	if err := json.Unmarshal(r.raw, &parts, lenient); err != nil {
+		return "", err
+	}
+	if parts.Structured.Kind() == 'n' {
+		parts.Structured = nil
+	}
+	whole, err := json.Marshal(parts, lenient)
+	if err != nil {
+		return "", err
+	}
+	encoded, err := mapStrings(whole, func(key, text string) string {
+		if (key == "data" || key == "blob") && len(text) > 256 {
+			return redactData(text)
+		}
+		return redact(text)
+	})
+	return string(encoded), err
+}
+
+// mapStrings copies JSON with each string changed. key is the string before it.
+func mapStrings(value []byte, change func(key, text string) string) ([]byte, error) {
+	out := bytes.NewBuffer(make([]byte, 0, len(value)+1))
+	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(value), lenient), jsontext.NewEncoder(out, lenient)
+	for key := ""; ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return nil, err
+		}
+		if token.Kind() == '"' {
+			text := token.String()
+			token, key = jsontext.String(change(key, text)), text
+		}
+		if err := encoder.WriteToken(token); err != nil || decoder.StackDepth() == 0 {
+			return bytes.TrimSpace(out.Bytes()), err
+		}
+	}
 }
 
 // plainText is the result for a reader, with a mention of what is not text.
-func plainText(result *sdk.CallToolResult) string {
+func (r *result) plainText() string {
 	var parts []string
-	for _, content := range result.Content {
-		switch content := content.(type) {
-		case *sdk.TextContent:
-			parts = append(parts, content.Text)
-		case *sdk.ImageContent:
-			parts = append(parts, fmt.Sprintf("[%s, %d bytes]", content.MIMEType, len(content.Data)))
-		case *sdk.AudioContent:
-			parts = append(parts, fmt.Sprintf("[%s, %d bytes]", content.MIMEType, len(content.Data)))
-		case *sdk.ResourceLink:
-			parts = append(parts, "["+content.URI+"]")
-		case *sdk.EmbeddedResource:
-			if content.Resource != nil {
-				parts = append(parts, "["+content.Resource.URI+"]\n"+content.Resource.Text)
-			}
+	for _, c := range r.Content {
+		switch {
+		case c.Type == "text":
+			parts = append(parts, c.Text)
+		case c.Resource != nil:
+			parts = append(parts, "["+c.Resource.URI+"]\n"+c.Resource.Text)
+		case c.Data != "":
+			parts = append(parts, fmt.Sprintf("[%s, %d bytes]", c.MIMEType, len(strings.TrimRight(c.Data, "="))*3/4))
+		default:
+			parts = append(parts, "["+cmp.Or(c.URI, c.Type)+"]")
 		}
 	}
-	if len(parts) == 0 && result.StructuredContent != nil {
-		encoded, _ := json.Marshal(result.StructuredContent) // it was decoded from JSON
-		return string(encoded)
+	if len(parts) == 0 && !r.isPlain() {
+		return string(r.Structured)
 	}
 	return strings.Join(parts, "\n")
+}
+
+// keep returns the text that the action keeps: plain text as it is, and anything
+// more as JSON. The whole of a large result is held for the gateway beside that.
+func (s *server) keep(action string, r *result) (string, error) {
+	const large = 16 << 10
+	if r.isPlain() {
+		if text := s.login.redact(r.plainText()); len(text) <= adapter.MaxResult {
+			return text, nil
+		}
+	}
+	encoded, err := r.encode(s.redact, s.redactDistinctive)
+	if err != nil {
+		return "", err
+	}
+	if len(encoded) > large {
+		s.manager.recent.hold(action, encoded)
+	}
+	if len(encoded) <= adapter.MaxResult {
+		return encoded, nil
+	}
+	return fmt.Sprintf("%s%d bytes. An agent is given all of it; here is its text, as far as it fits.]\n%s",
+		partialPrefix, len(encoded), s.login.redact(r.plainText())), nil
 }

@@ -34,6 +34,7 @@ type server struct {
 	// launch changes whenever the server would have to be started differently.
 	launch string
 	stop   context.CancelFunc
+	login  *login
 	// tried is closed after the first attempt to connect.
 	tried chan struct{}
 	// listing is held while the tools are read, so that an older list never
@@ -54,6 +55,7 @@ func newServer(m *Manager, name string, settings Settings, secrets *adapter.Secr
 	return &server{
 		manager: m, name: name, settings: settings, expanded: expanded, unusable: unusable,
 		launch: digest([]any{settings, expanded, fmt.Sprint(unusable)}),
+		login:  &login{name: name, server: withoutQuery(expanded.URL), vault: settings.Vault},
 		tried:  make(chan struct{}), listing: make(chan struct{}, 1),
 		secrets: secrets, automatic: settings.Automatic, problem: "it is still starting",
 	}
@@ -95,24 +97,41 @@ func (s *server) supervise(ctx context.Context) {
 		if time.Since(began) > startTimeout+lastBackOff {
 			delay = firstBackOff
 		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
+		if !s.backOff(ctx, delay) {
 			return
 		}
 	}
+}
+
+// backOff waits for the next attempt, which a new sign-in brings forward. It
+// reports false if ctx ended first.
+func (s *server) backOff(ctx context.Context, delay time.Duration) bool {
+	for ; delay > 0 && !s.login.reload(); delay -= time.Second {
+		select {
+		case <-time.After(min(delay, time.Second)):
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// open connects l and lists the tools.
+func (s *server) open(ctx context.Context, l *link) (toolList, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	s.login.reload()
+	if err := l.connect(ctx, s.expanded, s.login); err != nil {
+		return toolList{}, err
+	}
+	return s.listTools(ctx, l)
 }
 
 // serve makes one connection and returns why it ended.
 func (s *server) serve(ctx context.Context, connected func()) (err error) {
 	l := newLink()
 	defer func() { err = l.close(err) }()
-	starting, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	if err := l.connect(starting, s.expanded); err != nil {
-		return err
-	}
-	tools, err := listTools(starting, l.session)
+	tools, err := s.open(ctx, l)
 	if err != nil {
 		return err
 	}
@@ -147,7 +166,7 @@ func (s *server) refresh(ctx context.Context, l *link) error {
 	// A server that does one thing at a time may first finish a call.
 	bounded, cancel := context.WithTimeout(ctx, listTimeout+s.timeout())
 	defer cancel()
-	tools, err := listTools(bounded, l.session)
+	tools, err := s.listTools(bounded, l)
 	if err != nil {
 		if ctx.Err() == nil {
 			l.drop(err)
@@ -218,7 +237,11 @@ func (s *server) explain(err error) string {
 	return card.Clip(s.redact(text), 1000)
 }
 
-func (s *server) redact(text string) string { return s.currentSecrets().Redact(text) }
+func (s *server) redact(text string) string { return s.currentSecrets().Redact(s.login.redact(text)) }
+
+func (s *server) redactDistinctive(text string) string {
+	return s.currentSecrets().RedactDistinctive(s.login.redact(text))
+}
 
 func (s *server) currentSecrets() *adapter.Secrets {
 	s.mu.Lock()
@@ -249,12 +272,12 @@ func (s *server) set() adapter.Set {
 			return err
 		},
 	}
-	if tools.unnamed > 0 {
-		provider.Detail += fmt.Sprintf(" (%d more left out for their names)", tools.unnamed)
+	if tools.unusable > 0 {
+		provider.Detail += fmt.Sprintf(" (%d more left out, as malformed or listed twice)", tools.unusable)
 	}
 	set := adapter.Set{Providers: []adapter.Provider{provider}}
 	for _, name := range slices.Sorted(maps.Keys(tools.byName)) {
-		set.Capabilities = append(set.Capabilities, s.capability(tools.byName[name]))
+		set.Capabilities = append(set.Capabilities, s.capability(name, tools.byName[name]))
 	}
 	return set
 }

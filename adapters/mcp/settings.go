@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,9 +23,20 @@ type Settings struct {
 	// Command starts a server that speaks over its standard input and output.
 	Command []string          `toml:"command"`
 	Env     map[string]string `toml:"env"`
-	// URL is the address of a server that speaks streamable HTTP.
+	// Dir is the folder in which the command starts.
+	Dir string `toml:"dir"`
+	// SecretsInCommand is the operator's word that other users of the machine may see them.
+	SecretsInCommand bool `toml:"secrets_in_command"`
+	// Roots are folders that the server works in, beside those that its command names.
+	Roots []string `toml:"roots"`
+	// URL is the address of a server that speaks streamable HTTP or HTTP+SSE.
 	URL     string            `toml:"url"`
 	Headers map[string]string `toml:"headers"`
+	// Vault keeps the tokens of an OAuth sign-in. It may be nil.
+	Vault Vault `toml:"-" json:"-"`
+	// Only, if set, lists the tools to use. Except lists those to leave out.
+	Only   []string `toml:"only"`
+	Except []string `toml:"except"`
 	// Timeout bounds one call of a tool.
 	Timeout adapter.Duration `toml:"timeout"`
 	// AutomaticReads names the tools that only read and need no review, each as
@@ -48,8 +60,10 @@ func (s Settings) Validate() error {
 		return errors.New("command must begin with a program")
 	case len(s.Headers) > 0:
 		return errors.New("headers go with url; give a command its secrets in env")
-	case strings.Contains(strings.Join(s.Command, " "), "{secret."):
-		return errors.New("command cannot hold a secret, since any user of this machine can read a command line; put it in env")
+	case !s.SecretsInCommand && strings.Contains(strings.Join(s.Command, " "), "{secret."):
+		return errors.New("command cannot hold a secret, since any user of this machine can read a command line; put it in env, or set secrets_in_command = true")
+	case s.Dir != "" && !filepath.IsAbs(s.Dir) || slices.ContainsFunc(s.Roots, func(root string) bool { return !filepath.IsAbs(root) }):
+		return errors.New("dir and roots take absolute paths")
 	}
 	for name := range s.Env {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
@@ -68,6 +82,8 @@ func (s Settings) validateRemote() error {
 		return errors.New(`url cannot hold a password; use headers = { Authorization = "Bearer {secret.NAME}" }`)
 	case len(s.Env) > 0:
 		return errors.New("env goes with command; give a url its secrets in headers")
+	case s.Dir != "" || len(s.Roots) > 0:
+		return errors.New("dir and roots go with command")
 	}
 	for name := range s.Headers {
 		if !httpguts.ValidHeaderFieldName(name) {
@@ -81,8 +97,7 @@ func (s Settings) validateRemote() error {
 // out, because hosted servers put keys there.
 func (s Settings) address() string {
 	if s.URL != "" {
-		address, _, _ := strings.Cut(s.URL, "?")
-		return address
+		return withoutQuery(s.URL)
 	}
 	words := slices.Clone(s.Command)
 	for i, word := range words {
@@ -93,9 +108,16 @@ func (s Settings) address() string {
 	return strings.Join(words, " ")
 }
 
+func (s Settings) hasAuthorization() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.Headers)), func(name string) bool { return strings.EqualFold(name, "Authorization") })
+}
+
 // identity pins the server. What may be private is pinned by a digest.
 func (s Settings) identity() []adapter.Fact {
 	facts := []adapter.Fact{{Subject: "MCP server", Value: s.address()}}
+	if s.Dir != "" {
+		facts = append(facts, adapter.Fact{Subject: "server's folder", Value: s.Dir})
+	}
 	_, query, _ := strings.Cut(s.URL, "?")
 	if query != "" || len(s.Env)+len(s.Headers) > 0 {
 		facts = append(facts, adapter.Fact{
@@ -114,6 +136,10 @@ func (s Settings) expand(secrets *adapter.Secrets) (_ Settings, err error) {
 		return value
 	}
 	s.URL, s.Env, s.Headers = fill(s.URL), maps.Clone(s.Env), maps.Clone(s.Headers)
+	s.Command = slices.Clone(s.Command)
+	for i, word := range s.Command {
+		s.Command[i] = fill(word)
+	}
 	for _, table := range []map[string]string{s.Env, s.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			table[name] = fill(table[name])

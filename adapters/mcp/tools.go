@@ -3,11 +3,13 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	stdjson "encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 
-	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ancientos/ancient/host/adapter"
@@ -17,106 +19,136 @@ import (
 const (
 	maxTools       = 2000
 	maxDescription = 16 << 10
+	// maxCapabilityName is the longest name that Rubick takes.
+	maxCapabilityName = 128
 )
 
-var toolName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,128}$`)
+var notInAName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
 
 type tool struct {
 	*sdk.Tool
-	// pin is the SHA-256 of the whole definition.
+	// pin is the SHA-256 of the definition.
 	pin string
+	// schema is the input schema as the server wrote it.
+	schema    jsontext.Value
+	needsTask bool
 }
 
 // toolList is one answer to tools/list. It does not change once made.
 type toolList struct {
+	// byName has the tools by their part of a capability's name.
 	byName map[string]tool
-	// unnamed counts the tools whose names the protocol does not allow.
-	unnamed int
-	hash    string
+	// unusable counts the definitions that could not be read, or that share a name.
+	unusable     int
+	instructions string
+	hash         string
 }
 
-func listTools(ctx context.Context, session *sdk.ClientSession) (toolList, error) {
-	list, pins, seen := toolList{byName: map[string]tool{}}, map[string]string{}, 0
-	for definition, err := range session.Tools(ctx, nil) {
+func decodeTool(raw jsontext.Value) (t tool, ok bool) {
+	var more struct {
+		Schema    jsontext.Value `json:"inputSchema"`
+		Execution struct {
+			TaskSupport string `json:"taskSupport"`
+		} `json:"execution"`
+	}
+	if stdjson.Unmarshal(raw, &t.Tool) != nil || json.Unmarshal(raw, &more, lenient) != nil || t.Tool == nil || t.Name == "" {
+		return t, false
+	}
+	t.pin, t.schema, t.needsTask = digest(t.Tool), more.Schema, more.Execution.TaskSupport == "required"
+	return t, true
+}
+
+// listTools reads every page of a server's tools. One bad definition costs only that tool.
+func (s *server) listTools(ctx context.Context, l *link) (toolList, error) {
+	list := toolList{byName: map[string]tool{}, instructions: l.session.InitializeResult().Instructions}
+	if offered := l.session.InitializeResult().Capabilities; offered != nil && offered.Tools == nil && (offered.Prompts != nil || offered.Resources != nil) {
+		return list, nil
+	}
+	var tools []tool
+	for cursor, seen := "", 0; seen == 0 || cursor != ""; {
+		page, err := l.listPage(ctx, cursor)
 		if err != nil {
 			return toolList{}, err
 		}
-		if seen++; seen > maxTools {
+		if seen += max(1, len(page.tools)+page.unusable); seen > maxTools {
 			return toolList{}, fmt.Errorf("it lists more than %d tools", maxTools)
 		}
-		if !toolName.MatchString(definition.Name) {
-			list.unnamed++
-			continue
-		}
-		pin := digest(definition)
-		if earlier, ok := pins[definition.Name]; ok && earlier != pin {
-			return toolList{}, fmt.Errorf("it lists two different tools named %q", definition.Name)
-		}
-		list.byName[definition.Name], pins[definition.Name] = tool{definition, pin}, pin
+		tools, cursor = append(tools, page.tools...), page.next
+		list.unusable += page.unusable
 	}
-	list.hash = digest(pins)
+	pins := map[string]string{}
+	for _, t := range tools {
+		if name := s.toolName(t.Name); s.settings.offers(t.Name) && pins[name] == "" {
+			list.byName[name], pins[name] = t, t.pin
+		} else if pins[name] != "" && pins[name] != t.pin {
+			delete(list.byName, name) // there is no telling which of the two a call would reach
+			list.unusable++
+		}
+	}
+	list.hash = digest([]any{pins, list.unusable})
 	return list, nil
 }
 
-func (s *server) capability(t tool) adapter.Capability {
+type toolPage struct {
+	tools    []tool
+	unusable int
+	next     string
+}
+
+func (l *link) listPage(ctx context.Context, cursor string) (page toolPage, err error) {
+	_, err = l.session.ListTools(withSender(ctx, func(ctx context.Context, meta sdk.Meta) (sdk.Result, error) {
+		var answer struct {
+			Tools []jsontext.Value `json:"tools"`
+			Next  string           `json:"nextCursor"`
+		}
+		raw, err := l.rpc.request(ctx, "tools/list", params{Meta: meta, Cursor: cursor}, nil)
+		if err == nil {
+			err = json.Unmarshal(raw, &answer, lenient)
+		}
+		// The SDK needs the tools for their headers. Given no lifetime for the
+		// list, it never reuses it, which would hide a changed definition.
+		known := &sdk.ListToolsResult{}
+		for _, definition := range answer.Tools {
+			if t, ok := decodeTool(definition); ok {
+				page.tools, known.Tools = append(page.tools, t), append(known.Tools, t.Tool)
+			}
+		}
+		page.next, page.unusable = answer.Next, len(answer.Tools)-len(page.tools)
+		return known, err
+	}), &sdk.ListToolsParams{Cursor: cursor})
+	return page, err
+}
+
+// toolName returns a tool's part of its capability's name: its own name where
+// that is allowed, and otherwise one that ends in a hash of it.
+func (s *server) toolName(name string) string {
+	room := maxCapabilityName - len(s.name) - 1
+	clean := notInAName.ReplaceAllString(name, "_")
+	if clean == name && len(name) <= room {
+		return name
+	}
+	return clean[:max(0, min(len(clean), room-7))] + "_" + digest(name)[:6]
+}
+
+func (s Settings) offers(tool string) bool {
+	return (s.Only == nil || slices.Contains(s.Only, tool)) && !slices.Contains(s.Except, tool)
+}
+
+func (s *server) capability(name string, t tool) adapter.Capability {
 	return adapter.Capability{
-		Name:        s.name + "." + t.Name,
+		Name:        s.name + "." + name,
 		Description: card.Clip(s.redact(cmp.Or(t.Description, t.Title, t.Name)), maxDescription),
 		Adapter:     "mcp",
 		Provider:    s.name,
 		Mode:        card.RequireLich,
-		Schema:      schemaOf(t.InputSchema, s.currentSecrets()),
+		Schema:      outline(s.schemaOf(t)),
 		Identity:    append(s.settings.identity(), adapter.Fact{Subject: "tool definition", Value: "sha256 " + t.pin}),
-		Handler:     &handler{server: s, tool: t},
+		Handler:     &handler{server: s, name: name, tool: t},
 	}
 }
 
-// schemaOf returns as much of a tool's schema as Ancient can check. The server
-// checks the rest, and a review shows every argument either way.
-func schemaOf(input any, secrets *adapter.Secrets) *jsonschema.Schema {
-	encoded, err := json.Marshal(checkable(input, secrets))
-	schema := new(jsonschema.Schema)
-	if err == nil {
-		err = json.Unmarshal(encoded, schema)
-	}
-	if err == nil {
-		schema.Type, schema.Types = "object", nil
-		_, err = schema.Resolve(nil)
-	}
-	if err != nil {
-		return &jsonschema.Schema{
-			Type:                 "object",
-			Description:          "The server's own schema: " + card.Clip(string(encoded), maxDescription),
-			AdditionalProperties: &jsonschema.Schema{},
-		}
-	}
+// schemaOf returns a tool's schema without secrets, which a server may give as a default.
+func (s *server) schemaOf(t tool) []byte {
+	schema, _ := mapStrings(t.schema, func(_, text string) string { return s.redactDistinctive(text) }) // nil if there is none
 	return schema
-}
-
-// checkable copies a schema without the patterns that only JavaScript can
-// match. Look-aheads are common there, as in Zod's e-mail addresses. It leaves
-// out secrets too, which a server may give as a parameter's default.
-func checkable(value any, secrets *adapter.Secrets) any {
-	switch value := value.(type) {
-	case string:
-		return secrets.RedactDistinctive(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = checkable(item, secrets)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, field := range value {
-			if pattern, ok := field.(string); ok && key == "pattern" {
-				if _, err := regexp.Compile(pattern); err != nil {
-					continue
-				}
-			}
-			fields[key] = checkable(field, secrets)
-		}
-		return fields
-	}
-	return value
 }

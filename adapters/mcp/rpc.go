@@ -1,0 +1,127 @@
+package mcp
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// lenient accepts what JavaScript's parser does, such as half of a surrogate pair.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// rpc makes requests beside the SDK's session, and returns their results as
+// they were sent. The SDK would round numbers, drop the fields that it does not
+// know, and decode a large result several times.
+type rpc struct {
+	sdk.Connection
+	// alive ends when no more answers can come.
+	alive   context.Context
+	pending sync.Map // *pendingRequest by id, which is also its progress token
+}
+
+type pendingRequest struct {
+	answer   chan *jsonrpc.Response
+	progress func(sdk.ProgressNotificationParams)
+}
+
+// Read returns the next message that is not about one of rpc's own requests.
+func (r *rpc) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		message, err := r.Connection.Read(ctx)
+		if err != nil || !r.deliver(message) {
+			return message, err
+		}
+	}
+}
+
+func (r *rpc) deliver(message jsonrpc.Message) bool {
+	switch message := message.(type) {
+	case *jsonrpc.Response:
+		request, ok := r.pending.LoadAndDelete(message.ID.Raw())
+		if ok {
+			request.(*pendingRequest).answer <- message
+		}
+		return ok
+	case *jsonrpc.Request:
+		if message.Method != "notifications/progress" {
+			return false
+		}
+		var progress sdk.ProgressNotificationParams
+		if json.Unmarshal(message.Params, &progress, lenient) == nil {
+			token, _ := progress.ProgressToken.(string)
+			if request, ok := r.pending.Load(token); ok && request.(*pendingRequest).progress != nil {
+				request.(*pendingRequest).progress(progress)
+			}
+		}
+	}
+	return true
+}
+
+// params are those of the requests that rpc makes.
+type params struct {
+	Meta      sdk.Meta       `json:"_meta,omitempty"`
+	Cursor    string         `json:"cursor,omitempty"`
+	Name      string         `json:"name,omitempty"`
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+	Task      *struct{}      `json:"task,omitzero"`
+	TaskID    string         `json:"taskId,omitempty"`
+	RequestID string         `json:"requestId,omitempty"`
+}
+
+// request sends one request and waits for its result. progress may be nil.
+func (r *rpc) request(ctx context.Context, method string, p params, progress func(sdk.ProgressNotificationParams)) (jsontext.Value, error) {
+	id, request := rand.Text(), &pendingRequest{make(chan *jsonrpc.Response, 1), progress}
+	if progress != nil {
+		if p.Meta == nil {
+			p.Meta = sdk.Meta{}
+		}
+		p.Meta["progressToken"] = id
+	}
+	r.pending.Store(id, request)
+	defer r.pending.Delete(id)
+	err := r.send(ctx, id, method, p)
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	var answer *jsonrpc.Response
+	select {
+	case answer = <-request.answer:
+	case <-r.alive.Done():
+		if len(request.answer) == 0 {
+			return nil, context.Cause(r.alive)
+		}
+		answer = <-request.answer
+	case <-ctx.Done():
+		go r.cancel(id)
+		return nil, ctx.Err()
+	}
+	return jsontext.Value(answer.Result), answer.Error
+}
+
+// send writes a request, or a notification if id is nil.
+func (r *rpc) send(ctx context.Context, id any, method string, p params) error {
+	encoded, err := json.Marshal(p, lenient)
+	requestID, idErr := jsonrpc.MakeID(id)
+	if err := errors.Join(err, idErr); err != nil {
+		return err
+	}
+	return r.Write(ctx, &jsonrpc.Request{ID: requestID, Method: method, Params: encoded})
+}
+
+func (r *rpc) cancel(id string) {
+	ctx, stop := context.WithTimeout(r.alive, 5*time.Second)
+	defer stop()
+	_ = r.send(ctx, nil, "notifications/cancelled", params{RequestID: id}) // the call's outcome is unknown either way
+}
+
+// opened is a transport whose connection has been made already.
+type opened struct{ sdk.Connection }
+
+func (o opened) Connect(context.Context) (sdk.Connection, error) { return o.Connection, nil }
