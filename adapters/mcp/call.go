@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -86,7 +87,7 @@ func (s *server) report(call adapter.Call, progress sdk.ProgressNotificationPara
 func (s *server) isAutomatic(tool string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Contains(s.automatic, tool)
+	return slices.Contains(s.automatic, strings.ToLower(tool))
 }
 
 func (s *server) toolError(result *result) error {

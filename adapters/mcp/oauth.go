@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -46,11 +44,11 @@ func (g grant) save(vault Vault) error {
 type login struct {
 	name, server string
 	vault        Vault
+	// redact has a value removed from whatever is shown or kept.
+	redact func(name, value string)
 
 	mu    sync.Mutex
 	grant grant
-	// sent holds the latest tokens, for redaction.
-	sent atomic.Pointer[[]string]
 }
 
 func (l *login) needed() error {
@@ -74,11 +72,10 @@ func (l *login) reload() bool {
 }
 
 func (l *login) remember(token *oauth2.Token) {
-	tokens := []string{token.AccessToken}
-	if earlier := l.sent.Load(); earlier != nil {
-		tokens = append(tokens, (*earlier)[0])
+	l.redact(l.name+"-access-token", token.AccessToken)
+	if token.RefreshToken != "" {
+		l.redact(l.name+"-refresh-token", token.RefreshToken)
 	}
-	l.sent.Store(&tokens)
 }
 
 // accessToken returns "" before a sign-in. It renews a token that has expired
@@ -111,15 +108,6 @@ func (l *login) accessToken(ctx context.Context, rejected string) (string, error
 	l.grant.Token = token
 	l.remember(token)
 	return token.AccessToken, l.grant.save(l.vault)
-}
-
-func (l *login) redact(text string) string {
-	if tokens := l.sent.Load(); tokens != nil {
-		for _, token := range *tokens {
-			text = strings.ReplaceAll(text, token, "[secret "+l.name+" sign-in]")
-		}
-	}
-	return text
 }
 
 // SignIn describes one OAuth sign-in.

@@ -83,16 +83,28 @@ func (r *result) encode(redact, redactData func(string) string) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	isData := func(key, text string) bool { return (key == "data" || key == "blob") && len(text) > 256 }
+	// Each call of redact looks at the secrets' files, so all the texts are tried at once first.
+	var texts strings.Builder
 	encoded, err := mapStrings(whole, func(key, text string) string {
-		if (key == "data" || key == "blob") && len(text) > 256 {
+		if isData(key, text) {
 			return redactData(text)
 		}
-		return redact(text)
+		texts.WriteString(text + "\n")
+		return text
 	})
+	if err == nil && redact(texts.String()) != texts.String() {
+		encoded, err = mapStrings(encoded, func(key, text string) string {
+			if isData(key, text) {
+				return text
+			}
+			return redact(text)
+		})
+	}
 	return string(encoded), err
 }
 
-// mapStrings copies JSON with each string changed. key is the string before it.
+// mapStrings copies JSON with each string and number changed. key is the one before it.
 func mapStrings(value []byte, change func(key, text string) string) ([]byte, error) {
 	out := bytes.NewBuffer(make([]byte, 0, len(value)+1))
 	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(value), lenient), jsontext.NewEncoder(out, lenient)
@@ -101,9 +113,12 @@ func mapStrings(value []byte, change func(key, text string) string) ([]byte, err
 		if err != nil {
 			return nil, err
 		}
-		if token.Kind() == '"' {
+		if kind := token.Kind(); kind == '"' || kind == '0' {
 			text := token.String()
-			token, key = jsontext.String(change(key, text)), text
+			if changed := change(key, text); changed != text {
+				token = jsontext.String(changed)
+			}
+			key = text
 		}
 		if err := encoder.WriteToken(token); err != nil || decoder.StackDepth() == 0 {
 			return bytes.TrimSpace(out.Bytes()), err
@@ -137,7 +152,7 @@ func (r *result) plainText() string {
 func (s *server) keep(action string, r *result) (string, error) {
 	const large = 16 << 10
 	if r.isPlain() {
-		if text := s.login.redact(r.plainText()); len(text) <= adapter.MaxResult {
+		if text := r.plainText(); len(text) <= adapter.MaxResult {
 			return text, nil
 		}
 	}
@@ -152,5 +167,5 @@ func (s *server) keep(action string, r *result) (string, error) {
 		return encoded, nil
 	}
 	return fmt.Sprintf("%s%d bytes. An agent is given all of it; here is its text, as far as it fits.]\n%s",
-		partialPrefix, len(encoded), s.login.redact(r.plainText())), nil
+		partialPrefix, len(encoded), r.plainText()), nil
 }

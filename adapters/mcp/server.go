@@ -55,7 +55,7 @@ func newServer(m *Manager, name string, settings Settings, secrets *adapter.Secr
 	return &server{
 		manager: m, name: name, settings: settings, expanded: expanded, unusable: unusable,
 		launch: digest([]any{settings, expanded, fmt.Sprint(unusable)}),
-		login:  &login{name: name, server: withoutQuery(expanded.URL), vault: settings.Vault},
+		login:  &login{name: name, server: withoutQuery(expanded.URL), vault: settings.Vault, redact: secrets.Remember},
 		tried:  make(chan struct{}), listing: make(chan struct{}, 1),
 		secrets: secrets, automatic: settings.Automatic, problem: "it is still starting",
 	}
@@ -237,10 +237,10 @@ func (s *server) explain(err error) string {
 	return card.Clip(s.redact(text), 1000)
 }
 
-func (s *server) redact(text string) string { return s.currentSecrets().Redact(s.login.redact(text)) }
+func (s *server) redact(text string) string { return s.currentSecrets().Redact(text) }
 
 func (s *server) redactDistinctive(text string) string {
-	return s.currentSecrets().RedactDistinctive(s.login.redact(text))
+	return s.currentSecrets().RedactDistinctive(text)
 }
 
 func (s *server) currentSecrets() *adapter.Secrets {

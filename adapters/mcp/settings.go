@@ -42,7 +42,7 @@ type Settings struct {
 	// AutomaticReads names the tools that only read and need no review, each as
 	// "NAME" or "NAME@PIN", where PIN begins the hash of its definition.
 	AutomaticReads []string `toml:"automatic_reads" json:"-"`
-	// Automatic names the tools that the operator lets run without a review.
+	// Automatic names, in lower case, the tools that run without a review.
 	// Any other has its definition read from the server again just before it runs.
 	Automatic []string `toml:"-" json:"-"`
 }

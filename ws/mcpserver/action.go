@@ -4,17 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// resultKept is how long the result of an ended action waits for a retry. The
-// same call after that is taken for a new wish.
-const resultKept = 24 * time.Hour
+const (
+	// resultKept is how long the result of an action that ran waits for a retry.
+	// After that, the same call is a new request.
+	resultKept = 24 * time.Hour
+	// declineKept is how long a decline answers a retry from another connection.
+	declineKept = 10 * time.Minute
+	// progressEvery is how often a waiting call passes on its tool's progress.
+	progressEvery = 100 * time.Millisecond
+)
 
 // standing is the latest reply about an action.
 type standing struct {
@@ -29,7 +35,8 @@ func standingOf(reply *card.Reply) standing {
 	return standing{reply: reply, action: card.Find[*card.Action](reply.Cards)}
 }
 
-func (s standing) hindered() bool {
+// refused reports whether the request lacked authority or something else that it needs.
+func (s standing) refused() bool {
 	return card.Find[*card.Refusal](s.reply.Cards) != nil || card.Find[*card.Unavailable](s.reply.Cards) != nil
 }
 
@@ -38,58 +45,76 @@ func (s standing) ended() bool { return s.action != nil && !s.action.State.Open(
 // delivered reports whether the caller is about to hear how the action ended.
 func (s standing) delivered(ctx context.Context) bool { return s.ended() && ctx.Err() == nil }
 
-// onlyReads reports whether a call is harmless to repeat, and troubles nobody.
+// onlyReads reports whether a call is harmless to repeat, and needs no review.
 func onlyReads(c card.Capability) bool { return c.ReadOnly && c.Mode == card.AutoExecute }
 
 // read always makes a new action, since an earlier one's result may be out of date.
-func (e *endpoint) read(ctx context.Context, in kernel.Invocation) (*mcp.CallToolResult, error) {
-	reply, err := e.session.Invoke(ctx, in)
+func (x *exchange) read(ctx context.Context, in kernel.Invocation) (*result, error) {
+	reply, err := x.session.Invoke(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	return e.result(e.follow(ctx, reply)), nil
+	return x.result(x.follow(ctx, reply)), nil
 }
 
 // request makes an action, or joins the one that an earlier try of the same call made.
-func (e *endpoint) request(ctx context.Context, in kernel.Invocation, gated bool) (*mcp.CallToolResult, error) {
-	digest, err := fingerprint(e.session.Viewer(), in)
+func (x *exchange) request(ctx context.Context, in kernel.Invocation, gated bool) (*result, error) {
+	digest, err := fingerprint(x.session.Viewer(), in)
 	if err != nil {
 		return nil, err
 	}
-	c, retry, err := e.calls.claim(digest, gated)
+	c, retry, err := x.calls.claim(digest, x.connection, gated)
 	if err != nil {
 		return nil, err
 	}
-	in.Key = c.key
-	reply, err := e.session.Invoke(ctx, in)
+	in.Key = c.Key
+	reply, err := x.session.Invoke(ctx, in)
 	if err != nil {
-		e.calls.leave(c, !retry && refusedOutright(err) || hasCode(err, kernel.CodeConflict))
+		x.calls.release(c, !retry && refusedOutright(err) || hasCode(err, kernel.CodeConflict))
 		return nil, err
 	}
 	at := standingOf(reply)
 	if at.action == nil {
 		// Without evidence there is no telling whether the key has an action.
 		lacks := card.Find[*card.Unavailable](reply.Cards)
-		e.calls.leave(c, lacks == nil || lacks.Requirement != card.NeedsEvidence)
-		return e.result(at), nil
+		x.calls.release(c, lacks == nil || lacks.Requirement != card.NeedsEvidence)
+		return x.result(at), nil
 	}
 	endedEarlier := retry && at.ended() && !reply.Executed
-	if ended, err := time.Parse(time.RFC3339, at.action.UpdatedAt); endedEarlier && err == nil && time.Since(ended) > resultKept {
-		e.calls.leave(c, true)
-		return e.request(ctx, in, gated)
+	if endedEarlier && !x.answersRetry(c, at.action) {
+		x.calls.release(c, true)
+		return x.request(ctx, in, gated)
 	}
 	if !at.delivered(ctx) {
-		e.calls.name(c, at.action.ID)
+		x.calls.setAction(c, at.action.ID)
 	}
-	at = e.follow(ctx, reply)
-	e.calls.leave(c, at.delivered(ctx))
-	result := e.result(at)
+	at = x.follow(ctx, reply)
+	x.calls.release(c, at.delivered(ctx))
+	result := x.result(at)
 	if endedEarlier {
-		result.Content = append(result.Content, &mcp.TextContent{Text: fmt.Sprintf(
+		result.Content = append(result.Content, textContent{"text", fmt.Sprintf(
 			"[Ancient: this is how your earlier, identical call (%s) ended at %s. Nothing ran now. The next such call is a new request.]",
 			at.action.ID, at.action.UpdatedAt)})
 	}
 	return result, nil
+}
+
+// answersRetry reports whether an action that has ended is the answer to the same
+// call now. One that may have had an effect is, so that the effect is not repeated.
+// One that never ran is news only to the connection that asked for it.
+func (x *exchange) answersRetry(c *call, a *card.Action) bool {
+	ended, _ := time.Parse(time.RFC3339, a.UpdatedAt) // the host wrote it
+	neverRan := a.StepsDone == 0 && !slices.ContainsFunc(a.Steps, func(step card.StepStatus) bool {
+		return step.State != card.StepPending && step.State != card.StepSkipped
+	})
+	if !neverRan || x.connection != "" && x.connection == c.connection {
+		return time.Since(ended) < resultKept
+	}
+	return declined(a) && time.Since(ended) < declineKept
+}
+
+func declined(a *card.Action) bool {
+	return a.State == card.Declined && a.Outcome != card.OutcomeCancelled
 }
 
 func hasCode(err error, code string) bool {
@@ -103,23 +128,28 @@ func refusedOutright(err error) bool {
 
 // follow waits for the decision, runs what is approved and waits for its end,
 // all within the endpoint's wait. For a caller that has gone it starts nothing.
-func (e *endpoint) follow(ctx context.Context, reply *card.Reply) standing {
+func (x *exchange) follow(ctx context.Context, reply *card.Reply) standing {
 	at := standingOf(reply)
-	if at.action == nil || at.ended() {
+	if at.action == nil {
 		return at
 	}
-	waiting, cancel := context.WithTimeout(ctx, e.options.Wait)
+	defer x.passProgress(at.action.ID)
+	if at.ended() {
+		return at
+	}
+	waiting, cancel := context.WithTimeout(ctx, x.options.Wait)
 	defer cancel()
+	defer x.watchProgress(at.action.ID)()
 	for !at.ended() && ctx.Err() == nil {
 		was := at.action
 		var err error
 		switch {
 		case was.State == card.Approved:
-			reply, err = e.session.Execute(ctx, was.ID)
+			reply, err = x.session.Execute(ctx, was.ID)
 		case waiting.Err() != nil:
 			return at
 		default:
-			reply, err = e.session.Await(waiting, was.ID, func(now *card.Action) bool { return now.State != was.State })
+			reply, err = x.session.Await(waiting, was.ID, func(now *card.Action) bool { return now.State != was.State })
 		}
 		if hasCode(err, kernel.CodeOverLimit) && pause(waiting, 100*time.Millisecond) {
 			continue
@@ -132,11 +162,42 @@ func (e *endpoint) follow(ctx context.Context, reply *card.Reply) standing {
 			at.action = was
 			return at
 		}
-		if was.State == card.Approved && at.action.State == card.Approved && (at.hindered() || waiting.Err() != nil) {
+		if was.State == card.Approved && at.action.State == card.Approved && (at.refused() || waiting.Err() != nil) {
 			return at
 		}
 	}
 	return at
+}
+
+// watchProgress passes on an action's progress until stop is called.
+func (x *exchange) watchProgress(action string) (stop func()) {
+	if x.progress == nil {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for x.passProgress(action); pause(ctx, progressEvery); {
+			x.passProgress(action)
+		}
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+	}
+}
+
+// passProgress sends what is new. The protocol wants each value above the last.
+func (x *exchange) passProgress(action string) {
+	if x.progress == nil {
+		return
+	}
+	for _, progress := range x.upstream.Progress(action) {
+		if x.reported == nil || progress.Progress > *x.reported {
+			x.reported = &progress.Progress
+			x.progress(progress)
+		}
+	}
 }
 
 // pause reports whether the time passed before ctx ended.

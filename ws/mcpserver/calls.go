@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -15,26 +16,28 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// calls are the tool calls whose end their agent has not heard. MCP gives a
-// retry no mark, so it is known by asking for the same thing as one of these.
+// maxCalls bounds the calls that are remembered; the oldest go first.
+const maxCalls = 10_000
+
+// calls are the tool calls whose results have not reached their agents. MCP
+// does not mark a retry, so a call that equals one of these is taken for one.
 type calls struct {
+	table kernel.UndeliveredCalls
+
 	mu       sync.Mutex
-	byDigest map[string][]*call
+	byDigest map[string][]*call // nil until the table has been read
 	byAction map[string]*call
-	journal  journal
 }
 
 // call stands for one action, through the key under which it was requested.
 type call struct {
-	digest, key string
-	action      string
-	made        time.Time
-	// callers are the requests that are waiting on it now.
-	callers int
-}
-
-func newCalls() *calls {
-	return &calls{byDigest: map[string][]*call{}, byAction: map[string]*call{}}
+	kernel.UndeliveredCall
+	// connection is the one that made the call, if it is known.
+	connection string
+	// waiting counts the requests that are waiting on it.
+	waiting int
+	// store writes a new call to the table, once.
+	store func() error
 }
 
 // fingerprint is the same for calls that differ only in spacing and the order of keys.
@@ -59,71 +62,138 @@ func fingerprint(caller card.Viewer, in kernel.Invocation) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// claim returns the call that a request retries, or else a new one. A gated
-// call is shared by all who make it, so that the operator is asked once. Any
-// other is a retry only once its caller has gone: two at once are two wishes.
-func (all *calls) claim(digest string, gated bool) (c *call, retry bool, err error) {
+// claim returns the call that a request retries, or else a new one, which is
+// stored before its action is requested. The caller must release it.
+func (all *calls) claim(digest, connection string, gated bool) (c *call, retry bool, err error) {
+	if c, retry, err = all.match(digest, connection, gated); err == nil {
+		if err = c.store(); err != nil {
+			all.release(c, true)
+		}
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("nothing ran, because the call could not be recorded: %w", err)
+	}
+	return c, retry, nil
+}
+
+// match shares a gated call among all who make it, so that the operator is asked
+// once. Concurrent identical automatic calls are separate actions.
+func (all *calls) match(digest, connection string, gated bool) (c *call, retry bool, err error) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	if err := all.load(); err != nil {
+		return nil, false, err
+	}
 	for _, c := range all.byDigest[digest] {
-		if gated || c.callers == 0 {
-			c.callers++
+		if gated || c.waiting == 0 {
+			c.waiting++
 			return c, true, nil
 		}
 	}
-	c = &call{digest: digest, key: "mcp-" + rand.Text(), made: time.Now(), callers: 1}
-	all.insert(c)
-	if err := all.record(c, true); err != nil {
-		all.remove(c)
-		return nil, false, fmt.Errorf("nothing ran, because the call could not be recorded: %w", err)
+	if len(all.byDigest) >= maxCalls {
+		all.dropOldest()
 	}
+	row := kernel.UndeliveredCall{Key: "mcp-" + rand.Text(), Digest: digest, Made: time.Now()}
+	c = &call{UndeliveredCall: row, connection: connection, waiting: 1, store: sync.OnceValue(func() error { return all.table.Add(row) })}
+	all.insert(c)
 	return c, false, nil
 }
 
-// name notes a call's action, so that a check on that action can settle the call.
-func (all *calls) name(c *call, action string) {
+func (all *calls) load() error {
+	if all.byDigest != nil {
+		return nil
+	}
+	rows, err := all.table.All()
+	if err != nil {
+		return err
+	}
+	all.byDigest, all.byAction = map[string][]*call{}, map[string]*call{}
+	for _, row := range rows {
+		all.insert(&call{UndeliveredCall: row, store: func() error { return nil }})
+	}
+	return nil
+}
+
+func (all *calls) dropOldest() {
+	var oldest *call
+	for _, same := range all.byDigest {
+		if oldest == nil || same[0].Made.Before(oldest.Made) {
+			oldest = same[0]
+		}
+	}
+	all.remove(oldest)
+	warn(all.table.Delete(oldest.Key))
+}
+
+// setAction notes a call's action, so that a check on that action can end the call.
+func (all *calls) setAction(c *call, action string) {
 	all.mu.Lock()
-	defer all.mu.Unlock()
-	if c.action == "" && slices.Contains(all.byDigest[c.digest], c) {
-		c.action, all.byAction[action] = action, c
-		all.note(c, true)
+	unknown := c.Action == "" && slices.Contains(all.byDigest[c.Digest], c)
+	if unknown {
+		c.Action, all.byAction[action] = action, c
+	}
+	all.mu.Unlock()
+	if unknown {
+		warn(all.table.SetAction(c.Key, action))
 	}
 }
 
-// leave ends one caller's wait. Once a call is over, the same call is a new one.
-func (all *calls) leave(c *call, over bool) {
+// actionOf returns the action of the undelivered call with a digest, or "".
+func (all *calls) actionOf(digest string) string {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if c.callers--; over && all.remove(c) {
-		all.note(c, false)
+	if warn(all.load()); len(all.byDigest[digest]) == 0 {
+		return ""
+	}
+	return all.byDigest[digest][0].Action
+}
+
+// release ends one request's wait. Once a call is over, the same call is a new one.
+func (all *calls) release(c *call, over bool) {
+	all.mu.Lock()
+	c.waiting--
+	over = over && all.remove(c)
+	all.mu.Unlock()
+	if over {
+		warn(all.table.Delete(c.Key))
 	}
 }
 
-// forget ends the call of an action whose end the agent has heard another way.
+// forget ends the call of an action whose result has reached the agent another way.
 func (all *calls) forget(action string) {
 	all.mu.Lock()
-	defer all.mu.Unlock()
-	if c := all.byAction[action]; c != nil && all.remove(c) {
-		all.note(c, false)
+	warn(all.load())
+	c := all.byAction[action]
+	found := c != nil && all.remove(c)
+	all.mu.Unlock()
+	if found {
+		warn(all.table.Delete(c.Key))
 	}
 }
 
 func (all *calls) insert(c *call) {
-	all.byDigest[c.digest] = append(all.byDigest[c.digest], c)
-	if c.action != "" {
-		all.byAction[c.action] = c
+	all.byDigest[c.Digest] = append(all.byDigest[c.Digest], c)
+	if c.Action != "" {
+		all.byAction[c.Action] = c
 	}
 }
 
 func (all *calls) remove(c *call) (found bool) {
-	same := all.byDigest[c.digest]
+	same := all.byDigest[c.Digest]
 	i := slices.Index(same, c)
 	if i < 0 {
 		return false
 	}
-	if all.byDigest[c.digest] = slices.Delete(same, i, i+1); len(same) == 1 {
-		delete(all.byDigest, c.digest)
+	if all.byDigest[c.Digest] = slices.Delete(same, i, i+1); len(same) == 1 {
+		delete(all.byDigest, c.Digest)
 	}
-	delete(all.byAction, c.action)
+	delete(all.byAction, c.Action)
 	return true
+}
+
+// warn logs a failure of the table. The change in memory stands.
+func warn(err error) {
+	if err != nil {
+		slog.Warn("the state of an MCP call could not be recorded", "error", err)
+	}
 }

@@ -69,9 +69,9 @@ func TestTypeScriptClientReachesTheFilesystemServer(t *testing.T) {
 			encoded, _ := json.Marshal(entry)
 			yes, no := filepath.Join(share, "yes.txt"), filepath.Join(share, "no.txt")
 			client := exec.CommandContext(t.Context(), "node", "testdata/node/client.mjs", string(encoded), fmt.Sprintf(`[
-				{"name": "files.write_file", "arguments": {"path": %q, "content": "approved words"}},
-				{"name": "files.write_file", "arguments": {"path": %q, "content": "declined words"}},
-				{"name": "files.read_text_file", "arguments": {"path": %[1]q}}]`, yes, no))
+				{"name": "files_write_file", "arguments": {"path": %q, "content": "approved words"}},
+				{"name": "files_write_file", "arguments": {"path": %q, "content": "declined words"}},
+				{"name": "files_read_text_file", "arguments": {"path": %[1]q}}]`, yes, no))
 			var output bytes.Buffer
 			client.Stdout, client.Stderr = &output, os.Stderr
 			if err := client.Start(); err != nil {
@@ -88,7 +88,7 @@ func TestTypeScriptClientReachesTheFilesystemServer(t *testing.T) {
 				t.Fatal(err)
 			}
 			lines := strings.Split(strings.TrimSpace(output.String()), "\n")
-			for i, want := range []string{`"files.edit_file"`, "Successfully wrote", "operator declined", `"text":"approved words"`} {
+			for i, want := range []string{`"files_edit_file"`, "Successfully wrote", "operator declined", `"text":"approved words"`} {
 				if !strings.Contains(lines[i], want) || strings.Contains(lines[i], `"isError":true`) != (i == 2) {
 					t.Errorf("want %s in %.500s", want, lines[i])
 				}
@@ -144,7 +144,7 @@ func TestConformance(t *testing.T) {
 	for scenario := range strings.FieldsSeq(`server-initialize ping tools-list tools-call-simple-text tools-call-image
 		tools-call-audio tools-call-embedded-resource tools-call-mixed-content tools-call-error json-schema-2020-12
 		server-sse-multiple-streams dns-rebinding-protection`) {
-		run := exec.Command("node", suite, "server", "--url", front.URL+"/mcp?names=underscores", "--scenario", scenario)
+		run := exec.Command("node", suite, "server", "--url", front.URL+"/mcp", "--scenario", scenario)
 		run.Dir = t.TempDir()
 		output, err := run.CombinedOutput()
 		summary := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed, 0 warnings`).Find(output)

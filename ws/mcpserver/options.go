@@ -15,8 +15,8 @@ type Options struct {
 	Channel string
 	// Wait is how long a call waits before it answers "pending".
 	Wait time.Duration
-	// Underscores lists files.read as files_read, for clients that refuse dots.
-	Underscores bool
+	// Dots lists a tool under its capability's own name, which some clients refuse.
+	Dots bool
 }
 
 // Query encodes the options for the address of /mcp.
@@ -25,16 +25,16 @@ func (o Options) Query() string {
 	if o.Channel != "" {
 		query.Set("channel", o.Channel)
 	}
-	if o.Underscores {
-		query.Set("names", "underscores")
+	if o.Dots {
+		query.Set("names", "dots")
 	}
 	return query.Encode()
 }
 
 func parseOptions(query url.Values) (options Options, err error) {
-	options = Options{Channel: query.Get("channel"), Wait: MaxWait, Underscores: query.Has("names")}
-	if options.Underscores && query.Get("names") != "underscores" {
-		return options, fmt.Errorf(`names must be "underscores", not %.40q`, query.Get("names"))
+	options = Options{Channel: query.Get("channel"), Wait: MaxWait, Dots: query.Get("names") == "dots"}
+	if query.Has("names") && !options.Dots && query.Get("names") != "underscores" {
+		return options, fmt.Errorf(`names must be "underscores" or "dots", not %.40q`, query.Get("names"))
 	}
 	if query.Has("wait") {
 		if options.Wait, err = time.ParseDuration(query.Get("wait")); err != nil || options.Wait < 0 || options.Wait > MaxWait {

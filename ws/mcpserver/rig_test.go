@@ -184,6 +184,6 @@ func (r *rig) awaitNoCallers() {
 	r.t.Helper()
 	apptest.Eventually(r.t, "the call to be given up", func() bool {
 		stacks := make([]byte, 1<<22)
-		return !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "mcpserver.(*endpoint).callTool")
+		return !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "mcpserver.(*exchange).callTool")
 	})
 }

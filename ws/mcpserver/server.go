@@ -9,22 +9,32 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ancientos/ancient/host/feed"
 	"github.com/ancientos/ancient/host/kernel"
-	"github.com/ancientos/ancient/wasm/card"
 )
 
 // maxEndpoints bounds the pairs of token and options that are kept ready.
 const maxEndpoints = 1024
 
+// Upstream is what the servers behind the MCP capabilities say that cards do not carry.
+type Upstream interface {
+	// Tool returns a new copy of a tool's title, annotations and schema (a json.RawMessage), or nil.
+	Tool(server, capability string) *mcp.Tool
+	Instructions(server string) string
+	// Progress and WholeResult are asked only about actions that the caller may see.
+	Progress(action string) []mcp.ProgressNotificationParams
+	WholeResult(action string) string
+}
+
 // Server is the http.Handler for /mcp. Whoever mounts it checks Host and Origin.
 type Server struct {
-	kernel  *kernel.Kernel
-	calls   *calls
-	unwatch func()
-	work    sync.WaitGroup
+	kernel   *kernel.Kernel
+	upstream Upstream
+	calls    *calls
+	unwatch  func()
 
 	mu        sync.Mutex
 	endpoints map[endpointKey]*endpoint // nil once closed
@@ -35,24 +45,19 @@ type endpointKey struct {
 	options Options
 }
 
-// New returns a gateway. It matches retries to their actions only until it is
-// closed, unless Remember gives it a file.
-func New(k *kernel.Kernel) *Server {
-	s := &Server{kernel: k, calls: newCalls(), endpoints: map[endpointKey]*endpoint{}}
+// New returns a gateway.
+func New(k *kernel.Kernel, upstream Upstream) *Server {
+	s := &Server{kernel: k, upstream: upstream, calls: &calls{table: k.UndeliveredCalls()}, endpoints: map[endpointKey]*endpoint{}}
 	s.unwatch = k.WatchNotices(func(*feed.Event) { go s.Refresh() })
 	return s
 }
-
-// Remember keeps the undelivered calls in a file, so that a retry joins its
-// action after a restart. Call it before serving.
-func (s *Server) Remember(path string) error { return s.calls.open(path) }
 
 // Refresh tells agents of any change to their tools. It does not block.
 func (s *Server) Refresh() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range s.endpoints {
-		e.doubt()
+		e.markStale()
 	}
 }
 
@@ -60,20 +65,18 @@ func (s *Server) Refresh() {
 func (s *Server) Close() {
 	s.unwatch()
 	s.mu.Lock()
-	endpoints := s.endpoints
+	for _, e := range s.endpoints {
+		e.close()
+	}
 	s.endpoints = nil
 	s.mu.Unlock()
-	for _, e := range endpoints {
-		e.session.Close()
-	}
-	s.work.Wait()
-	s.calls.close()
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	e, err := s.admit(r)
+	e, session, err := s.admit(r)
 	if err == nil {
-		e.ServeHTTP(w, r)
+		defer e.leave()
+		e.serve(w, r, session)
 		return
 	}
 	status := http.StatusBadRequest
@@ -93,53 +96,39 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 const howToGetToken = "make one with `ancient token new NAME --role agent`"
 
-func (s *Server) admit(r *http.Request) (*endpoint, error) {
+func (s *Server) admit(r *http.Request) (*endpoint, *kernel.Session, error) {
 	credential := strings.Fields(r.Header.Get("Authorization"))
 	if len(credential) != 2 || !strings.EqualFold(credential[0], "Bearer") {
-		return nil, &kernel.Error{Code: kernel.CodeUnauthorized, Message: "send an agent's token as the bearer; " + howToGetToken}
+		return nil, nil, &kernel.Error{Code: kernel.CodeUnauthorized, Message: "send an agent's token as the bearer; " + howToGetToken}
 	}
 	options, err := parseOptions(r.URL.Query())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	key := endpointKey{sha256.Sum256([]byte(credential[1])), options}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.endpoints == nil {
-		return nil, &kernel.Error{Code: kernel.CodeShutdown, Message: "the host is shutting down"}
+		return nil, nil, &kernel.Error{Code: kernel.CodeShutdown, Message: "the host is shutting down"}
 	}
-	e := s.endpoints[key]
-	if e == nil || e.session.Context().Err() != nil {
-		session, err := s.kernel.Connect(credential[1], options.Channel, "mcp")
-		if err != nil {
-			return nil, err
-		}
-		if session.Viewer().Role != card.Agent {
-			session.Close()
-			return nil, &kernel.Error{Code: kernel.CodeForbidden, Message: "MCP takes only an agent's token, which cannot approve; " + howToGetToken}
-		}
-		e = s.open(key, session)
+	e, known := s.endpoints[key]
+	if !known {
+		e = newEndpoint(s, options)
 	}
-	e.used = time.Now()
-	return e, nil
-}
-
-func (s *Server) open(key endpointKey, session *kernel.Session) *endpoint {
-	if len(s.endpoints) >= maxEndpoints {
-		s.evict()
-	}
-	e := newEndpoint(session, key.options, s.calls)
-	s.endpoints[key] = e
-	s.work.Go(func() {
-		e.run()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.endpoints[key] == e {
+	session, err := e.enter(credential[1])
+	if err != nil {
+		if known { // its token has been revoked
+			e.close()
 			delete(s.endpoints, key)
 		}
-	})
-	return e
+		return nil, nil, err
+	}
+	if !known && len(s.endpoints) >= maxEndpoints {
+		s.evict()
+	}
+	s.endpoints[key] = e
+	return e, session, nil
 }
 
 func (s *Server) evict() {
@@ -149,6 +138,6 @@ func (s *Server) evict() {
 			oldest = key
 		}
 	}
-	s.endpoints[oldest].session.Close()
+	s.endpoints[oldest].close()
 	delete(s.endpoints, oldest)
 }

@@ -77,7 +77,8 @@ func TestToolsAreThoseOfTheToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	a := connect(t, overHTTP(r.URL+"/mcp", token), withSessions)
-	want := []string{"ancient_ask", "ancient_cancel_action", "ancient_check_action", "ancient_submit_plan", "lamp"}
+	want := []string{"ancient_ask", "ancient_cancel_action", "ancient_check_action",
+		"ancient_discard_draft", "ancient_open_draft", "ancient_submit_draft", "ancient_submit_plan", "lamp"}
 	if got := a.tools(); !slices.Equal(got, want) {
 		t.Errorf("tools = %v", got)
 	}
@@ -128,7 +129,7 @@ authority_mode = "auto_execute"
 func TestResultsPassThrough(t *testing.T) {
 	r := newRig(t, fmt.Sprintf(automaticUpstream, upstream(t)))
 	const rich = `{"content":[{"type":"image","mimeType":"image/png","data":"AAEC"}],"structuredContent":{"width":1}}`
-	a := r.connect("?names=underscores")
+	a := r.connect("")
 	got := a.call("up_answer", rich)
 	if got.failed {
 		t.Fatal(got.text)

@@ -10,10 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const instructions = `These tools act through Ancient, which asks the operator before anything gated runs.
-A call may answer "pending" with an action's id. That call has not finished: tell the user, and later use ` + toolCheck + `,
-which runs the action once it is approved. You cannot approve. Do not work around a decline.`
-
 // toolset is an MCP server whose tools come from elsewhere and can change.
 type toolset struct {
 	server *mcp.Server
@@ -24,10 +20,9 @@ type toolset struct {
 }
 
 // newToolset calls refresh before it lists the tools or says that it has none of some name.
-func newToolset(refresh func(context.Context) error, call mcp.ToolHandler) *toolset {
+func newToolset(refresh func(context.Context) error, instructions func(context.Context) string, call mcp.ToolHandler) *toolset {
 	t := &toolset{call: call}
 	t.server = mcp.NewServer(&mcp.Implementation{Name: "ancient", Title: "Ancient", Version: "1"}, &mcp.ServerOptions{
-		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		// Each token has its own list.
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
@@ -41,7 +36,13 @@ func newToolset(refresh func(context.Context) error, call mcp.ToolHandler) *tool
 					return nil, err
 				}
 			}
-			return next(ctx, method, request)
+			result, err := next(ctx, method, request)
+			if hello, ok := result.(*mcp.InitializeResult); ok && hello != nil {
+				hello.Instructions = instructions(ctx)
+			} else if hello, ok := result.(*mcp.DiscoverResult); ok && hello != nil {
+				hello.Instructions = instructions(ctx)
+			}
+			return result, err
 		}
 	})
 	return t

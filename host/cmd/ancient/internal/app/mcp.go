@@ -4,8 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,14 +20,12 @@ const toolsPatience = 10 * time.Second
 
 // openMCP readies both directions: the configured servers' tools, and /mcp.
 func (a *App) openMCP(routes map[string]http.Handler) {
-	gateway := mcpserver.New(a.Host.Kernel)
-	if err := gateway.Remember(filepath.Join(a.home.Dir, "mcp-calls.log")); err != nil {
-		slog.Error("an agent's retry will not find its action after a restart", "error", err)
-	}
+	var gateway *mcpserver.Server
 	a.mcp = mcp.NewManager(func(set adapter.Set) {
 		a.Host.Registry().Publish(rubick.MCP, set)
 		gateway.Refresh()
 	}, slog.Default())
+	gateway = mcpserver.New(a.Host.Kernel, a.mcp)
 	starting, started := context.WithTimeout(a.ctx, toolsPatience)
 	routes["/mcp"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
@@ -45,11 +41,11 @@ func (a *App) configureMCP(setup *Setup) {
 	servers := map[string]mcp.Settings{}
 	for name, server := range setup.MCP {
 		for capability, override := range setup.Registry.Overrides {
-			if tool, ok := strings.CutPrefix(capability, name+"."); ok && override.Mode == card.AutoExecute {
+			if tool, ok := strings.CutPrefix(capability, strings.ToLower(name)+"."); ok && override.Mode == card.AutoExecute {
 				server.Automatic = append(server.Automatic, tool)
 			}
 		}
-		slices.Sort(server.Automatic)
+		server.Vault = Vault(a.home, name)
 		servers[name] = server
 	}
 	a.mcp.Configure(servers, setup.mcpObservations, setup.Registry.Secrets)

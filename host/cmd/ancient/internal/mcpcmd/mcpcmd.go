@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/ancientos/ancient/host/home"
@@ -21,6 +20,7 @@ import (
 func Commands(find func() (home.Home, error)) []*cobra.Command {
 	var options mcpserver.Options
 	var address string
+	var underscores bool
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the capabilities to an agent, as MCP over standard input and output",
@@ -36,11 +36,12 @@ func Commands(find func() (home.Home, error)) []*cobra.Command {
 			if options.Wait < 0 || options.Wait > mcpserver.MaxWait {
 				return fmt.Errorf("--wait must be from 0s to %s", mcpserver.MaxWait)
 			}
+			options.Dots = !underscores
 			locate, err := locator(find, address, "/mcp?"+options.Query())
 			if err != nil {
 				return err
 			}
-			if err := mcpserver.Relay(command.Context(), &mcp.StdioTransport{}, token, locate); !errors.Is(err, context.Canceled) {
+			if err := mcpserver.Relay(command.Context(), command.InOrStdin(), command.OutOrStdout(), token, locate); !errors.Is(err, context.Canceled) {
 				return err
 			}
 			return nil
@@ -50,7 +51,7 @@ func Commands(find func() (home.Home, error)) []*cobra.Command {
 	flags.StringVar(&address, "url", "", "the host's address, for an agent that cannot read the home")
 	flags.StringVar(&options.Channel, "channel", "", "the conversation to join (default main)")
 	flags.DurationVar(&options.Wait, "wait", mcpserver.MaxWait, `how long a call waits before it answers "pending"`)
-	flags.BoolVar(&options.Underscores, "underscores", false, "list files.read as files_read, for clients that refuse dots in names")
+	flags.BoolVar(&underscores, "underscores", true, "list files.read as files_read, since some clients refuse dots; =false keeps them")
 	return []*cobra.Command{command}
 }
 
