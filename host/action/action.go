@@ -57,7 +57,7 @@ func Lapsed(opened, expires, now Time) bool { return now >= expires || now.Add(c
 // each change is made to a Clone.
 type Action struct {
 	ID string `json:"id"`
-	// Revision counts the action's records; it is zero for a draft.
+	// Revision counts the action's records; it is zero until it is stored.
 	Revision int64 `json:"revision"`
 	// Key is the requester's own name for the request, whose digest is Request.
 	Key     string `json:"key,omitempty"`
@@ -82,12 +82,15 @@ type Action struct {
 	Created Time `json:"created"`
 	Updated Time `json:"updated"`
 
-	// Step is the current step, which became current at StepSince. Steps has an
-	// entry for each step that has been dispatched.
-	Step      int          `json:"step,omitempty"`
-	StepSince Time         `json:"step_since,omitempty"`
-	Steps     []StepStatus `json:"steps,omitempty"`
-	Reviews   []Review     `json:"reviews,omitempty"`
+	// Step is the current step, which became current at StepSince. InFlight says
+	// that it has been dispatched and has not ended.
+	Step      int  `json:"step,omitempty"`
+	StepSince Time `json:"step_since,omitempty"`
+	InFlight  bool `json:"in_flight,omitempty"`
+	// Steps has an entry for each step that has ended. It is only appended to, so
+	// an action's states share it.
+	Steps   []StepStatus `json:"steps,omitempty"`
+	Reviews []Review     `json:"reviews,omitempty"`
 
 	// PlanRecord is the record that holds the plan; it is left out of that record.
 	PlanHash   string `json:"plan_hash"`
@@ -98,6 +101,8 @@ type Action struct {
 	Record int64 `json:"-"`
 	// Size is about how many bytes the state and its plan hold.
 	Size, PlanSize int `json:"-"`
+	// Encoded is the plan's canonical form, from SetPlan until a record holds it.
+	Encoded []byte `json:"-"`
 }
 
 // StepStatus is what became of a dispatched step.
@@ -136,7 +141,7 @@ type Review struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// New returns a draft, which exists nowhere until the ledger stores it.
+// New returns an action that exists nowhere until the ledger stores it.
 func New(id string, plan *Plan, token string, now Time) (*Action, error) {
 	a := &Action{ID: id, Token: token, Created: now}
 	return a, a.SetPlan(plan)
@@ -162,13 +167,14 @@ func (a *Action) SetPlan(plan *Plan) error {
 		return fmt.Errorf("encode the plan: %w", err)
 	}
 	a.Plan, a.PlanHash, a.PlanRecord, a.PlanSize = plan, Hash(encoded), 0, len(encoded)
+	a.Encoded = encoded
 	return nil
 }
 
-// Clone returns a copy to change. The plan is shared.
+// Clone returns a copy to change. The plan and the ended steps are shared.
 func (a *Action) Clone() *Action {
 	clone := *a
-	clone.Steps, clone.Reviews = slices.Clone(a.Steps), slices.Clone(a.Reviews)
+	clone.Reviews = slices.Clone(a.Reviews)
 	return &clone
 }
 
@@ -190,7 +196,10 @@ func (a *Action) Lapsed(now Time) bool {
 }
 
 // Dispatched reports whether the current step may have reached its adapter.
-func (a *Action) Dispatched() bool { return len(a.Steps) > a.Step }
+func (a *Action) Dispatched() bool { return a.InFlight || len(a.Steps) > a.Step }
+
+// EndStep records what became of the step in flight.
+func (a *Action) EndStep(status StepStatus) { a.Steps, a.InFlight = append(a.Steps, status), false }
 
 // SetReview changes the state of the latest review.
 func (a *Action) SetReview(state card.ReviewState) {
@@ -208,7 +217,7 @@ func (a *Action) End(state card.State, outcome card.Outcome, detail string) {
 			a.SetReview(card.ReviewVoid)
 		}
 	}
-	if a.Dispatched() && a.Steps[a.Step].State == card.StepRunning {
-		a.Steps[a.Step].State = card.StepFailed
+	if a.InFlight {
+		a.EndStep(StepStatus{State: card.StepUnknown})
 	}
 }

@@ -22,7 +22,7 @@ type Plan struct {
 	Channel string `json:"channel"`
 	// Objective is the requester's, or else the plan's title; see StatedObjective.
 	Objective string `json:"objective"`
-	// Title says in one line what the plan does.
+	// Title says what the plan does, where its first step does not; see Summary.
 	Title string `json:"title,omitempty"`
 	// Capability is what was requested. When that is a workflow, Workflow is the
 	// hash of its definition.
@@ -85,9 +85,9 @@ func (p *Plan) Summary() string {
 	case p.Title != "":
 		return p.Title
 	case len(p.Steps) == 1:
-		return p.Steps[0].Summary
+		return p.Steps[0].Label()
 	case len(p.Steps) > 1:
-		return p.Steps[0].Summary + " (first of " + strconv.Itoa(len(p.Steps)) + " steps)"
+		return p.Steps[0].Label() + " (first of " + strconv.Itoa(len(p.Steps)) + " steps)"
 	}
 	return p.Capability
 }
@@ -110,9 +110,17 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Targets returns what the steps that remain will change.
+// Long reports whether the plan has too many steps for each to be announced, or
+// named in the action's row.
+func (p *Plan) Long() bool { return len(p.Steps) > 64 }
+
+// Targets returns what the steps that remain will change; of a long plan, the first few.
 func (p *Plan) Targets() (targets []string) {
-	for _, step := range p.Steps[p.Done:] {
+	steps := p.Steps[p.Done:]
+	if p.Long() {
+		steps = steps[:min(len(steps), 4)]
+	}
+	for _, step := range steps {
 		if !step.ReadOnly {
 			targets = append(targets, step.Targets...)
 		}

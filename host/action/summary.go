@@ -55,6 +55,8 @@ func (a *Action) StepStatus(i int) StepStatus {
 	switch {
 	case i < len(a.Steps):
 		return a.Steps[i]
+	case i == a.Step && a.InFlight:
+		return StepStatus{State: card.StepRunning}
 	case a.State.Open():
 		return StepStatus{State: card.StepPending}
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// draft is the state of an action that has no record yet.
-const draft card.State = ""
+// unstored is the state of an action that has no record yet.
+const unstored card.State = ""
 
 // transitions lists the states that each state may become. A state that is not
 // a key is final.
 var transitions = map[card.State][]card.State{
-	draft: {card.AwaitingLich, card.Executing},
+	unstored: {card.AwaitingLich, card.Executing},
 	card.AwaitingLich: {
 		card.AwaitingLich, // a plan review opens the authorization
 		card.Approved, card.Declined, card.Expired,

@@ -8,6 +8,7 @@ import (
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -32,19 +33,29 @@ func (s *Session) Decide(ctx context.Context, binding string) (*card.Reply, erro
 // DecideWith is Decide with its options. With Run, the reply is that of Execute.
 func (s *Session) DecideWith(ctx context.Context, d Decision) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		a, err := s.k.lich.DecideBound(s.caller, strings.TrimSpace(d.Binding), s.reason(d.Reason))
-		return s.decided(ctx, structured(card.LichDecision, "decide"), a, d.Run, err)
+		r := structured(card.LichDecision, "decide")
+		decision, err := s.k.lich.PrepareBound(s.caller, strings.TrimSpace(d.Binding), s.reason(d.Reason))
+		if err != nil {
+			return s.outcome(r, nil, err)
+		}
+		return s.decide(ctx, r, decision, d.Run)
 	})
 }
 
 func (s *Session) decideTyped(ctx context.Context, r card.Route, review string, decision lich.Decision) (*card.Reply, error) {
-	a, err := s.k.lich.Decide(s.caller, review, decision)
-	return s.decided(ctx, r, a, false, err)
+	prepared, err := s.k.lich.Prepare(s.caller, review, decision, "")
+	if err != nil {
+		return s.outcome(r, nil, err)
+	}
+	return s.decide(ctx, r, prepared, false)
 }
 
-func (s *Session) declineTyped(ctx context.Context, r card.Route, review, reason string) (*card.Reply, error) {
+func (s *Session) declineTyped(_ context.Context, r card.Route, review, reason string) (*card.Reply, error) {
 	a, err := s.k.lich.DeclineBecause(s.caller, review, s.reason(reason))
-	return s.decided(ctx, r, a, false, err)
+	if err == nil {
+		s.k.decisions.Add(1)
+	}
+	return s.outcome(r, a, err)
 }
 
 // reason makes a decline's reason fit to be kept as evidence.
@@ -52,14 +63,16 @@ func (s *Session) reason(text string) string {
 	return card.Clip(s.k.registry.Snapshot().Secrets.RedactDistinctive(strings.TrimSpace(text)), maxReason)
 }
 
-func (s *Session) decided(ctx context.Context, r card.Route, a *action.Action, run bool, err error) (*card.Reply, error) {
-	if err == nil {
-		s.k.decisions.Add(1)
-		if a.State == card.Approved && (run || a.Plan.Release) {
-			return s.run(ctx, r, a, nil)
-		}
+func (s *Session) decide(ctx context.Context, r card.Route, decision lich.Prepared, run bool) (*card.Reply, error) {
+	a, job, err := s.k.meepo.Decide(decision, s.caller.ID, run)
+	status := meepo.Status{Action: a, Err: err}
+	if job != nil {
+		status = job.Wait(ctx, replyWithin)
 	}
-	return s.outcome(r, a, err)
+	if status.Err == nil {
+		s.k.decisions.Add(1)
+	}
+	return s.ran(r, status, true)
 }
 
 // Execute runs an approved action. The reply comes when that has ended, or after a second.
@@ -74,7 +87,7 @@ func (s *Session) execute(ctx context.Context, r card.Route, id string) (*card.R
 	if err != nil {
 		return s.outcome(r, a, err)
 	}
-	return s.run(ctx, r, a, nil)
+	return s.run(ctx, r, a, meepo.Origin{By: s.caller.ID})
 }
 
 // Cancel ends an action that has not begun, and halts one that has.

@@ -53,9 +53,9 @@ func (s *Session) Invoke(ctx context.Context, in Invocation) (*card.Reply, error
 		}
 		request := request{Request: meepo.Request{Calls: calls, Objective: in.Objective}, route: r}
 		if in.Key != "" {
-			return s.requestOnce(ctx, request, in.Key)
+			return s.invokeOnce(ctx, request, in.Key)
 		}
-		return s.request(ctx, request)
+		return s.invoke(ctx, request)
 	})
 }
 
@@ -94,35 +94,44 @@ type request struct {
 	key, digest string
 }
 
-func (s *Session) requestOnce(ctx context.Context, r request, key string) (*card.Reply, error) {
+// invokeOnce stores only the digest of a key, which may be a secret.
+func (s *Session) invokeOnce(ctx context.Context, r request, key string) (*card.Reply, error) {
 	canonical, err := rubick.Canonical(r.Calls)
 	if err != nil {
 		return nil, errorf(CodeMalformed, "the parameters are not JSON: %v", err)
 	}
-	r.key, r.digest = key, action.Hash(canonical)
+	r.key, r.digest = "sha256:"+action.Hash([]byte(key)), action.Hash(canonical)
 	defer s.k.requesting.Lock(s.caller.Principal + "\n" + key)()
 	if err := s.k.ledger.Check(); err != nil {
 		return s.outcome(r.route, nil, err)
 	}
-	a, err := s.k.ledger.ByKey(s.caller.Principal, key)
+	a, err := s.k.ledger.ByKey(s.caller.Principal, r.key)
+	if errors.Is(err, ledger.ErrNotFound) { // format 1 holds keys as they were given
+		a, err = s.k.ledger.ByKey(s.caller.Principal, key)
+	}
 	if errors.Is(err, ledger.ErrNotFound) {
-		return s.request(ctx, r)
+		return s.invoke(ctx, r)
 	}
 	if err == nil && a.Pruned {
-		return nil, errorf(CodeConflict, "the key %q was used for %s, which has ended and is too old to compare with this request", key, a.ID)
+		return nil, errorf(CodeConflict, "this key was used for %s, which has ended and is too old to compare with this request", a.ID)
 	}
 	if err == nil && (a.Request != r.digest || !s.sees(a)) {
-		return nil, errorf(CodeConflict, "the key %q was used for a different request, %s", key, a.ID)
+		return nil, errorf(CodeConflict, "this key was used for a different request, %s", a.ID)
 	}
 	return s.outcome(r.route, s.k.settle(a), err)
 }
 
 func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
-	k := s.k
 	if err := s.mayRequest(r.Calls); err != nil {
 		return nil, err
 	}
-	id := action.NewID(action.Prefix)
+	r.Caller = s.caller
+	return s.submit(ctx, r, action.NewID(action.Prefix), func() (*action.Plan, error) { return s.k.meepo.Plan(ctx, r.Request) })
+}
+
+// submit makes action id of what plan returns, and starts it or opens its review.
+func (s *Session) submit(ctx context.Context, r request, id string, plan func() (*action.Plan, error)) (*card.Reply, error) {
+	k := s.k
 	if err := s.reserve(id); err != nil {
 		return nil, err
 	}
@@ -131,23 +140,22 @@ func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
 		return s.outcome(r.route, nil, err)
 	}
 	k.requests.Add(1)
-	r.Caller = s.caller
-	plan, err := k.meepo.Plan(ctx, r.Request)
+	planned, err := plan()
 	if err == nil && r.routing != nil {
 		err = k.recordPolicy(r.routing)
 	}
 	if err != nil {
 		return s.outcome(r.route, nil, err)
 	}
-	draft, err := action.New(id, plan, s.caller.ID, k.ledger.Now())
+	a, err := action.New(id, planned, s.caller.ID, k.ledger.Now())
 	if err != nil {
 		return nil, err
 	}
-	draft.Key, draft.Request = r.key, r.digest
-	if plan.Mode == card.AutoExecute {
-		return s.run(ctx, r.route, draft, r.routing)
+	a.Key, a.Request = r.key, r.digest
+	if planned.Mode == card.AutoExecute {
+		return s.run(ctx, r.route, a, meepo.Origin{By: s.caller.ID, Routing: r.routing, Draft: r.Draft})
 	}
-	a, err := k.lich.Submit(draft, r.routing)
+	a, err = k.lich.Submit(a, r.routing)
 	return s.outcome(r.route, k.settle(a), err) // the token may have been revoked meanwhile
 }
 
@@ -160,7 +168,7 @@ func (s *Session) mayRequest(calls []rubick.Call) error {
 			return errorf(CodeForbidden, "this token is not good for the capability %q", card.Clip(call.Capability, 200))
 		}
 	}
-	return nil
+	return s.withinBudget()
 }
 
 // reserve holds a place among the principal's open actions while a request is
@@ -179,12 +187,16 @@ func (s *Session) reserve(id string) error {
 }
 
 // run starts an action, or joins it if it is running, and waits a moment for its end.
-func (s *Session) run(ctx context.Context, r card.Route, a *action.Action, routing *ledger.Routing) (*card.Reply, error) {
-	job, started, err := s.k.meepo.Start(a, s.caller.ID, routing)
+func (s *Session) run(ctx context.Context, r card.Route, a *action.Action, origin meepo.Origin) (*card.Reply, error) {
+	job, started, err := s.k.meepo.Start(a, origin)
 	if err != nil {
 		return s.outcome(r, a, err)
 	}
-	status := job.Wait(ctx, replyWithin)
+	return s.ran(r, job.Wait(ctx, replyWithin), started)
+}
+
+// ran is the reply about a job, which this request has started or only joined.
+func (s *Session) ran(r card.Route, status meepo.Status, started bool) (*card.Reply, error) {
 	reply, err := s.outcome(r, status.Action, status.Err)
 	if err == nil && started {
 		reply.Executed, reply.Mutated = status.Executed, status.Mutated

@@ -3,11 +3,12 @@ package kernel
 import (
 	"context"
 
-	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// Undo opens a review of the steps that take an action back.
+// Undo opens a review of the steps that take an action back. The reply is that of an Invoke.
 func (s *Session) Undo(ctx context.Context, id string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
 		return s.undo(ctx, structured(card.MutationRequest, "undo"), id, "")
@@ -15,6 +16,26 @@ func (s *Session) Undo(ctx context.Context, id string) (*card.Reply, error) {
 }
 
 // undo takes back the whole action or, given a file's path or name, the steps that changed that file.
-func (s *Session) undo(_ context.Context, r card.Route, id, file string) (*card.Reply, error) {
-	return s.outcome(r, nil, adapter.Lacks(card.NeedsAdapter, "nothing is kept of %s %s", id, file))
+func (s *Session) undo(ctx context.Context, r card.Route, id, file string) (*card.Reply, error) {
+	if err := s.mayRequest(nil); err != nil {
+		return nil, err
+	}
+	done, err := s.find(id)
+	if err == nil && !s.sees(done) {
+		err = unknownAction(done.ID)
+	}
+	if err != nil {
+		return s.outcome(r, nil, err)
+	}
+	forbidden := errorf(CodeForbidden, "this token is not good for the capabilities that it takes to undo %s", done.ID)
+	if !lich.MayUse(s.caller.Token, done.Plan) {
+		return nil, forbidden
+	}
+	return s.submit(ctx, request{route: r}, action.NewID(action.Prefix), func() (*action.Plan, error) {
+		plan, err := s.k.meepo.PlanUndo(ctx, s.caller, s.k.settle(done), file)
+		if err == nil && !lich.MayUse(s.caller.Token, plan) {
+			return nil, forbidden
+		}
+		return plan, err
+	})
 }

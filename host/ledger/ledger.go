@@ -4,9 +4,10 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -15,12 +16,17 @@ import (
 	"github.com/ancientos/ancient/host/internal/keyed"
 	"github.com/ancientos/ancient/host/store"
 	"github.com/ancientos/ancient/host/zeus"
+	"github.com/ancientos/ancient/wasm/card"
 )
 
-// The cache holds this many actions, of up to this many bytes each.
 const (
+	// The cache holds this many actions, of up to this many bytes each.
 	cachedActions = 1024
 	cachedSize    = 16 << 10
+	// cachedLong is how many actions with long plans are cached, whatever their size.
+	cachedLong = 2
+	// announceEvery is how often clients hear of a long plan while it runs.
+	announceEvery = 250 * time.Millisecond
 )
 
 // ErrNotFound means that the store, which could be read, has no such entry.
@@ -30,21 +36,25 @@ var ErrNotFound = errors.New("not found")
 type Ledger struct {
 	*Board
 	// OnChange and OnProgress are set before the first Update. OnChange is called
-	// with each durable state, in log order. Neither may block.
+	// with each durable state, in log order, except that the steps of a long plan
+	// are told as progress, a few times a second. Neither may block.
 	OnChange   func(*action.Action)
 	OnProgress func(*action.Action, action.Progress)
 
-	db    *store.DB
-	log   *zeus.Log
-	now   func() time.Time
-	locks keyed.Mutex
-	cache *lru.Cache[string, *action.Action]
+	db          *store.DB
+	log         *zeus.Log
+	now         func() time.Time
+	locks       keyed.Mutex
+	cache, long *lru.Cache[string, *action.Action]
+	// unannounced holds the ids of the actions whose progress is about to be told.
+	unannounced sync.Map
 }
 
 // Open reads the open actions' rows. Its cost does not grow with history.
 func Open(db *store.DB, log *zeus.Log, now func() time.Time) (l *Ledger, err error) {
 	l = &Ledger{db: db, log: log, now: now}
-	l.cache, _ = lru.New[string, *action.Action](cachedActions) // the size is positive
+	l.cache, _ = lru.New[string, *action.Action](cachedActions) // the sizes are positive
+	l.long, _ = lru.New[string, *action.Action](cachedLong)
 	l.Board, err = readBoard(db, l.Now())
 	return l, err
 }
@@ -58,7 +68,7 @@ func (l *Ledger) Check() error { return l.log.Check() }
 
 // Get returns an action's current state.
 func (l *Ledger) Get(id string) (*action.Action, error) {
-	if a, ok := l.cache.Get(id); ok {
+	if a, ok := l.cached(id); ok {
 		return a, nil
 	}
 	defer l.locks.Lock(id)()
@@ -90,7 +100,7 @@ func (l *Ledger) find(query string, args ...any) (*action.Action, error) {
 
 // load needs the action's lock, or it could cache a state that is being replaced.
 func (l *Ledger) load(id string) (*action.Action, error) {
-	if a, ok := l.cache.Get(id); ok {
+	if a, ok := l.cached(id); ok {
 		return a, nil
 	}
 	a, err := Read(l.db, id)
@@ -123,64 +133,126 @@ func Read(from store.Reader, id string) (*action.Action, error) {
 	return a, err
 }
 
+func (l *Ledger) cached(id string) (*action.Action, bool) {
+	if a, ok := l.cache.Get(id); ok {
+		return a, true
+	}
+	return l.long.Get(id)
+}
+
 func (l *Ledger) remember(a *action.Action) {
-	if a.Size <= cachedSize {
+	switch {
+	case a.Plan.Long():
+		l.long.Add(a.ID, a)
+	case a.Size <= cachedSize:
 		l.cache.Add(a.ID, a)
-	} else {
+	default:
 		l.cache.Remove(a.ID)
 	}
 }
 
-// Update is the only way in which an action changes. It gives change a copy of
-// the action's current state, or of seen if that is a draft, while no other
-// change to it can happen, and returns the new state once that is durable. With
-// an error it returns the current state, which is unchanged.
-func (l *Ledger) Update(seen *action.Action, change func(a *action.Action) (Change, error)) (*action.Action, error) {
+// Edit changes a copy of an action's state, and says what it did.
+type Edit = func(a *action.Action) (Change, error)
+
+// Update is the only way in which an action changes. It applies the edits in
+// turn to the action's current state, or to seen if that is not stored yet, while
+// no other change to it can happen. They are made durable in one commit, all or
+// none. With an error it returns the current state, which is unchanged.
+func (l *Ledger) Update(seen *action.Action, edits ...Edit) (*action.Action, error) {
 	defer l.locks.Lock(seen.ID)()
-	current, before := seen, l.row(seen.ID)
-	// An action that is open, and still at the record that was seen, needs no read.
-	if seen.Revision > 0 && (before == nil || before.Record != seen.Record) {
-		var err error
-		if current, err = l.load(seen.ID); err != nil {
-			return seen, err
-		}
+	current, before, err := l.current(seen)
+	if err != nil {
+		return seen, err
 	}
-	next := current.Clone()
-	next.Revision++
-	next.Updated = l.Now()
-	payload := Payload{Action: next}
-	var err error
-	if payload.Change, err = change(next); err != nil {
-		return current, err
-	}
-	if err := action.CheckTransition(current, next); err != nil {
+	versions, err := l.apply(current, edits)
+	if err != nil {
 		return current, err
 	}
 	if (before == nil) != (current.Revision == 0) {
 		return current, disagrees(seen.ID)
 	}
-	if err := l.commit(payload, before); err != nil {
+	if err := l.commit(current, before, versions); err != nil {
 		return current, err
 	}
-	return next, nil
+	return versions[len(versions)-1].state, nil
 }
 
-func (l *Ledger) commit(payload Payload, before *Row) (err error) {
-	a := payload.Action
-	if a.PlanRecord == 0 {
-		if payload.Plan, err = a.Plan.Encode(); err != nil {
+// Try returns what Update would, and stores nothing.
+func (l *Ledger) Try(seen *action.Action, edit Edit) (*action.Action, error) {
+	defer l.locks.Lock(seen.ID)()
+	current, _, err := l.current(seen)
+	if err != nil {
+		return seen, err
+	}
+	versions, err := l.apply(current, []Edit{edit})
+	if err != nil {
+		return current, err
+	}
+	return versions[0].state, nil
+}
+
+// current returns an action's state, and its row if it is open. It needs the action's lock.
+func (l *Ledger) current(seen *action.Action) (*action.Action, *Row, error) {
+	row := l.row(seen.ID)
+	if seen.Revision == 0 || row != nil && row.Record == seen.Record {
+		return seen, row, nil
+	}
+	a, err := l.load(seen.ID)
+	return a, row, err
+}
+
+// version is a state that is to have a record.
+type version struct {
+	Change
+	state *action.Action
+}
+
+func (l *Ledger) apply(a *action.Action, edits []Edit) (versions []version, err error) {
+	for _, edit := range edits {
+		var folded Change
+		next := version{state: a.Clone()}
+		if last := len(versions) - 1; last >= 0 && versions[last].Fold {
+			folded, versions = versions[last].Change, versions[:last]
+		} else {
+			next.state.Revision++
+		}
+		next.state.Updated = l.Now()
+		if next.Change, err = edit(next.state); err != nil {
+			return nil, err
+		}
+		if err := action.CheckTransition(a, next.state); err != nil {
+			return nil, err
+		}
+		next.By, next.Routing = cmp.Or(next.By, folded.By), cmp.Or(next.Routing, folded.Routing)
+		a, versions = next.state, append(versions, next)
+	}
+	return versions, nil
+}
+
+// commit appends a record for each version. Only the last may have a new plan.
+func (l *Ledger) commit(from *action.Action, before *Row, versions []version) error {
+	entries := make([]*zeus.Entry, len(versions))
+	for i, v := range versions {
+		row := newRow(v.state)
+		entry, err := l.entry(from, v, before, row)
+		if err != nil {
 			return err
 		}
+		entries[i], from, before = entry, v.state, row
 	}
-	row := newRow(a)
-	entry := &zeus.Entry{Record: zeus.Record{Kind: payload.Kind, Subject: a.ID, Prev: zeus.None, Seal: row.seal()}}
+	return l.log.Append(entries...)
+}
+
+func (l *Ledger) entry(from *action.Action, to version, before, row *Row) (entry *zeus.Entry, err error) {
+	a := to.state
+	entry = &zeus.Entry{Record: zeus.Record{Kind: to.Kind, Subject: a.ID, Prev: zeus.None, Seal: row.seal()}}
 	if before != nil {
 		entry.Prev = before.Record
 	}
-	if entry.Payload, err = json.Marshal(payload); err != nil {
-		return err
+	if entry.Payload, err = encodePayload(to.Change, from, a); err != nil {
+		return nil, err
 	}
-	a.Size = len(entry.Payload) - len(payload.Plan) + a.PlanSize
+	a.Size, a.Encoded = len(entry.Payload)-len(a.Encoded)+a.PlanSize, nil
 	entry.Write = func(tx *store.Tx, r *zeus.Record) error { return row.write(tx, r.Index, before) }
 	entry.Committed = func(r *zeus.Record) {
 		a.First, a.Record = row.First, r.Index
@@ -189,14 +261,38 @@ func (l *Ledger) commit(payload Payload, before *Row) (err error) {
 		}
 		l.remember(a)
 		l.place(before, row)
-		l.OnChange(a)
+		if a.Plan.Long() && from.State == card.Executing && a.State == card.Executing {
+			l.announceSoon(a.ID)
+		} else {
+			l.OnChange(a)
+		}
 	}
-	return l.log.Append(entry)
+	return entry, nil
+}
+
+// announceSoon tells of an executing action's state in a moment, as it is by then.
+func (l *Ledger) announceSoon(id string) {
+	if _, due := l.unannounced.LoadOrStore(id, true); due {
+		return
+	}
+	time.AfterFunc(announceEvery, func() {
+		defer l.locks.Lock(id)()
+		l.unannounced.Delete(id)
+		if row := l.row(id); row == nil || row.State != card.Executing {
+			return
+		}
+		if a, err := l.load(id); err == nil {
+			l.OnProgress(a, l.Progress(id))
+		}
+	})
 }
 
 // Report tells clients and reports how far an executing action has come.
 func (l *Ledger) Report(a *action.Action, progress action.Progress) {
-	if l.setProgress(a, progress) {
+	switch changed := l.setProgress(a, progress); {
+	case changed && a.Plan.Long():
+		l.announceSoon(a.ID)
+	case changed:
 		l.OnProgress(a, progress)
 	}
 }

@@ -43,6 +43,21 @@ func newGate(t *testing.T, planReview bool) *gate {
 	return g
 }
 
+func (g *gate) store(decision lich.Prepared, err error) (*action.Action, error) {
+	if err != nil {
+		return nil, err
+	}
+	return g.Ledger.Update(decision.Action, decision.Edit)
+}
+
+func (g *gate) Decide(caller access.Caller, id string, decision lich.Decision) (*action.Action, error) {
+	return g.store(g.Prepare(caller, id, decision, ""))
+}
+
+func (g *gate) DecideBound(caller access.Caller, binding string) (*action.Action, error) {
+	return g.store(g.PrepareBound(caller, binding, ""))
+}
+
 func (g *gate) revoke(name string) {
 	_, err := g.Tokens.Revoke(name)
 	stage.Must(g.t, err)
@@ -65,7 +80,7 @@ func TestARefusedDecisionChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := newGate(t, false)
 			c.apply(g)
-			if _, err := g.DecideBound(g.phone, g.binding, ""); stage.CodeOf(err) != c.want {
+			if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != c.want {
 				t.Fatalf("got %v, want %s", err, c.want)
 			}
 			if a, err := g.Ledger.Get(g.action.ID); err != nil || a.Revision != 1 {
@@ -124,7 +139,7 @@ func TestAControlOfAPrunedActionIsStaleAndNotForged(t *testing.T) {
 	stage.Must(t, err)
 	_, err = g.Ledger.Prune(g.Now().Add(time.Hour), false)
 	stage.Must(t, err)
-	if _, err := g.DecideBound(g.phone, g.binding, ""); stage.CodeOf(err) != action.Stale {
+	if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != action.Stale {
 		t.Fatalf("got %v", err)
 	}
 }

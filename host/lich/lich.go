@@ -3,6 +3,7 @@
 package lich
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,9 +43,9 @@ func OpenReview(a *action.Action, kind card.ReviewKind) {
 
 func objectiveDigest(a *action.Action) string { return action.Hash([]byte(a.Plan.Objective))[:16] }
 
-// Submit stores a draft with its first review. It is durable on return.
-func (l *Lich) Submit(draft *action.Action, routing *ledger.Routing) (*action.Action, error) {
-	return l.Ledger.Update(draft, func(a *action.Action) (ledger.Change, error) {
+// Submit stores a new action with its first review. It is durable on return.
+func (l *Lich) Submit(unstored *action.Action, routing *ledger.Routing) (*action.Action, error) {
+	return l.Ledger.Update(unstored, func(a *action.Action) (ledger.Change, error) {
 		if a.Plan.PlanReview {
 			OpenReview(a, card.PlanReview)
 		} else {
@@ -55,40 +56,51 @@ func (l *Lich) Submit(draft *action.Action, routing *ledger.Routing) (*action.Ac
 	})
 }
 
-// Decide records a typed command's decision on a review. It returns the action
-// when there is one, also with an *action.Refusal. A decision is durable on
-// return, and a second one on the same review is refused.
-func (l *Lich) Decide(caller access.Caller, id string, decision Decision) (*action.Action, error) {
-	return l.decide(caller, id, "", func(*action.Action, *action.Review) (Decision, error) { return decision, nil })
-}
-
-// DeclineBecause is Decide for a decline with its reason, which holds no secret.
+// DeclineBecause declines a review, for a reason that holds no secret. It returns
+// the action when there is one, also with an *action.Refusal, and is durable on return.
 func (l *Lich) DeclineBecause(caller access.Caller, id, reason string) (*action.Action, error) {
-	return l.decide(caller, id, reason, func(*action.Action, *action.Review) (Decision, error) { return Decline, nil })
-}
-
-// DecideBound is Decide for the binding of a card's control.
-func (l *Lich) DecideBound(caller access.Caller, binding, reason string) (*action.Action, error) {
-	id, err := reviewOf(binding)
+	decline, err := l.Prepare(caller, id, Decline, reason)
 	if err != nil {
 		return nil, err
 	}
-	return l.decide(caller, id, reason, func(a *action.Action, r *action.Review) (Decision, error) {
+	return l.Ledger.Update(decline.Action, decline.Edit)
+}
+
+// Prepared is a decision that has been neither checked nor recorded. Edit does
+// both, in whichever update of Action it is given to. A second decision on the
+// same review is refused.
+type Prepared struct {
+	Action *action.Action
+	Edit   ledger.Edit
+}
+
+// Prepare finds the review of a typed command.
+func (l *Lich) Prepare(caller access.Caller, id string, decision Decision, reason string) (Prepared, error) {
+	return l.prepare(caller, id, reason, func(*action.Action, *action.Review) (Decision, error) { return decision, nil })
+}
+
+// PrepareBound finds the review of a binding.
+func (l *Lich) PrepareBound(caller access.Caller, binding, reason string) (Prepared, error) {
+	id, err := reviewOf(binding)
+	if err != nil {
+		return Prepared{}, err
+	}
+	return l.prepare(caller, id, reason, func(a *action.Action, r *action.Review) (Decision, error) {
 		return l.Bindings.decision(a, r, binding)
 	})
 }
 
-func (l *Lich) decide(caller access.Caller, id, reason string, read func(*action.Action, *action.Review) (Decision, error)) (*action.Action, error) {
+func (l *Lich) prepare(caller access.Caller, id, reason string, read func(*action.Action, *action.Review) (Decision, error)) (Prepared, error) {
 	if err := l.Ledger.Check(); err != nil {
-		return nil, err
+		return Prepared{}, err
 	}
 	seen, err := l.Ledger.ByReview(id)
 	if errors.Is(err, ledger.ErrNotFound) {
-		return nil, action.Refuse(action.Unknown, "There is no review %s.", id)
+		return Prepared{}, action.Refuse(action.Unknown, "There is no review %s.", id)
 	} else if err != nil {
-		return nil, err
+		return Prepared{}, err
 	}
-	return l.Ledger.Update(seen, func(a *action.Action) (change ledger.Change, err error) {
+	return Prepared{seen, func(a *action.Action) (change ledger.Change, err error) {
 		at := slices.IndexFunc(a.Reviews, func(r action.Review) bool { return r.ID == id })
 		if at < 0 {
 			return change, action.Refuse(action.Unknown, "There is no review %s.", id)
@@ -110,19 +122,17 @@ func (l *Lich) decide(caller access.Caller, id, reason string, read func(*action
 		if !l.Tokens.Live(caller.ID) || !l.Tokens.Live(a.Token) {
 			return change, action.Refuse(action.Revoked, "The token that requested or is deciding %s has been revoked.", id)
 		}
-		review.Token, review.By, review.Device, review.Decided = caller.ID, caller.Principal, caller.Name, a.Updated
-		if decision == Decline {
-			review.Reason = reason
-		}
-		return record(a, decision, caller), nil
-	})
+		return record(a, decision, reason, caller), nil
+	}}, nil
 }
 
-func record(a *action.Action, decision Decision, caller access.Caller) ledger.Change {
-	review := *a.Review()
+func record(a *action.Action, decision Decision, reason string, caller access.Caller) ledger.Change {
+	review := a.Review()
+	review.Token, review.By, review.Device, review.Decided = caller.ID, caller.Principal, caller.Name, a.Updated
 	if decision == Decline {
+		review.Reason = reason
 		a.SetReview(card.ReviewDeclined)
-		a.End(card.Declined, card.OutcomeNotRun, "Declined by "+caller.Principal+".")
+		a.End(card.Declined, card.OutcomeNotRun, declined(a, caller.Principal))
 	} else {
 		a.SetReview(card.ReviewApproved)
 		a.State, a.Detail = card.Approved, ""
@@ -132,6 +142,13 @@ func record(a *action.Action, decision Decision, caller access.Caller) ledger.Ch
 	}
 	summary := fmt.Sprintf("%s %sd the %s %s", caller.Principal, decision, review.Kind, review.ID)
 	return ledger.Change{Kind: ledger.Decided, Summary: summary, By: caller.ID}
+}
+
+func declined(a *action.Action, by string) string {
+	if a.Step > 0 {
+		return fmt.Sprintf("Declined by %s, after %d of its %d steps had run.", by, a.Step, len(a.Plan.Steps))
+	}
+	return "Declined by " + by + "."
 }
 
 // MayDecide refuses anyone but the plan's own operator, in the plan's channel.
@@ -149,12 +166,18 @@ func MayDecide(caller access.Caller, a *action.Action) error {
 	return nil
 }
 
-// MayUse reports whether a token's limits allow a plan: its workflow, or each of its steps.
+// MayUse reports whether a token's limits allow a plan: its workflow, or each of
+// its steps. A step that restores files counts as the capability that changed them.
 func MayUse(token *access.Token, plan *action.Plan) bool {
 	if plan.Workflow != "" {
 		return token.MayUse(plan.Capability)
 	}
-	return !slices.ContainsFunc(plan.Steps, func(step action.Step) bool { return !token.MayUse(step.Capability) })
+	for i := range plan.Steps {
+		if step := &plan.Steps[i]; !token.MayUse(cmp.Or(step.Workflow, step.Reverses, step.Capability)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Decidable refuses a review that is not the pending review of the action's very plan.

@@ -41,7 +41,7 @@ func newBare(t *testing.T, request kernel.Invocation) *bare {
 
 func (b *bare) start() *meepo.Job {
 	b.t.Helper()
-	job, _, err := b.meepo.Start(b.action, "", nil)
+	job, _, err := b.meepo.Start(b.action, meepo.Origin{})
 	stage.Must(b.t, err)
 	return job
 }
@@ -85,7 +85,7 @@ func TestWithoutAuthorityTheAdapterIsNotEvenAsked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBare(t, once)
 			change(b)
-			if _, _, err := b.meepo.Start(b.action, "", nil); err == nil || b.plans.Load() != 1 {
+			if _, _, err := b.meepo.Start(b.action, meepo.Origin{}); err == nil || b.plans.Load() != 1 {
 				t.Fatalf("Start returned %v, and the adapter planned %d times", err, b.plans.Load())
 			}
 		})
@@ -183,7 +183,7 @@ func TestShutdownStartsNoFurtherStep(t *testing.T) {
 				other.ID, other.Step, other.Plan = "other", 0, &action.Plan{Mode: card.AutoExecute, Steps: []action.Step{{}}}
 				other.Revision = 0
 				for err := error(nil); !errors.Is(err, meepo.ErrStopping); time.Sleep(time.Millisecond) {
-					_, _, err = b.meepo.Start(other, "", nil) // it names no capability, so it stores nothing
+					_, _, err = b.meepo.Start(other, meepo.Origin{}) // it names no capability, so it stores nothing
 				}
 			})
 			status := b.end(b.start())

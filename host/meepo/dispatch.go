@@ -4,87 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/host/rubick"
-	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// recheck is what was found when the current step was looked at again.
-type recheck struct {
-	step            action.Step
-	entry, workflow *rubick.Entry
-	changes         []card.Change
-	// reason is set when the adapter itself has said that the step cannot go on.
-	reason string
-}
-
-func (j *Job) recheck(ctx context.Context) (found recheck, err error) {
-	a := j.action()
-	if a.Plan.Workflow != "" {
-		if found.workflow, err = j.lookup(ctx, a.Plan.Capability); err != nil {
-			return found, err
-		}
-	}
-	if found.step, found.entry, err = j.look(ctx, a, a.Step, nil); err != nil {
-		return found, err
-	}
-	found.changes = differences(a.Plan.Steps[a.Step], found.step)
-	if found.workflow != nil && found.workflow.Definition() != a.Plan.Workflow {
-		found.changes = append(found.changes, card.Change{
-			Subject: "the definition of " + a.Plan.Capability + " (the steps below are still those first planned)",
-			Was:     a.Plan.Workflow, Now: found.workflow.Definition(),
-		})
-	}
-	return found, nil
-}
-
-// attempt rechecks the current step and then dispatches it, sends it to a fresh
-// review, or waits. A reason for drift rules the dispatch out.
-func (j *Job) attempt(ctx context.Context, drift string) error {
-	found, err := j.recheck(ctx)
-	for wait := new(adapter.Wait); errors.As(err, &wait) && ctx.Err() == nil; {
-		if err := j.wait(ctx, wait); err != nil {
-			return err
-		}
-		found, err = j.recheck(ctx)
-	}
-	found.reason = j.detail(drift)
-	drifted := len(found.changes) > 0 || drift != ""
-	if err == nil && !drifted {
-		drifted, err = j.lookAhead(ctx, found)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return j.interrupted(ctx)
-	case err != nil:
-		return j.cannotGoOn(drift, err)
-	case drifted:
-		return j.reopen(ctx, found)
-	}
-	return j.dispatch(ctx, found)
-}
-
-// lookAhead rechecks the later steps too before an approved plan begins, so that
-// nothing is deleted for the sake of a step that already cannot follow.
-func (j *Job) lookAhead(ctx context.Context, found recheck) (drifted bool, err error) {
-	a := j.action()
-	if a.State != card.Approved || a.Step+1 == len(a.Plan.Steps) {
-		return false, nil
-	}
-	plan, err := j.revise(ctx, a, found)
-	return err == nil && len(plan.Changes) > 0, err
-}
-
 // cannotGoOn ends an action that lacks something. A step that was dispatched is
 // never shown as not run.
-func (j *Job) cannotGoOn(drift string, err error) error {
-	if j.action().Dispatched() {
-		return j.fail(card.OutcomeError, drift+" "+err.Error(), adapter.Result{})
+func (j *Job) cannotGoOn(err error) error {
+	if j.action().InFlight {
+		return j.fail(card.OutcomeError, j.drift+" "+err.Error(), adapter.Result{})
 	}
 	return j.unavailable(err)
 }
@@ -101,7 +35,7 @@ func (j *Job) wait(ctx context.Context, wait *adapter.Wait) error {
 	}
 	j.report(wait.Reason, 0)
 	if !j.pause(ctx, wait.After) {
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, adapter.Result{})
 	}
 	return nil
 }
@@ -127,8 +61,8 @@ func (j *Job) begin(a *action.Action) error {
 
 // refused ends an action that lost its authority midway. One that had not begun is left to Settle.
 func (j *Job) refused(err error) error {
-	if _, ok := errors.AsType[*action.Refusal](err); ok && j.action().State == card.Executing {
-		return j.halted(card.OutcomeRevoked)
+	if _, ok := errors.AsType[*action.Refusal](err); ok && j.durable.Load().State == card.Executing {
+		return j.halted(card.OutcomeRevoked, adapter.Result{})
 	}
 	return err
 }
@@ -136,8 +70,12 @@ func (j *Job) refused(err error) error {
 // dispatch is the one gate to an adapter, for approved and auto-authorized work alike.
 // A write that fails is not tried again without another recheck.
 func (j *Job) dispatch(ctx context.Context, found recheck) error {
-	entry := found.entry
-	err := j.recordOnce(func(a *action.Action) (ledger.Change, error) {
+	entry, a := found.entry, j.action()
+	// A read has no effect that could happen twice, so one record, before its
+	// result is released, is evidence enough.
+	onlyReads := a.Revision == 0 && len(a.Plan.Steps) == 1 && entry.ReadOnly
+	endsAnother := j.holdsStepEnd()
+	edit := func(a *action.Action) (ledger.Change, error) {
 		// The recheck may have taken long enough for a reload.
 		if j.current(entry) == nil || found.workflow != nil && j.current(found.workflow) == nil {
 			return ledger.Change{}, errOvertaken
@@ -145,10 +83,17 @@ func (j *Job) dispatch(ctx context.Context, found recheck) error {
 		if err := j.begin(a); err != nil {
 			return ledger.Change{}, err
 		}
-		a.Steps, a.Result = append(a.Steps, action.StepStatus{State: card.StepRunning}), ""
-		return stepChange(ledger.Dispatched, "Dispatched", a, adapter.Result{}), nil
-	})
-	if err != nil {
+		a.InFlight = true
+		if endsAnother {
+			return ledger.Change{Kind: ledger.Advanced, Summary: fmt.Sprintf("Finished step %d, and dispatched %s", a.Step, stepName(a))}, nil
+		}
+		return ledger.Change{Kind: ledger.Dispatched, Summary: "Dispatched " + stepName(a), Fold: onlyReads}, nil
+	}
+	record := j.recordOnce
+	if onlyReads {
+		record = j.hold
+	}
+	if err := record(edit); err != nil {
 		return j.refused(err)
 	}
 
@@ -190,13 +135,14 @@ func (j *Job) retract(ctx context.Context, cause error) error {
 	if wait, ok := errors.AsType[*adapter.Wait](cause); ok {
 		return j.wait(ctx, wait)
 	}
-	return j.attempt(ctx, "The adapter found that "+cause.Error()+".")
+	j.drift = "The adapter found that " + cause.Error() + "."
+	return nil
 }
 
 // rewind records that the current step, though dispatched, has had no effect.
 func (j *Job) rewind(why string) error {
 	return j.record(func(a *action.Action) (ledger.Change, error) {
-		a.Steps = a.Steps[:a.Step]
+		a.InFlight = false
 		return ledger.Change{Kind: ledger.Waiting, Summary: j.detail(why)}, nil
 	})
 }
@@ -205,9 +151,9 @@ func (j *Job) rewind(why string) error {
 func (j *Job) reopen(ctx context.Context, found recheck) error {
 	plan, err := j.revise(ctx, j.action(), found)
 	if ctx.Err() != nil {
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, adapter.Result{})
 	} else if err != nil {
-		return j.cannotGoOn(found.reason, err)
+		return j.cannotGoOn(err)
 	}
 	return j.refused(j.record(func(a *action.Action) (ledger.Change, error) {
 		if err := j.begin(a); err != nil {
@@ -220,7 +166,7 @@ func (j *Job) reopen(ctx context.Context, found recheck) error {
 		if a.Review() != nil {
 			a.SetReview(card.ReviewSuperseded)
 		}
-		a.Steps, a.Detail = a.Steps[:a.Step], "Stopped for a fresh review. "+found.reason
+		a.InFlight, a.Detail = false, "Stopped for a fresh review. "+j.detail(j.drift)
 		if len(plan.Changes) > 0 {
 			a.Detail = "Stopped for a fresh review: " + plan.Changes[0].Subject + " changed."
 		}
@@ -232,11 +178,19 @@ func (j *Job) reopen(ctx context.Context, found recheck) error {
 
 func (j *Job) call() adapter.Call {
 	a := j.action()
-	step := a.Plan.Steps[a.Step]
-	return adapter.Call{Request: adapter.Request{Params: step.Params}, Action: a.ID, Step: step.Step, Progress: j.report}
+	call := newCall(a.ID, a.Plan, a.Step, j.origin.Draft)
+	call.Progress = j.report
+	return call
 }
 
-func stepChange(kind zeus.Kind, verb string, a *action.Action, result adapter.Result) ledger.Change {
-	summary := fmt.Sprintf("%s step %d of %d: %s", verb, a.Step+1, len(a.Plan.Steps), card.Clip(a.Plan.Steps[a.Step].Summary, 200))
-	return ledger.Change{Kind: kind, Summary: summary, Trace: result.Trace}
+// newCall is step i of an action's plan, which comes after the steps in earlier.
+func newCall(id string, plan *action.Plan, i int, earlier *action.Sequence) adapter.Call {
+	step := &plan.Steps[i]
+	call := adapter.Call{Request: earlier.Request(step.Params), Action: id, Index: i, Step: step.Step}
+	call.AfterChange = call.AfterChange || slices.ContainsFunc(plan.Steps[:i], func(s action.Step) bool { return !s.ReadOnly })
+	return call
+}
+
+func stepName(a *action.Action) string {
+	return fmt.Sprintf("step %d of %d: %s", a.Step+1, len(a.Plan.Steps), card.Clip(a.Plan.Steps[a.Step].Summary, 200))
 }

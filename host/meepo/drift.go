@@ -13,30 +13,73 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// look returns step i as it would have to be now, and the capability that would run it.
-func (m *Meepo) look(ctx context.Context, a *action.Action, i int, expected adapter.Expected) (action.Step, *rubick.Entry, error) {
-	approved := a.Plan.Steps[i]
-	entry, err := m.lookup(ctx, approved.Capability)
-	if err != nil {
-		return approved, nil, err
+// maxChanges bounds the differences that a fresh review lists. Its steps show them all.
+const maxChanges = 50
+
+// recheck is what was found when a step was looked at again.
+type recheck struct {
+	step action.Step
+	// workflow is the one that the step is part of, or nil.
+	entry, workflow *rubick.Entry
+	changes         []card.Change
+	drifted         bool
+}
+
+// recheck looks at the current step again. Before an approved plan begins it looks
+// at the later steps too, so that nothing is deleted for the sake of a step that
+// already cannot follow.
+func (j *Job) recheck(ctx context.Context) (recheck, error) {
+	a := j.action()
+	found, err := j.look(ctx, a.Plan, newCall(a.ID, a.Plan, a.Step, j.origin.Draft))
+	found.drifted = len(found.changes) > 0 || j.drift != ""
+	if err == nil && !found.drifted && a.State == card.Approved && a.Step+1 < len(a.Plan.Steps) {
+		var plan *action.Plan
+		plan, err = j.lookAhead(ctx, a.ID, a.Plan, a.Step, found)
+		found.drifted = err == nil && len(plan.Changes) > 0
 	}
-	if entry.Calls != nil {
-		return approved, nil, reshaped(entry)
+	return found, err
+}
+
+// look returns a step of plan as it would have to be now. With an error, the step is as it was.
+func (m *Meepo) look(ctx context.Context, plan *action.Plan, call adapter.Call) (found recheck, err error) {
+	approved := plan.Steps[call.Index]
+	found.step = approved
+	workflow, pinned := approved.Workflow, approved.WorkflowDefinition
+	if plan.Workflow != "" {
+		workflow, pinned = plan.Capability, plan.Workflow
 	}
-	call := adapter.Call{
-		Request: adapter.Request{Params: approved.Params, Expected: expected},
-		Action:  a.ID, Step: approved.Step, Ahead: i > a.Step,
-	}
-	if entry.Definition() != approved.Definition {
-		if call.Params, err = m.bind(entry, approved.Params); err != nil {
-			return approved, entry, err
+	if workflow != "" {
+		if found.workflow, err = m.lookup(ctx, workflow); err != nil {
+			return found, err
 		}
 	}
-	step, err := replan(ctx, entry, call)
-	if err != nil {
-		return approved, entry, err
+	if found.entry, err = m.lookup(ctx, approved.Capability); err != nil {
+		return found, err
 	}
-	return m.pin(entry, call.Params, step), entry, nil
+	if found.entry.Calls != nil {
+		return found, reshaped(found.entry)
+	}
+	redefined := found.entry.Definition() != approved.Definition
+	if redefined {
+		if call.Params, err = m.bind(found.entry, approved.Params); err != nil {
+			return found, err
+		}
+	}
+	step, err := replan(ctx, found.entry, call)
+	if err != nil {
+		return found, err
+	}
+	if m.pin(&found.step, found.entry, call.Params, step); redefined {
+		found.step.Title, found.step.Inverse = callTitle(found.entry, call.Params), found.entry.Inverse
+	}
+	found.changes = differences(&approved, &found.step)
+	if found.workflow != nil && found.workflow.Definition() != pinned {
+		found.changes = append(found.changes, card.Change{
+			Subject: "the definition of " + workflow + " (the steps below are still those first planned)",
+			Was:     pinned, Now: found.workflow.Definition(),
+		})
+	}
+	return found, nil
 }
 
 func replan(ctx context.Context, entry *rubick.Entry, call adapter.Call) (adapter.Step, error) {
@@ -60,7 +103,7 @@ func reshaped(entry *rubick.Entry) error {
 
 // differences lists how a step now differs from the one that was approved. It
 // is empty only if they are the same in everything that the review covered.
-func differences(was, now action.Step) []card.Change {
+func differences(was, now *action.Step) []card.Change {
 	changes := slices.Concat(changedFacts(was.Identity, now.Identity), changedFacts(was.Facts, now.Facts))
 	if len(changes) > 0 {
 		return changes
@@ -72,6 +115,7 @@ func differences(was, now action.Step) []card.Change {
 		{Subject: "the step", Was: was.Op + " " + was.Summary, Now: now.Op + " " + now.Summary},
 		{Subject: "its targets", Was: strings.Join(was.Targets, "\n"), Now: strings.Join(now.Targets, "\n")},
 		{Subject: "how it is undone", Was: was.Undo, Now: now.Undo},
+		{Subject: "what is kept for an undo", Was: keeping(was), Now: keeping(now)},
 	} {
 		if change.Was != change.Now {
 			change.Was, change.Now = strings.TrimSpace(change.Was), strings.TrimSpace(change.Now)
@@ -81,15 +125,22 @@ func differences(was, now action.Step) []card.Change {
 	return changes
 }
 
+func keeping(step *action.Step) string {
+	if !step.Restorable {
+		return "nothing"
+	}
+	return "what it replaces"
+}
+
 func changedFacts(was, now []adapter.Fact) (changes []card.Change) {
 	if slices.Equal(was, now) {
 		return nil
 	}
-	before, after := bySubject(was), bySubject(now)
+	before, after, listed := bySubject(was), bySubject(now), map[string]bool{}
 	for _, fact := range slices.Concat(was, now) {
-		change := card.Change{Subject: fact.Subject, Was: valueOf(before, fact.Subject), Now: valueOf(after, fact.Subject)}
-		if !slices.Equal(before[fact.Subject], after[fact.Subject]) && !slices.Contains(changes, change) {
-			changes = append(changes, change)
+		if subject := fact.Subject; !listed[subject] && !slices.Equal(before[subject], after[subject]) {
+			listed[subject] = true
+			changes = append(changes, card.Change{Subject: subject, Was: valueOf(before, subject), Now: valueOf(after, subject)})
 		}
 	}
 	return changes
@@ -110,40 +161,57 @@ func valueOf(values map[string][]string, subject string) string {
 	return strings.Join(values[subject], "\n")
 }
 
-// revise returns the plan for a fresh review: the finished steps as they were,
-// the current one as it was just found, and the later ones as they would be now.
-func (m *Meepo) revise(ctx context.Context, a *action.Action, found recheck) (*action.Plan, error) {
-	plan := *a.Plan
-	plan.Steps, plan.Done, plan.Changes = slices.Clone(plan.Steps), a.Step, found.changes
-	plan.Steps[a.Step] = found.step
-	entries, expected := []*rubick.Entry{found.entry}, adapter.Expected{}
-	for i := a.Step + 1; i < len(plan.Steps); i++ {
-		expect(expected, plan.Steps[i-1].Step)
-		step, entry, err := m.look(ctx, a, i, expected)
-		if _, later := errors.AsType[*adapter.Wait](err); err != nil && !later {
-			return nil, m.lacking(err, i, len(plan.Steps))
+// lookAhead returns a plan as it would have to be now: the steps before from as
+// they were, that one as it was found, and the later ones looked at again.
+func (m *Meepo) lookAhead(ctx context.Context, id string, was *action.Plan, from int, found recheck) (*action.Plan, error) {
+	plan := *was
+	plan.Done, plan.Changes = from, nil
+	rest, entries := action.NewSequence(nil), entrySet{}
+	for i := from; i < len(was.Steps); i++ {
+		if i > from {
+			call := newCall(id, was, i, rest)
+			call.Ahead = true
+			var err error
+			if found, err = m.look(ctx, was, call); err != nil && !errors.As(err, new(*adapter.Wait)) {
+				return nil, m.lacking(err, i, len(was.Steps))
+			}
 		}
-		for _, change := range differences(plan.Steps[i], step) {
-			if !slices.Contains(plan.Changes, change) {
+		for _, change := range found.changes {
+			if len(plan.Changes) < maxChanges && !slices.Contains(plan.Changes, change) {
 				plan.Changes = append(plan.Changes, change)
 			}
 		}
-		plan.Steps[i], entries = step, append(entries, entry)
-		if err := checkSize(plan.Steps[a.Step:]); err != nil {
-			return nil, err
+		if found.workflow != nil && was.Workflow != "" {
+			plan.Workflow = found.workflow.Definition()
+		} else if found.workflow != nil {
+			found.step.WorkflowDefinition = found.workflow.Definition()
+		}
+		entries.add(found.entry, found.workflow)
+		if rest.Add(found.step); was.Undoes == "" {
+			if err := checkLimits(rest); err != nil {
+				return nil, err
+			}
 		}
 	}
-	if found.workflow != nil {
-		plan.Workflow, entries = found.workflow.Definition(), append(entries, found.workflow)
+	plan.Steps = slices.Concat(was.Steps[:from], rest.Steps)
+	entries.gate(&plan)
+	return &plan, nil
+}
+
+// revise returns the plan for a fresh review. Its gate is at least as strict as
+// the first one's, and it keeps the first one's caution.
+func (j *Job) revise(ctx context.Context, a *action.Action, found recheck) (*action.Plan, error) {
+	plan, err := j.lookAhead(ctx, a.ID, a.Plan, a.Step, found)
+	if err != nil {
+		return nil, err
 	}
-	gate(&plan, entries)
-	plan.Mode = card.RequireLich
+	plan.Mode, plan.Release = card.RequireLich, plan.Release && a.Plan.Release
 	plan.Note = "Things changed after this was planned, so it was stopped. An earlier approval is spent."
 	if a.Step > 0 {
 		plan.Note += fmt.Sprintf(" %d of its %d steps are done, and this review covers the rest.", a.Step, len(plan.Steps))
 	}
-	if found.reason != "" {
-		plan.Note += " " + found.reason
+	if j.drift != "" {
+		plan.Note += " " + j.detail(j.drift)
 	}
-	return &plan, nil
+	return plan, nil
 }

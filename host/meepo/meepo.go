@@ -63,16 +63,50 @@ func New(options Options) *Meepo {
 // Dispatches counts the calls of an adapter's Run since New.
 func (m *Meepo) Dispatches() int64 { return m.dispatches.Load() }
 
-// Start runs an approved action, or the draft of one that needs no approval.
+// Origin is the request that starts a job.
+type Origin struct {
+	// By is the id of its token.
+	By      string
+	Routing *ledger.Routing
+	// Draft holds the steps that an automatic read is to see as done, or is nil.
+	Draft *action.Sequence
+}
+
+// Start runs an approved action, or an unstored one that needs no approval.
 // If the action is running already, it returns that job and false.
-func (m *Meepo) Start(a *action.Action, by string, routing *ledger.Routing) (job *Job, started bool, err error) {
+func (m *Meepo) Start(a *action.Action, origin Origin) (job *Job, started bool, err error) {
 	if err := m.Ledger.Check(); err != nil {
 		return nil, false, err
 	}
 	if err := m.authorized(a, m.Ledger.Now()); err != nil {
 		return nil, false, err
 	}
-	return m.launch(a, by, routing)
+	return m.launch(newJob(m, a, origin))
+}
+
+// Decide makes a decision. If that authorizes a plan which it releases, or run
+// is set, the plan's job is returned too: the decision then reaches the disk with
+// the first dispatch, and the job's status says whether it was accepted.
+func (m *Meepo) Decide(decision lich.Prepared, by string, run bool) (*action.Action, *Job, error) {
+	seen := decision.Action
+	if run || seen.Plan.Release {
+		job := newJob(m, seen, Origin{By: by})
+		decided, err := m.Ledger.Try(seen, decision.Edit)
+		if err != nil {
+			return decided, nil, err
+		}
+		if decided.State == card.Approved {
+			job.holdDecision(decision.Edit, decided)
+			if _, started, err := m.launch(job); err != nil {
+				return seen, nil, err
+			} else if started {
+				return seen, job, nil
+			}
+			// Another request has decided first, so this one is about to be refused.
+		}
+	}
+	a, err := m.Ledger.Update(seen, decision.Edit)
+	return a, nil, err
 }
 
 // authorized is the test of authority: made when a job starts, and again in the
@@ -94,27 +128,28 @@ func (m *Meepo) revoked(a *action.Action) bool {
 	return !m.Tokens.Live(a.Token) || review != nil && review.Token != "" && !m.Tokens.Live(review.Token)
 }
 
-func (m *Meepo) launch(a *action.Action, by string, routing *ledger.Routing) (*Job, bool, error) {
+// launch runs job, unless its action has one already: then it returns that and false.
+func (m *Meepo) launch(job *Job) (*Job, bool, error) {
+	id := job.action().ID
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for job := m.jobs[a.ID]; job != nil; job = m.jobs[a.ID] {
-		if job.reviews >= len(a.Reviews) {
-			return job, false, nil
-		}
-		// That job ended in the drift review that has now been approved.
+	for other := m.jobs[id]; other != nil; other = m.jobs[id] {
 		m.mu.Unlock()
-		<-job.done
+		if other.joinable(job) {
+			m.mu.Lock()
+			return other, false, nil
+		}
 		m.mu.Lock()
 	}
 	if m.stopping.Err() != nil {
 		return nil, false, ErrStopping
 	}
-	job := newJob(m, a, by, routing)
-	m.jobs[a.ID] = job
+	m.jobs[id] = job
+	job.ctx, job.interrupt = context.WithCancelCause(m.stopped)
 	m.running.Go(func() {
 		job.run()
 		m.mu.Lock()
-		delete(m.jobs, a.ID)
+		delete(m.jobs, id)
 		m.mu.Unlock()
 		close(job.done)
 	})
@@ -141,7 +176,7 @@ func (m *Meepo) Recover() (interrupted []string, err error) {
 		} else if !a.Plan.Release {
 			continue
 		}
-		if _, _, err := m.launch(a, "", nil); err != nil {
+		if _, _, err := m.launch(newJob(m, a, Origin{})); err != nil {
 			return interrupted, err
 		}
 	}

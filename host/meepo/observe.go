@@ -13,25 +13,32 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// lastLook is the time that a step gets, whatever is left of its deadline, to be
-// observed after a restart: it may well have finished while the host was down.
-const lastLook = 30 * time.Second
+// recoveryTime is the time that a step gets, whatever is left of its deadline, to
+// be observed after a restart: it may well have finished while the host was down.
+const recoveryTime = 30 * time.Second
 
-// conclude settles a step whose Run has returned result and failure.
+const inconclusive = "Its check passes, but could also pass for a step that was cut short, so nothing further was run."
+
+// conclude records the end of a step whose Run has returned result and failure.
 func (j *Job) conclude(ctx context.Context, entry *rubick.Entry, result adapter.Result, failure error) error {
 	uncertain := errors.Is(failure, adapter.ErrUnknown)
 	if failure != nil && ctx.Err() != nil {
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, result)
 	}
 	if failure != nil && !uncertain {
 		return j.fail(card.OutcomeError, failure.Error(), result)
 	}
-	finding := j.observe(ctx, entry, j.call())
+	call := j.call()
+	finding := j.observe(ctx, entry, call)
+	if uncertain {
+		finding = strictly(finding, call.Step)
+	}
 	switch {
 	case finding.Status == adapter.Underway:
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, result)
 	case finding.Status == adapter.Drifted:
-		return j.attempt(ctx, cmp.Or(finding.Detail, "The step cannot go on as approved."))
+		j.drift = cmp.Or(finding.Detail, "The step cannot go on as approved.")
+		return nil
 	case finding.Status != adapter.Done && uncertain:
 		return j.fail(card.OutcomeUnknown, failure.Error()+". It will not be sent again. "+finding.Detail, result)
 	case finding.Status == adapter.Absent:
@@ -40,25 +47,28 @@ func (j *Job) conclude(ctx context.Context, entry *rubick.Entry, result adapter.
 	return j.finish(result, finding)
 }
 
-// resume settles a step that an earlier run of the host may have dispatched.
-func (j *Job) resume(left time.Duration) error {
-	ctx, cancel := context.WithTimeoutCause(j.ctx, max(left, lastLook), halt(card.OutcomeDeadline))
-	defer cancel()
-	const interruption = "Ancient stopped during this step"
-	a := j.action()
-	if a.Halt != "" {
-		return j.halted(a.Halt)
+// strictly is a finding about a step whose tool never reported success. A check
+// such as "the copy is not empty" then shows nothing: the whole effect must be seen.
+func strictly(finding adapter.Finding, step adapter.Step) adapter.Finding {
+	if finding.Status == adapter.Done && !finding.Conclusive && len(step.Effects) == 0 && !step.Repeatable {
+		return adapter.Finding{Detail: inconclusive}
 	}
-	call := j.call()
+	return finding
+}
+
+// resume records the end of a step that an earlier run of the host may have dispatched.
+func (j *Job) resume(ctx context.Context) error {
+	const interruption = "Ancient stopped during this step"
+	a, call := j.action(), j.call()
 	call.Recovering = true
 	var finding adapter.Finding
 	switch entry, err := j.lookup(ctx, a.Plan.Steps[a.Step].Capability); {
 	case ctx.Err() != nil:
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, adapter.Result{})
 	case err != nil:
 		finding.Detail = err.Error()
 	case entry.Definition() == a.Plan.Steps[a.Step].Definition:
-		finding = j.observe(ctx, entry, call)
+		finding = strictly(j.observe(ctx, entry, call), call.Step)
 	case call.Step.Repeatable:
 		finding = adapter.Finding{Status: adapter.Drifted, Detail: redefined}
 	default:
@@ -68,9 +78,10 @@ func (j *Job) resume(left time.Duration) error {
 	case finding.Status == adapter.Done:
 		return j.finish(adapter.Result{}, finding)
 	case finding.Status == adapter.Underway:
-		return j.interrupted(ctx)
+		return j.interrupted(ctx, adapter.Result{})
 	case finding.Status == adapter.Drifted:
-		return j.attempt(ctx, cmp.Or(finding.Detail, interruption+"."))
+		j.drift = cmp.Or(finding.Detail, interruption+".")
+		return nil
 	case finding.Status == adapter.Absent && call.Step.Repeatable:
 		return j.rewind(interruption + ", which was seen to have had no effect and is safe to repeat.")
 	case finding.Status == adapter.Absent:
@@ -95,7 +106,7 @@ func (j *Job) observe(ctx context.Context, entry *rubick.Entry, call adapter.Cal
 		} else if err != nil && ctx.Err() != nil {
 			return adapter.Finding{Status: adapter.Underway}
 		} else if err != nil {
-			return j.unseen(call, err)
+			return checkFailed(call, err)
 		}
 		if finding.Status != adapter.Underway {
 			return finding
@@ -116,9 +127,9 @@ func (j *Job) observe(ctx context.Context, entry *rubick.Entry, call adapter.Cal
 	}
 }
 
-// unseen is the finding when the look itself failed. The Run of a repeatable
+// checkFailed is the finding when Observe itself failed. The Run of a repeatable
 // step only sets it going, so the tool's word cannot stand for its end.
-func (j *Job) unseen(call adapter.Call, err error) adapter.Finding {
+func checkFailed(call adapter.Call, err error) adapter.Finding {
 	finding := adapter.Finding{Detail: "The check failed: " + err.Error()}
 	if call.Step.Repeatable && !call.Recovering {
 		finding.Status = adapter.Absent
@@ -128,22 +139,33 @@ func (j *Job) unseen(call adapter.Call, err error) adapter.Finding {
 
 // finish records a step as done, and with the last one the action.
 func (j *Job) finish(result adapter.Result, finding adapter.Finding) error {
-	return j.record(func(a *action.Action) (ledger.Change, error) {
-		j.keep(a, result)
-		a.Steps[a.Step].State = card.StepDone
-		if finding.Status == adapter.Done {
-			a.Steps[a.Step].Observed = j.detail(cmp.Or(finding.Detail, "its effect is there"))
-		} else if finding.Detail != "" {
+	var observed string
+	if finding.Status == adapter.Done {
+		observed = j.detail(cmp.Or(finding.Detail, "its effect is there"))
+	}
+	endStep := j.stepEnder(card.StepDone, result, observed)
+	a := j.action()
+	last := a.Step+1 == len(a.Plan.Steps)
+	// After a crash a change to files is observed just the same, so its end can
+	// wait for the record of the next dispatch.
+	canWait := !last && observed != "" && a.Plan.Steps[a.Step].ChangesFiles() && result.Trace == nil && result.Left == nil
+	edit := func(a *action.Action) (ledger.Change, error) {
+		if endStep(a); observed == "" && finding.Detail != "" {
 			a.Detail = j.detail(finding.Detail)
 		}
-		if a.Step+1 == len(a.Plan.Steps) {
+		if last {
 			a.End(card.Completed, completion(a), a.Detail)
 			return ended(a, result), nil
 		}
-		change := stepChange(ledger.StepDone, "Finished", a, result)
-		a.Step, a.StepSince, a.Result = a.Step+1, a.Updated, ""
+		change := ledger.Change{Kind: ledger.StepDone, Summary: "Finished " + stepName(a), Trace: result.Trace, Fold: canWait}
+		a.Step, a.StepSince = a.Step+1, a.Updated
+		a.Result, a.ResultDigest, a.ResultSize = "", "", 0
 		return change, nil
-	})
+	}
+	if canWait && j.hold(edit) == nil {
+		return nil
+	}
+	return j.record(edit)
 }
 
 // completion is "observed" only if every change that the plan made was seen.

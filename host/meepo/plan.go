@@ -1,7 +1,6 @@
 package meepo
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -18,8 +17,11 @@ import (
 )
 
 const (
-	// MaxSteps bounds a plan at what a person can still review.
-	MaxSteps = 64
+	// MaxFileSteps and MaxOtherSteps bound a plan at what a person can still
+	// review: changes to files are summed up, and other steps are read one by one.
+	MaxFileSteps  = 5000
+	MaxOtherSteps = 200
+	MaxSteps      = MaxFileSteps + MaxOtherSteps
 	// AdHoc is the capability's name on a plan that a client put together.
 	AdHoc = "plan"
 
@@ -42,51 +44,78 @@ type Request struct {
 	// Reading says how the requester's words were read, if the calls were inferred
 	// from them. A plan that changes anything then always goes to Lich.
 	Reading string
+	// Draft holds the steps that a read is to see as done, or is nil.
+	Draft *action.Sequence
 }
 
 // Plan looks at the world and returns the plan for a request. It changes and
 // stores nothing. Its errors are *adapter.Unavailable.
 func (m *Meepo) Plan(ctx context.Context, request Request) (*action.Plan, error) {
-	ctx, cancel := context.WithTimeout(ctx, planTimeout)
-	defer cancel()
-	p := &planner{Meepo: m, expected: adapter.Expected{}}
-	plan := &action.Plan{
-		Requester: request.Caller.Principal, Owner: request.Caller.Owner, Channel: request.Caller.Channel,
-		Objective: m.Registry.Snapshot().Secrets.RedactDistinctive(request.Objective), Capability: AdHoc,
+	p := &planner{Meepo: m, sequence: action.NewSequence(nil), earlier: request.Draft}
+	if err := p.addAll(ctx, request.Calls); err != nil {
+		return nil, err
 	}
-	for i, call := range request.Calls {
-		entry, err := p.add(ctx, call)
-		if err != nil {
-			return nil, m.lacking(err, i, len(request.Calls))
-		}
-		if len(request.Calls) == 1 {
-			plan.Capability = entry.Name
-			if entry.Calls != nil {
-				plan.Workflow = entry.Definition()
+	plan := m.newPlan(request.Caller, request.Objective, p.sequence.Steps)
+	if len(request.Calls) == 1 {
+		entry := p.entries[0]
+		if plan.Capability = entry.Name; entry.Calls != nil {
+			plan.Workflow, plan.Title = entry.Definition(), p.workflowTitle
+			for i := range plan.Steps { // the plan pins it once for all
+				plan.Steps[i].Workflow, plan.Steps[i].WorkflowDefinition = "", ""
 			}
 		}
 	}
-	plan.Steps = p.steps
-	gate(plan, p.entries)
+	p.entries.gate(plan)
+	changes := slices.ContainsFunc(plan.Steps, func(step action.Step) bool { return !step.ReadOnly })
+	plan.Proposer, plan.Reading = request.Proposer, m.Registry.Snapshot().Secrets.RedactDistinctive(request.Reading)
 	if request.Proposer != "" {
-		plan.Mode, plan.Release = card.RequireLich, false
-		plan.Note = "The model " + request.Proposer + " chose this capability and its parameters. Check that they are what you asked for."
+		forceReview(plan, "The model "+plan.Proposer+" chose this capability and its parameters. Check that they are what you asked for.")
+	} else if request.Reading != "" && changes {
+		forceReview(plan, "This was inferred from your words: "+strings.TrimSuffix(plan.Reading, ".")+". Check that it is what you meant.")
 	}
 	if request.Dangerous {
 		plan.Mode, plan.PlanReview = card.RequireLich, true
 	}
-	if plan.Objective == "" {
-		plan.Objective = (&action.Action{Plan: plan}).Summary()
-	}
+	plan.Objective = cmp.Or(plan.Objective, plan.Summary())
 	return plan, nil
+}
+
+func (m *Meepo) newPlan(caller access.Caller, objective string, steps []action.Step) *action.Plan {
+	return &action.Plan{
+		Requester: caller.Principal, Owner: caller.Owner, Channel: caller.Channel, Capability: AdHoc,
+		Objective: m.Registry.Snapshot().Secrets.RedactDistinctive(objective), Steps: steps, Title: filesTitle(steps),
+	}
+}
+
+// forceReview sends a plan that was guessed at to Lich, where approving only records.
+func forceReview(plan *action.Plan, why string) {
+	plan.Mode, plan.Release = card.RequireLich, false
+	addCaution(plan, why)
+}
+
+func addCaution(plan *action.Plan, caution string) {
+	if !strings.Contains(plan.Caution, caution) {
+		plan.Caution = strings.TrimSpace(plan.Caution + " " + caution)
+	}
+}
+
+// entrySet is the capabilities and workflows of a plan, each once.
+type entrySet []*rubick.Entry
+
+func (s *entrySet) add(entries ...*rubick.Entry) {
+	for _, entry := range entries {
+		if entry != nil && !slices.Contains(*s, entry) {
+			*s = append(*s, entry)
+		}
+	}
 }
 
 // gate gives a plan the strictest gate and the shortest wait of its capabilities.
 // Approve releases it if its workflow says so, or every gated capability does.
-func gate(plan *action.Plan, entries []*rubick.Entry) {
+func (s entrySet) gate(plan *action.Plan) {
 	plan.Mode, plan.Release, plan.ExpiresAfter = card.AutoExecute, true, 0
 	workflowReleases := false
-	for _, e := range entries {
+	for _, e := range s {
 		if e.Mode == card.RequireLich || e.PlanReview {
 			plan.Mode = card.RequireLich
 			plan.Release = plan.Release && (e.Release || e.Calls != nil)
@@ -98,57 +127,74 @@ func gate(plan *action.Plan, entries []*rubick.Entry) {
 		if e.ExpiresAfter > 0 {
 			plan.ExpiresAfter = min(cmp.Or(plan.ExpiresAfter, e.ExpiresAfter), e.ExpiresAfter)
 		}
+		addCaution(plan, e.Note)
 	}
 	plan.ExpiresAfter = cmp.Or(plan.ExpiresAfter, reviewLife)
-	plan.Release = workflowReleases || plan.Release && slices.ContainsFunc(entries, func(e *rubick.Entry) bool {
+	plan.Release = workflowReleases || plan.Release && slices.ContainsFunc(s, func(e *rubick.Entry) bool {
 		return e.Release && e.Calls == nil
 	})
 }
 
+// planner adds the steps of calls to a sequence.
 type planner struct {
 	*Meepo
-	expected adapter.Expected
-	entries  []*rubick.Entry
-	steps    []action.Step
+	sequence *action.Sequence
+	// earlier, if set, is what the calls come after, in place of sequence.
+	earlier       *action.Sequence
+	entries       entrySet
+	workflowTitle string
 }
 
-func (p *planner) add(ctx context.Context, call rubick.Call) (*rubick.Entry, error) {
+func (p *planner) addAll(ctx context.Context, calls []rubick.Call) error {
+	ctx, cancel := context.WithTimeout(ctx, planTimeout)
+	defer cancel()
+	for i, call := range calls {
+		if err := p.add(ctx, call, nil); err != nil {
+			return p.lacking(err, i, len(calls))
+		}
+	}
+	return nil
+}
+
+// add plans a call, which is one of workflow's unless that is nil.
+func (p *planner) add(ctx context.Context, call rubick.Call, workflow *rubick.Entry) error {
 	entry, err := p.lookup(ctx, call.Capability)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if entry.Name == adapter.Restore {
+		return adapter.Lacks(card.NeedsCapability, "%s cannot be requested", entry.Name).Remedy("Undo the action that made the change.")
 	}
 	params, err := p.bind(entry, call.Params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p.entries = append(p.entries, entry)
-	if entry.Calls != nil {
+	if p.entries.add(entry); entry.Calls != nil {
+		p.workflowTitle = describeCall(entry, params)
 		calls, err := entry.Expand(params)
 		for i := 0; i < len(calls) && err == nil; i++ {
-			if _, err = p.add(ctx, calls[i]); err != nil {
+			if err = p.add(ctx, calls[i], entry); err != nil {
 				err = p.lacking(err, i, len(calls))
 			}
 		}
-		return entry, err
+		return err
 	}
-	steps, err := entry.Handler.Plan(ctx, adapter.Request{Params: params, Expected: p.expected})
+	steps, err := entry.Handler.Plan(ctx, cmp.Or(p.earlier, p.sequence).Request(params))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(steps) == 0 || len(p.steps)+len(steps) > MaxSteps {
-		return nil, adapter.Lacks(card.NeedsInvariant, "a plan has from 1 to %d steps", MaxSteps).Remedy("Split it into several plans.")
+	if len(steps) == 0 {
+		return adapter.Lacks(card.NeedsTarget, "%s found nothing to do", entry.Name).Remedy("Check its parameters.")
+	}
+	pinned := action.Step{Title: callTitle(entry, params), Inverse: entry.Inverse}
+	if workflow != nil {
+		pinned.Workflow, pinned.WorkflowDefinition = workflow.Name, workflow.Definition()
 	}
 	for _, step := range steps {
-		p.steps = append(p.steps, p.pin(entry, params, step))
-		expect(p.expected, step)
+		p.pin(&pinned, entry, params, step)
+		p.sequence.Add(pinned)
 	}
-	return entry, checkSize(p.steps)
-}
-
-func expect(expected adapter.Expected, step adapter.Step) {
-	for _, effect := range step.Effects {
-		expected[effect.Subject] = effect.Value
-	}
+	return checkLimits(p.sequence)
 }
 
 // lookup gives plugins and MCP servers that are still starting the time to register.
@@ -183,43 +229,45 @@ func (m *Meepo) bind(entry *rubick.Entry, params json.RawMessage) (json.RawMessa
 	return bound, nil
 }
 
-// pin ties a step to the capability that planned it, and removes secrets from it.
-func (m *Meepo) pin(entry *rubick.Entry, params json.RawMessage, step adapter.Step) action.Step {
+// pin makes into the step that a capability planned, without its secrets.
+func (m *Meepo) pin(into *action.Step, entry *rubick.Entry, params json.RawMessage, step adapter.Step) {
 	secrets := m.Registry.Snapshot().Secrets
 	redact := secrets.RedactDistinctive
-	facts := func(facts []adapter.Fact) (redacted []adapter.Fact) {
-		for _, fact := range facts {
-			redacted = append(redacted, adapter.Fact{Subject: redact(fact.Subject), Value: redact(fact.Value)})
-		}
-		return redacted
+	facts := func(facts []adapter.Fact) []adapter.Fact {
+		return mapped(facts, func(f adapter.Fact) adapter.Fact {
+			return adapter.Fact{Subject: redact(f.Subject), Value: redact(f.Value)}
+		})
 	}
-	step.Summary, step.Undo, step.Diff = redact(step.Summary), redact(step.Undo), secrets.Redact(step.Diff)
+	step.Summary, step.Undo = redact(step.Summary), redact(step.Undo)
+	step.Diff, step.Preview = secrets.Redact(step.Diff), secrets.Redact(step.Preview)
 	step.Facts, step.Effects = facts(step.Facts), facts(step.Effects)
-	var targets []string
-	for _, target := range step.Targets {
-		targets = append(targets, card.VisibleLine(redact(target)))
+	step.Targets = mapped(step.Targets, func(target string) string { return card.VisibleLine(redact(target)) })
+	step.Files = mapped(step.Files, func(change adapter.FileChange) adapter.FileChange {
+		change.Path, change.To = redact(change.Path), redact(change.To)
+		return change
+	})
+	into.Capability, into.Definition, into.Identity = entry.Name, entry.Definition(), facts(entry.Identity)
+	into.ReadOnly, into.Params, into.Step = entry.ReadOnly, params, step
+}
+
+// mapped returns a copy of list with change applied to each element.
+func mapped[T any](list []T, change func(T) T) []T {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i] = change(list[i])
 	}
-	step.Targets = targets
-	return action.Step{
-		Capability: entry.Name, Definition: entry.Definition(), Identity: facts(entry.Identity),
-		ReadOnly: entry.ReadOnly, Params: params, Step: step,
-	}
+	return list
 }
 
 func (m *Meepo) redact(text string) string { return m.Registry.Snapshot().Secrets.Redact(text) }
 
-// checkSize refuses steps whose review would be too large to send or to read.
-func checkSize(steps []action.Step) error {
-	const lineCost = 8 // a card indents each line of a value
-	size := 0
-	for _, step := range steps {
-		lines := bytes.Count(step.Params, []byte(`\n`)) + strings.Count(step.Diff, "\n")
-		size += len(step.Params) + len(step.Diff) + lines*lineCost
-		for _, fact := range step.Facts {
-			size += len(fact.Subject) + len(fact.Value)
-		}
+// checkLimits refuses steps whose review would be too large to send or to read.
+func checkLimits(s *action.Sequence) error {
+	if s.FileSteps > MaxFileSteps || len(s.Steps)-s.FileSteps > MaxOtherSteps {
+		return adapter.Lacks(card.NeedsInvariant, "a plan has at most %d changes to files and %d other steps", MaxFileSteps, MaxOtherSteps).
+			Remedy("Split it into several plans.")
 	}
-	if size > maxPlanSize {
+	if s.Size > maxPlanSize {
 		return adapter.Lacks(card.NeedsInvariant, "the plan's parameters and diffs come to more than %d MiB, which is too much to review", maxPlanSize>>20).
 			Remedy("Split it into smaller requests.")
 	}

@@ -44,7 +44,7 @@ func TestAfterACrashOnlyARepeatableStepThatIsAbsentRunsAgain(t *testing.T) {
 				s.steps[0].Repeatable = c.repeatable
 				s.observe = func(_ context.Context, call adapter.Call) (adapter.Finding, error) {
 					if call.Recovering {
-						return adapter.Finding{Status: c.seen}, nil
+						return adapter.Finding{Status: c.seen, Conclusive: true}, nil
 					}
 					return adapter.Finding{Status: adapter.Done}, nil
 				}

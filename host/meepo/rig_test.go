@@ -74,7 +74,7 @@ func (s *script) Observe(ctx context.Context, call adapter.Call) (adapter.Findin
 
 func finds(status adapter.Status) func(context.Context, adapter.Call) (adapter.Finding, error) {
 	return func(context.Context, adapter.Call) (adapter.Finding, error) {
-		return adapter.Finding{Status: status, After: time.Millisecond}, nil
+		return adapter.Finding{Status: status, Conclusive: true, After: time.Millisecond}, nil
 	}
 }
 
