@@ -137,7 +137,7 @@ func TestAControlOfAPrunedActionIsStaleAndNotForged(t *testing.T) {
 	g := newGate(t, false)
 	_, err := g.Decide(g.phone, g.action.Review().ID, lich.Decline)
 	stage.Must(t, err)
-	_, err = g.Ledger.Prune(g.Now().Add(time.Hour), false)
+	_, err = g.Ledger.Prune(g.Now().Add(time.Hour), false, 0)
 	stage.Must(t, err)
 	if _, err := g.DecideBound(g.phone, g.binding); stage.CodeOf(err) != action.Stale {
 		t.Fatalf("got %v", err)
