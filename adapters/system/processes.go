@@ -30,6 +30,7 @@ const (
 type program struct {
 	name      string
 	processes int
+	footprint footprint
 	memory    uint64
 	cpu       float64 // per cent of one core
 }
@@ -92,21 +93,29 @@ func samplePrograms(ctx context.Context) (programs map[string]*program, total in
 		if err != nil || memory.RSS == 0 {
 			continue
 		}
-		name, err := p.NameWithContext(ctx)
-		if err != nil {
+		name, ok := nameOf(ctx, p)
+		if !ok {
 			continue
-		}
-		if runtime.GOOS != "windows" {
-			name = card.Clip(name, kernelName)
 		}
 		if programs[name] == nil {
 			programs[name] = &program{name: name}
 		}
 		cpu, _ := p.PercentWithContext(ctx, 0) // zero where it may not be read
 		programs[name].processes++
-		programs[name].memory += memory.RSS
+		programs[name].footprint.add(p.Pid, memory)
 		programs[name].cpu += cpu
 		total++
 	}
+	for _, p := range programs {
+		p.memory = p.footprint.total()
+	}
 	return programs, total, ctx.Err()
+}
+
+func nameOf(ctx context.Context, p *process.Process) (name string, ok bool) {
+	name, err := p.NameWithContext(ctx)
+	if runtime.GOOS != "windows" {
+		name = card.Clip(name, kernelName)
+	}
+	return name, err == nil
 }

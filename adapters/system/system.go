@@ -19,6 +19,9 @@ import (
 
 // New returns the observations of this machine, which only operators may read.
 func New() adapter.Set {
+	processes := observation("processes", "The programs that use the most processor time and memory", readProcesses,
+		"programs", "most memory", "most ram", "most cpu", "hog", "hogging", "htop")
+	processes.Find = findProgram
 	return adapter.Set{
 		Providers: []adapter.Provider{{Name: "this machine", Adapter: "system", Detail: runtime.GOOS + "/" + runtime.GOARCH}},
 		Observations: []adapter.Observation{
@@ -28,8 +31,7 @@ func New() adapter.Set {
 				"ram", "swap", "swapping", "memory usage"),
 			observation("load", "The load average: how busy the processors are", readLoad,
 				"cpu", "processor", "load average", "loadavg", "overloaded"),
-			observation("processes", "The programs that use the most processor time and memory", readProcesses,
-				"programs", "most memory", "most ram", "most cpu", "hog", "hogging", "htop"),
+			processes,
 			observation("uptime", "How long the machine has been up since it last booted", readUptime,
 				"been up", "last boot", "last reboot", "booted", "rebooted"),
 		},

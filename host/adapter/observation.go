@@ -18,6 +18,16 @@ type Observation struct {
 	// ReadFor replaces Read where the Subject has Params. It is given one listed
 	// value for each, in their order.
 	ReadFor func(ctx context.Context, values []card.Param) (Reading, error)
+	// Find is set on the observation of this machine's processes. It looks for a program by its name.
+	Find func(ctx context.Context, match func(name string) bool) (Program, error)
+}
+
+// Program is the running processes of one name, if there are any.
+type Program struct {
+	Name      string
+	Processes int
+	// Memory is in words, or empty where it may not be read.
+	Memory string
 }
 
 // Reading is what an observation found.

@@ -3,29 +3,18 @@ package boot
 import (
 	"encoding/hex"
 
-	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/bridge"
 	"github.com/ancientos/ancient/host/inquiry"
-	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/oracle"
 )
 
 // newDesk hands the question path all that it can reach.
 func (h *Host) newDesk() *inquiry.Desk {
-	return inquiry.New(inquiry.Sources{
-		Actions: h.ledger, Registry: h.registry.Snapshot, Oracle: h.core.Report,
-		Host: func() oracle.Host { return *h.about.Load() }, Log: h.describeLog,
-		Interrupted: func() []string { return *h.interrupted.Load() }, Peers: h.peers, Tokens: h.tokens.List,
+	b := bridge.New(bridge.Parts{
+		Ledger: h.ledger, Registry: h.registry, Tokens: h.tokens, Roster: &h.roster, Evidence: h.describeLog,
+		About: func() oracle.Host { return *h.about.Load() }, Interrupted: func() []string { return *h.interrupted.Load() },
 	})
-}
-
-func (h *Host) peers(caller access.Caller) []oracle.Peer {
-	peers := h.roster.Peers(caller)
-	for i, peer := range peers {
-		if caller.Role != card.Agent || peer.Principal == caller.Principal {
-			peers[i].Open = h.ledger.OpenFor(peer.Principal)
-		}
-	}
-	return peers
+	return inquiry.New(inquiry.Sources{History: h.history, Registry: b, Runtime: b, Oracle: h.core.Report})
 }
 
 func (h *Host) describeLog() oracle.Log {

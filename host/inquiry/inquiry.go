@@ -1,6 +1,6 @@
-// Package inquiry answers questions. It is handed only interfaces that read,
-// and imports neither Meepo nor Lich, so a question has no way to act. It writes
-// no evidence and keeps no transcript.
+// Package inquiry answers questions. It runs a typed query against interfaces
+// that only read, and hands the rows to the Oracle. It imports nothing that can
+// run a step, decide or write, so a question has no way to act.
 package inquiry
 
 import (
@@ -9,121 +9,128 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/ancientos/ancient/host/access"
-	"github.com/ancientos/ancient/host/action"
-	"github.com/ancientos/ancient/host/ledger"
-	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/oracle"
 )
 
-// Actions is the ledger, to read.
-type Actions interface {
-	Now() action.Time
-	Check() error
-	Version() int64
-	Get(id string) (*action.Action, error)
-	Progress(id string) action.Progress
-	Page(match func(ledger.Lane) bool, now action.Time, after ledger.Position, limit int) ([]*ledger.Row, int, bool)
-	Expiring(match func(ledger.Lane) bool, now action.Time, limit int) []*ledger.Row
-	Conflicts(match func(ledger.Lane) bool, limit int) []ledger.Conflict
-	Ended(match func(ledger.Lane) bool) (ended, unknown []*ledger.Row)
-}
-
-// Sources are all that a question can reach.
-type Sources struct {
-	Actions  Actions
-	Registry func() *rubick.Snapshot
-	Oracle   func(*oracle.Inquiry) (*oracle.Answer, error)
-	Host     func() oracle.Host
-	// Log leaves out Recovered, whose ids are in Interrupted.
-	Log         func() oracle.Log
-	Interrupted func() []string
-	Peers       func(caller access.Caller) []oracle.Peer
-	Tokens      func() []access.Token
-}
-
-// How many views, briefs and conversations' focus are kept.
+// remembered is how many tokens' standings and conversations' focus are kept.
 const remembered = 1024
 
 // Desk answers questions. It is safe for concurrent use.
 type Desk struct {
-	Sources
-	views *lru.Cache[string, *view]
-	focus *lru.Cache[card.Viewer, oracle.Focus]
-	// briefs are by record, so that a large plan is not read again for each report.
-	briefs *lru.Cache[int64, *brief]
+	sources   Sources
+	standings *lru.Cache[string, *standing]
+	focus     *lru.Cache[card.Viewer, *focus]
 }
 
 // New returns a desk over sources.
 func New(sources Sources) *Desk {
-	views, _ := lru.New[string, *view](remembered) // the size is positive
-	focus, _ := lru.New[card.Viewer, oracle.Focus](remembered)
-	briefs, _ := lru.New[int64, *brief](remembered)
-	return &Desk{Sources: sources, views: views, focus: focus, briefs: briefs}
+	standings, _ := lru.New[string, *standing](remembered) // the size is positive
+	focus, _ := lru.New[card.Viewer, *focus](remembered)
+	return &Desk{sources: sources, standings: standings, focus: focus}
 }
 
-// Answer gathers what the question's reports need, has the Oracle write them,
-// and moves the conversation's focus.
-func (d *Desk) Answer(ctx context.Context, caller access.Caller, route card.Route) (*oracle.Answer, error) {
-	answer, err := d.Report(ctx, caller, route)
-	if err == nil && route.Topic != card.TopicFocus {
-		d.focus.Add(caller.Viewer(), oracle.Focus{
-			Subject: answer.Subject, Intent: route.Intent, Decision: route.DecidedBy, Next: answer.Next, Workflow: answer.Workflow,
-		})
+// Question is a message as it was read.
+type Question struct {
+	card.Route
+	// ReadBy names the language model that filled in the query, if one did.
+	ReadBy string
+}
+
+// Answer has the Oracle answer a question, and moves the conversation's focus to it.
+func (d *Desk) Answer(ctx context.Context, asker *Asker, q Question) (*oracle.Answer, error) {
+	s := d.newSearch(asker)
+	in := s.gather(ctx, &q)
+	answer, err := d.sources.Oracle(in)
+	if err == nil && q.Topic != card.TopicFocus {
+		d.remember(asker, &q.Route, s.focusOn(in.Query, answer.Action), answer)
 	}
 	return answer, err
 }
 
-// Note moves the focus for a question that was answered without the Oracle.
-func (d *Desk) Note(caller access.Caller, route card.Route, subject, workflow string) {
-	d.focus.Add(caller.Viewer(), oracle.Focus{Subject: subject, Intent: route.Intent, Decision: route.DecidedBy, Workflow: workflow})
-}
-
 // Report is Answer without the change of focus.
-func (d *Desk) Report(ctx context.Context, caller access.Caller, route card.Route) (*oracle.Answer, error) {
-	snapshot := d.Registry()
-	in := &oracle.Inquiry{Topic: route.Topic, Viewer: caller.Viewer(), Host: d.Host(), Log: d.Log()}
-	in.Readings = read(ctx, snapshot, caller, route.Observations)
-	if route.DecidedBy != "observation" {
-		in.Intents = append(in.Intents, route.Intent)
-	}
-	in.Intents = append(in.Intents, route.Also...)
-	in.Host.Mode, in.Host.Profile = snapshot.Posture.Mode, snapshot.Posture.Profile
-
-	now := d.Actions.Now()
-	view := d.view(caller.Token, snapshot, now)
-	in.Now, in.Work, in.Registry, in.Providers = now.Unix(), view.work, view.registry, view.health.Providers
-	in.Log.Recovered = view.recovered
-	if in.Work.Problem != "" && in.Log.Problem == "" {
-		in.Log.Integrity, in.Log.Problem = oracle.Unwritable, in.Work.Problem
-	}
-	if caller.Role != card.Operator {
-		in.Log.Changes = nil
-	}
-	need := oracle.Needs(in.Intents)
-	if need&oracle.NeedCapabilities != 0 {
-		in.Registry.Capabilities, in.Registry.Observations = listed(caller, snapshot, view.health, route.Topic)
-	}
-	if need&oracle.NeedPeers != 0 {
-		in.Peers = d.Peers(caller)
-	}
-	if need&oracle.NeedPrincipals != 0 {
-		in.Principals = d.principals(caller)
-	}
-	if route.Topic == card.TopicFocus {
-		in.Focus, _ = d.focus.Get(in.Viewer)
-	}
-	return d.Oracle(in)
+func (d *Desk) Report(ctx context.Context, asker *Asker, q Question) (*oracle.Answer, error) {
+	return d.sources.Oracle(d.newSearch(asker).gather(ctx, &q))
 }
 
-func (d *Desk) principals(caller access.Caller) (principals []oracle.Principal) {
-	for _, token := range d.Tokens() {
-		principal := oracle.Principal{Name: token.Principal, Role: token.Role, Owner: token.Owner}
-		known := caller.Role == card.Operator || token.Principal == caller.Principal || token.Principal == caller.Owner
-		if known && len(principals) < maxListed && !slices.Contains(principals, principal) {
-			principals = append(principals, principal)
-		}
+// Waiting names the first few actions that wait for a person, to go with the
+// queue, and moves the focus to them. It is empty if there are none.
+func (d *Desk) Waiting(asker *Asker, route *card.Route) (string, error) {
+	in := &oracle.Inquiry{Viewer: asker.Viewer, Topic: oracle.TopicWaiting, Work: d.sources.Runtime.Open(asker)}
+	answer, err := d.sources.Oracle(in)
+	if err != nil {
+		return "", err
 	}
-	return principals
+	d.remember(asker, route, card.Query{Act: card.Ask, Domain: card.History, Standing: card.Waiting, Action: answer.Action}, answer)
+	return answer.Narration, nil
+}
+
+// Help answers a message that asks for no report, and leaves the focus where it is.
+func (d *Desk) Help(asker *Asker, route *card.Route, text string) (*oracle.Answer, error) {
+	in := &oracle.Inquiry{Intents: []card.Intent{route.Intent}, Query: card.Query{Act: route.Query.Act}, Suggestions: route.Suggestions}
+	if route.Intent != card.Unknown {
+		in.Work = d.sources.Runtime.Decidable(asker)
+	}
+	if route.Intent == card.LichSyntaxHelp || route.Query.Act == card.Greet {
+		in.Text = text
+	}
+	return d.sources.Oracle(in)
+}
+
+// gather reads all that a question's answer needs, and no more.
+func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
+	in := &oracle.Inquiry{Topic: q.Topic, Viewer: s.asker.Viewer, ReadBy: q.ReadBy}
+	if q.Topic == "" && q.Query.Domain != "" {
+		in.Query = s.settle(q.Query, q.Observations)
+	}
+	if in.Query.Domain == "" && q.DecidedBy != "observation" {
+		in.Intents = append(in.Intents, q.Intent)
+	}
+	in.Intents = append(in.Intents, q.Also...)
+
+	observations := q.Observations
+	switch in.Query.Domain {
+	case card.History:
+		in.History = s.history(&in.Query)
+	case card.Rules:
+		in.Host, in.Principals = s.Runtime.Host(), s.principals(in.Query.Requester)
+		in.Rulebook = s.rulebook(&in.Query, in.Principals)
+	case card.Present:
+		observations = s.present(ctx, in, observations)
+	}
+	in.Readings = s.read(ctx, observations, q.Query.Values)
+	if len(in.Intents) > 0 || in.Query.Domain == "" || in.Query.Domain == card.Health {
+		s.addReports(in)
+	}
+	return in
+}
+
+// settle sends a query that its own domain cannot answer to the one that can.
+func (s *search) settle(q card.Query, observations []string) card.Query {
+	q.Answered = card.Call{}
+	last := s.desk.Focus(s.asker.Viewer)
+	if q.FollowUp && q.Action == last.Action && !sameFilters(&q, &last) {
+		q.Action = "" // "and yesterday?" is about the question, not about the action that answered it
+	}
+	named := q.Target != "" || len(q.Values)+len(q.Capabilities) > 0
+	pastWants := []card.Want{card.WantWhy, card.WantWho, card.WantWhen, card.WantApprover, card.WantDuration, card.WantFate}
+	switch now := q.Domain == card.Present || q.Domain == card.Health; {
+	case now && q.FollowUp && q.Action != "" && slices.Contains(pastWants, q.Want):
+		q.Domain = card.History
+	case q.Domain == card.Present && len(observations) > 0:
+	case q.Domain == card.Health && (q.Period != card.Period{} || q.Requester != "" && q.Requester != card.Self):
+		if q.Domain = card.History; q.Standing == "" {
+			q.Standing = card.WentWrong
+		}
+	case q.Domain == card.Present && !named && q.Requester != "":
+		q.Domain = card.History
+	case q.Domain == card.Present && !named:
+		q.Domain = card.Health
+	}
+	return q
+}
+
+func sameFilters(a, b *card.Query) bool {
+	return a.Period == b.Period && a.Requester == b.Requester && a.Target == b.Target &&
+		slices.Equal(a.Values, b.Values) && slices.Equal(a.Capabilities, b.Capabilities)
 }

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ancientos/ancient/host/action"
-	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/lich"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/command"
@@ -29,7 +29,7 @@ type Question struct {
 // act, or an exact command.
 func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		r, err := s.k.route(q)
+		r, err := s.route(q)
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +38,7 @@ func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 		case command.Approve:
 			return s.decideTyped(ctx, r, c.ID, lich.Approve)
 		case command.Decline:
-			return s.decideTyped(ctx, r, c.ID, lich.Decline)
+			return s.declineTyped(ctx, r, c.ID, c.Reason)
 		case command.Run:
 			return s.execute(ctx, r, c.ID)
 		case command.Malformed:
@@ -55,7 +55,7 @@ func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 // any other message says that nothing was done.
 func (s *Session) Report(ctx context.Context, q Question) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		r, err := s.k.route(q)
+		r, err := s.route(q)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func (s *Session) Report(ctx context.Context, q Question) (*card.Reply, error) {
 	})
 }
 
-func (k *Kernel) route(q Question) (card.Route, error) {
+func (s *Session) route(q Question) (card.Route, error) {
 	switch {
 	case len(q.Text) > route.MaxText:
 		return card.Route{}, errorf(CodeOverLimit, "the text has %d bytes, and the limit is %d", len(q.Text), route.MaxText)
@@ -77,41 +77,57 @@ func (k *Kernel) route(q Question) (card.Route, error) {
 	case strings.TrimSpace(q.Text) == "":
 		return card.Route{}, errorf(CodeMalformed, "the text is empty")
 	}
-	return k.core.Route(q.Text)
+	return s.k.core.Read(q.Text, s.k.desk.Context(s.asker()))
 }
 
 // answer is the path of every message that asks for no effect.
 func (s *Session) answer(ctx context.Context, r card.Route, q Question) (*card.Reply, error) {
 	s.k.questions.Add(1)
-	switch r.Intent {
-	case card.LichDecision: // where no decision can be made
+	r.Query = s.k.redacted(r.Query)
+	if r.Intent == card.LichDecision { // where no decision can be made
 		r.Intent = card.LichSyntaxHelp
-		fallthrough
-	case card.LichSyntaxHelp, card.ConversationalAssent:
-		reply := oracle.Help(r, q.Text)
-		if waiting := s.waitingHere(); waiting != nil && r.Intent == card.ConversationalAssent {
-			reply.Cards[0] = waiting // the same commands, with real ids
-		} else if waiting != nil {
-			reply.Cards = append([]card.Card{waiting}, reply.Cards...)
-		}
-		return reply, nil
-	case card.Unknown:
-		return s.consult(ctx, q, oracle.Help(r, q.Text)), nil
-	case card.PendingApprovals:
+	}
+	switch {
+	case oracle.NeedsHelp(r.Intent, &r.Query):
+		return s.help(ctx, r, q)
+	case r.Intent == card.PendingApprovals && r.Query.Domain == "":
 		return s.pendingApprovals(ctx, r, q.Cursor)
 	}
-	answer, err := s.k.desk.Answer(ctx, s.caller, r)
+	cited := s.cited(q.Text)
+	if cited != nil && r.Query.Domain != card.History {
+		r.Query = card.Query{Act: card.Ask, Domain: card.History}
+	}
+	if cited != nil {
+		r.Query.Action, r.Query.FollowUp = cited.ID, false
+	}
+	reply, err := s.inquire(ctx, inquiry.Question{Route: r})
+	if err == nil && cited != nil {
+		reply.Cards = slices.Concat(s.cards(cited, false), reply.Cards)
+	}
+	if err == nil && r.Intent == card.AdvisorySynthesis && r.Query.Domain == "" {
+		reply = s.consult(ctx, q, reply)
+	}
+	return reply, err
+}
+
+func (s *Session) inquire(ctx context.Context, q inquiry.Question) (*card.Reply, error) {
+	answer, err := s.k.desk.Answer(ctx, s.asker(), q)
+	if err != nil {
+		return nil, err
+	}
+	return &card.Reply{Route: q.Route, Narration: answer.Narration, Cards: answer.Cards}, nil
+}
+
+func (s *Session) help(ctx context.Context, r card.Route, q Question) (*card.Reply, error) {
+	answer, err := s.k.desk.Help(s.asker(), &r, q.Text)
 	if err != nil {
 		return nil, err
 	}
 	reply := &card.Reply{Route: r, Narration: answer.Narration, Cards: answer.Cards}
-	if a := s.cited(q.Text); a != nil {
-		reply.Narration, reply.Cards = a.ID+": "+a.Standing()+". "+reply.Narration, slices.Concat(s.cards(a, false), reply.Cards)
+	if r.Intent != card.Unknown || r.Query.Act == card.Greet {
+		return reply, nil
 	}
-	if r.Intent == card.AdvisorySynthesis {
-		reply = s.consult(ctx, q, reply)
-	}
-	return reply, nil
+	return s.askModel(ctx, q, reply)
 }
 
 var actionID = regexp.MustCompile(`(?i)\bact_[0-9a-f]{6,16}\b`)
@@ -125,38 +141,4 @@ func (s *Session) cited(text string) *action.Action {
 		return a
 	}
 	return nil
-}
-
-// waitingHere gives the exact commands for the first few things that the
-// session could decide or run, to someone who has just tried in other words.
-func (s *Session) waitingHere() *card.Report {
-	if s.caller.Role != card.Operator || s.k.ledger.Check() != nil {
-		return nil
-	}
-	rows, _, more := s.k.ledger.Page(func(lane ledger.Lane) bool {
-		return lane.State != card.Executing && lane.Owner == s.caller.Principal && lane.Channel == s.caller.Channel
-	}, s.k.ledger.Now(), ledger.Position{}, 3)
-	var sections []card.Section
-	for _, row := range rows {
-		a, err := s.k.ledger.Get(row.ID)
-		if err != nil {
-			return nil
-		}
-		section := card.Section{Title: card.Clip(a.Summary(), 200), Rows: []card.Row{
-			{Label: "To approve", Value: command.ApproveText(row.Review())},
-			{Label: "To decline", Value: command.DeclineText(row.Review())},
-		}}
-		if row.State == card.Approved {
-			section.Rows = []card.Row{{Label: "Approved; to run it", Value: command.RunText(row.ID)}}
-		}
-		sections = append(sections, section)
-	}
-	if sections == nil {
-		return nil
-	}
-	summary := ""
-	if more {
-		summary = `There are more: ask "` + route.Question(card.PendingApprovals) + `"`
-	}
-	return card.NewReport(card.KindHelp, "Still waiting for you", summary, sections...)
 }

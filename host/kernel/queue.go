@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -109,14 +110,21 @@ func (s *Session) pendingApprovals(ctx context.Context, r card.Route, cursor str
 	for _, a := range p.actions {
 		reply.Cards = append(reply.Cards, s.reviewCard(a))
 	}
-	if len(r.Also) == 0 && len(r.Observations) == 0 {
-		s.k.desk.Note(s.caller, r, "the approvals queue", reply.Narration)
+	if cursor != "" {
 		return reply, nil
 	}
-	answer, err := s.k.desk.Answer(ctx, s.caller, r)
-	if err != nil {
-		return nil, err
+	if len(r.Also)+len(r.Observations) > 0 {
+		rest, err := s.inquire(ctx, inquiry.Question{Route: r})
+		if err != nil {
+			return nil, err
+		}
+		reply.Narration, reply.Cards = rest.Narration, slices.Concat(reply.Cards, rest.Cards)
+		return reply, nil
 	}
-	reply.Narration, reply.Cards = answer.Narration, slices.Concat(reply.Cards, answer.Cards)
-	return reply, nil
+	// Approved work that nobody has run is not in the queue, and waits all the same.
+	waiting, err := s.k.desk.Waiting(s.asker(), &r)
+	if err == nil && waiting != "" {
+		reply.Narration += " " + waiting
+	}
+	return reply, err
 }

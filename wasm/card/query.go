@@ -92,6 +92,23 @@ const (
 	WasUndone   Standing = "undone"
 )
 
+// StandingOf returns the standing that a state belongs to.
+func StandingOf(state State) Standing {
+	switch state {
+	case Completed:
+		return Succeeded
+	case Declined:
+		return WasDeclined
+	case Expired:
+		return WasExpired
+	case AwaitingLich, Approved:
+		return Waiting
+	case Executing:
+		return Running
+	}
+	return WentWrong
+}
+
 // Self stands for the asker in a query's Requester or Decider.
 const Self = "@me"
 

@@ -12,14 +12,11 @@ const maxSteps = 4
 // advisory draws strengths, weaknesses and next steps from the same facts as
 // the other reports. It sees this installation only, and says so.
 func advisory(in *Inquiry) part {
-	found := slices.Concat(breaches(in), hazards(in), outages(in), habits(in))
+	found := append(faults(in), habits(in)...)
 	var weak, steps []card.Row
 	for _, f := range found {
 		weak = append(weak, card.Row{Label: f.label, Value: f.fault, Tone: f.tone})
 		step := card.Row{Label: f.label, Value: f.remedy}
-		if f.remedy == "" {
-			step.Value = "Bring it back, or take it out of ancient.toml."
-		}
 		if len(steps) < maxSteps && !slices.Contains(steps, step) {
 			steps = append(steps, step)
 		}
@@ -48,14 +45,12 @@ func advisory(in *Inquiry) part {
 func habits(in *Inquiry) []finding {
 	var found []finding
 	note := func(label, fault, remedy string, look card.Intent) {
-		found = append(found, finding{label, fault, remedy, card.Warning, look})
+		found = append(found, finding{label: label, fault: fault, remedy: remedy, tone: card.Warning, look: look})
 	}
 	w := &in.Work
-	var failed, lapsed, unchecked int
+	var lapsed, unchecked int
 	for _, j := range w.Recent {
 		switch {
-		case j.Outcome == card.OutcomeError || j.State == card.StateUnavailable:
-			failed++
 		case j.State == card.Expired:
 			lapsed++
 		case j.Outcome == card.OutcomeReported && (j.Review != "" || slices.Contains(in.Registry.Ungated, j.Capability)):
@@ -64,10 +59,6 @@ func habits(in *Inquiry) []finding {
 		}
 	}
 	ofRecent := func(n int) string { return strconv.Itoa(n) + " of the latest actions " }
-	if failed > 0 {
-		note("Failures", ofRecent(failed)+"failed or could not run.",
-			"Find the cause before adding more.", card.WorkflowStateAnalysis)
-	}
 	if w.Awaiting+w.Approved >= 5 {
 		note("Backlog", count(w.Awaiting+w.Approved, "action waits on a person.", "actions wait on a person."),
 			"Decide, run or cancel them before starting anything new.", card.PendingApprovals)
@@ -83,10 +74,6 @@ func habits(in *Inquiry) []finding {
 	if in.Log.Crashed {
 		note("Stability", "The run before this one ended without a shutdown.",
 			"Look in the machine's own log for why it stopped.", card.ReplayInspection)
-	}
-	if n := in.Registry.Unavailable; n > 0 {
-		note("Capabilities", count(n, "is registered but cannot run.", "are registered but cannot run."),
-			"Supply what is missing for those that you want.", card.CapabilityInspection)
 	}
 	return found
 }

@@ -10,6 +10,8 @@ type finding struct {
 	tone                 card.Tone
 	// look is the report that says more.
 	look card.Intent
+	// action is the id of the action at fault, if there is one.
+	action string
 }
 
 func (f *finding) row() card.Row {
@@ -33,7 +35,6 @@ var checks = [...]check{
 	{label: "Store", holds: "Actions and reviews can be read.", test: checkStore},
 	{label: "Outcomes", holds: "No action of the last week has an unknown outcome.", needsWork: true, test: checkOutcomes},
 	{label: "Listener", holds: "Tokens do not cross a network unencrypted from here.", test: checkListener},
-	{label: "Approval", holds: "Every capability that changes things needs approval.", test: checkGates},
 	{label: "Configuration", holds: "ancient.toml is in force as written.", test: checkConfiguration},
 }
 
@@ -120,19 +121,6 @@ func checkListener(in *Inquiry) finding {
 	}
 }
 
-func checkGates(in *Inquiry) finding {
-	r := &in.Registry
-	if r.UngatedCount == 0 {
-		return finding{}
-	}
-	return finding{
-		fault:  some(r.Ungated, r.UngatedCount) + " can change things with no approval.",
-		remedy: `Set authority_mode = "require_lich" unless you mean that.`,
-		tone:   card.Warning,
-		look:   card.GovernanceInspection,
-	}
-}
-
 func checkConfiguration(in *Inquiry) finding {
 	if in.Host.ConfigProblem == "" {
 		return finding{}
@@ -151,8 +139,9 @@ func outages(in *Inquiry) []finding {
 	for i := range in.Providers {
 		if p := &in.Providers[i]; p.Problem != "" {
 			found = append(found, finding{
-				label: p.Name, fault: "Not ready: " + sentence(p.Problem),
-				tone: card.Warning, look: card.TopologyInspection,
+				label: p.Name, fault: p.Name + " is not ready: " + sentence(p.Problem),
+				remedy: "Bring it back, or take it out of ancient.toml.",
+				tone:   card.Warning, look: card.TopologyInspection,
 			})
 		}
 	}
@@ -163,7 +152,7 @@ func outages(in *Inquiry) []finding {
 func hazards(in *Inquiry) []finding {
 	var found []finding
 	add := func(label, fault, remedy string) {
-		found = append(found, finding{label, fault, remedy, card.Warning, card.CoordinationProposalReview})
+		found = append(found, finding{label: label, fault: fault, remedy: remedy, tone: card.Warning, look: card.CoordinationProposalReview})
 	}
 	for _, c := range in.Work.Conflicts {
 		target := "the same target"

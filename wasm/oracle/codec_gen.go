@@ -10,6 +10,7 @@ import (
 // AppendWire appends v as a MessagePack map.
 func (v *Answer) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+5)
+	count := len(b) - 1
 	b = append(b, "\xa9narration"...)
 	b = wire.AppendString(b, v.Narration)
 	b = append(b, "\xa5cards"...)
@@ -23,6 +24,11 @@ func (v *Answer) AppendWire(b []byte) []byte {
 	b = wire.AppendString(b, v.Next)
 	b = append(b, "\xa8workflow"...)
 	b = wire.AppendString(b, v.Workflow)
+	if v.Action != "" {
+		b[count]++
+		b = append(b, "\xa6action"...)
+		b = wire.AppendString(b, v.Action)
+	}
 	return b
 }
 
@@ -43,6 +49,8 @@ func (v *Answer) ReadWire(r *wire.Reader) {
 			v.Next = r.String()
 		case "workflow":
 			v.Workflow = r.String()
+		case "action":
+			v.Action = r.String()
 		default:
 			r.Skip()
 		}
@@ -112,9 +120,333 @@ func (v *Conflict) ReadWire(r *wire.Reader) {
 }
 
 // AppendWire appends v as a MessagePack map.
-func (v *Focus) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+0)
+func (v *Event) AppendWire(b []byte) []byte {
+	b = append(b, 0xde, 0, 7)
 	count := len(b) - 1
+	b = append(b, "\xa2id"...)
+	b = wire.AppendString(b, v.ID)
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xaacapability"...)
+	b = wire.AppendString(b, v.Capability)
+	if v.Requester != "" {
+		b[count]++
+		b = append(b, "\xa9requester"...)
+		b = wire.AppendString(b, v.Requester)
+	}
+	if v.Objective != "" {
+		b[count]++
+		b = append(b, "\xa9objective"...)
+		b = wire.AppendString(b, v.Objective)
+	}
+	b = append(b, "\xa5state"...)
+	b = wire.AppendString(b, string(v.State))
+	if v.Outcome != "" {
+		b[count]++
+		b = append(b, "\xa7outcome"...)
+		b = wire.AppendString(b, string(v.Outcome))
+	}
+	b = append(b, "\xa6status"...)
+	b = wire.AppendString(b, v.Status)
+	if v.Tone != "" {
+		b[count]++
+		b = append(b, "\xa4tone"...)
+		b = wire.AppendString(b, string(v.Tone))
+	}
+	if v.Error != "" {
+		b[count]++
+		b = append(b, "\xa5error"...)
+		b = wire.AppendString(b, v.Error)
+	}
+	if v.Reason != "" {
+		b[count]++
+		b = append(b, "\xa6reason"...)
+		b = wire.AppendString(b, v.Reason)
+	}
+	b = append(b, "\xaacreated_at"...)
+	b = wire.AppendString(b, v.CreatedAt)
+	b = append(b, "\xaaupdated_at"...)
+	b = wire.AppendString(b, v.UpdatedAt)
+	if v.Decider != "" {
+		b[count]++
+		b = append(b, "\xa7decider"...)
+		b = wire.AppendString(b, v.Decider)
+	}
+	if v.Device != "" {
+		b[count]++
+		b = append(b, "\xa6device"...)
+		b = wire.AppendString(b, v.Device)
+	}
+	if v.DecidedAt != "" {
+		b[count]++
+		b = append(b, "\xaadecided_at"...)
+		b = wire.AppendString(b, v.DecidedAt)
+	}
+	if v.Undoable {
+		b[count]++
+		b = append(b, "\xa8undoable"...)
+		b = wire.AppendBool(b, v.Undoable)
+	}
+	if v.UndoneBy != "" {
+		b[count]++
+		b = append(b, "\xa9undone_by"...)
+		b = wire.AppendString(b, v.UndoneBy)
+	}
+	if v.Pruned {
+		b[count]++
+		b = append(b, "\xa6pruned"...)
+		b = wire.AppendBool(b, v.Pruned)
+	}
+	if v.DaysAgo != 0 {
+		b[count]++
+		b = append(b, "\xa8days_ago"...)
+		b = wire.AppendInt(b, int64(v.DaysAgo))
+	}
+	if v.Weekday != 0 {
+		b[count]++
+		b = append(b, "\xa7weekday"...)
+		b = wire.AppendInt(b, int64(v.Weekday))
+	}
+	if v.Seconds != 0 {
+		b[count]++
+		b = append(b, "\xa7seconds"...)
+		b = wire.AppendInt(b, v.Seconds)
+	}
+	if len(v.Steps) > 0 {
+		b[count]++
+		b = append(b, "\xa5steps"...)
+		b = wire.AppendArray(b, len(v.Steps))
+		for i := range v.Steps {
+			b = v.Steps[i].AppendWire(b)
+		}
+	}
+	if v.Matched != 0 {
+		b[count]++
+		b = append(b, "\xa7matched"...)
+		b = wire.AppendInt(b, int64(v.Matched))
+	}
+	if v.StepCount != 0 {
+		b[count]++
+		b = append(b, "\xaastep_count"...)
+		b = wire.AppendInt(b, int64(v.StepCount))
+	}
+	if v.StepsDone {
+		b[count]++
+		b = append(b, "\xaasteps_done"...)
+		b = wire.AppendBool(b, v.StepsDone)
+	}
+	if v.ReadOnly {
+		b[count]++
+		b = append(b, "\xa9read_only"...)
+		b = wire.AppendBool(b, v.ReadOnly)
+	}
+	if v.Mended {
+		b[count]++
+		b = append(b, "\xa6mended"...)
+		b = wire.AppendBool(b, v.Mended)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Event) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "id":
+			v.ID = r.String()
+		case "title":
+			v.Title = r.String()
+		case "capability":
+			v.Capability = r.String()
+		case "requester":
+			v.Requester = r.String()
+		case "objective":
+			v.Objective = r.String()
+		case "state":
+			v.State = card.State(r.String())
+		case "outcome":
+			v.Outcome = card.Outcome(r.String())
+		case "status":
+			v.Status = r.String()
+		case "tone":
+			v.Tone = card.Tone(r.String())
+		case "error":
+			v.Error = r.String()
+		case "reason":
+			v.Reason = r.String()
+		case "created_at":
+			v.CreatedAt = r.String()
+		case "updated_at":
+			v.UpdatedAt = r.String()
+		case "decider":
+			v.Decider = r.String()
+		case "device":
+			v.Device = r.String()
+		case "decided_at":
+			v.DecidedAt = r.String()
+		case "undoable":
+			v.Undoable = r.Bool()
+		case "undone_by":
+			v.UndoneBy = r.String()
+		case "pruned":
+			v.Pruned = r.Bool()
+		case "days_ago":
+			v.DaysAgo = int(r.Int())
+		case "weekday":
+			v.Weekday = int(r.Int())
+		case "seconds":
+			v.Seconds = r.Int()
+		case "steps":
+			v.Steps = make([]Step, r.Array())
+			for i := range v.Steps {
+				v.Steps[i].ReadWire(r)
+			}
+		case "matched":
+			v.Matched = int(r.Int())
+		case "step_count":
+			v.StepCount = int(r.Int())
+		case "steps_done":
+			v.StepsDone = r.Bool()
+		case "read_only":
+			v.ReadOnly = r.Bool()
+		case "mended":
+			v.Mended = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Findings) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	if len(v.Events) > 0 {
+		b[count]++
+		b = append(b, "\xa6events"...)
+		b = wire.AppendArray(b, len(v.Events))
+		for i := range v.Events {
+			b = v.Events[i].AppendWire(b)
+		}
+	}
+	if v.Total != 0 {
+		b[count]++
+		b = append(b, "\xa5total"...)
+		b = wire.AppendInt(b, int64(v.Total))
+	}
+	if len(v.Groups) > 0 {
+		b[count]++
+		b = append(b, "\xa6groups"...)
+		b = wire.AppendArray(b, len(v.Groups))
+		for i := range v.Groups {
+			b = v.Groups[i].AppendWire(b)
+		}
+	}
+	if v.Loosened != "" {
+		b[count]++
+		b = append(b, "\xa8loosened"...)
+		b = wire.AppendString(b, string(v.Loosened))
+	}
+	if v.Unknown != "" {
+		b[count]++
+		b = append(b, "\xa7unknown"...)
+		b = wire.AppendString(b, v.Unknown)
+	}
+	if v.Stranger {
+		b[count]++
+		b = append(b, "\xa8stranger"...)
+		b = wire.AppendBool(b, v.Stranger)
+	}
+	b = append(b, "\xa5asked"...)
+	b = v.Asked.AppendWire(b)
+	if v.From != "" {
+		b[count]++
+		b = append(b, "\xa4from"...)
+		b = wire.AppendString(b, v.From)
+	}
+	if v.Until != "" {
+		b[count]++
+		b = append(b, "\xa5until"...)
+		b = wire.AppendString(b, v.Until)
+	}
+	if v.PrunedUntil != "" {
+		b[count]++
+		b = append(b, "\xacpruned_until"...)
+		b = wire.AppendString(b, v.PrunedUntil)
+	}
+	if v.Withheld {
+		b[count]++
+		b = append(b, "\xa8withheld"...)
+		b = wire.AppendBool(b, v.Withheld)
+	}
+	if v.Problem != "" {
+		b[count]++
+		b = append(b, "\xa7problem"...)
+		b = wire.AppendString(b, v.Problem)
+	}
+	if v.Listing {
+		b[count]++
+		b = append(b, "\xa7listing"...)
+		b = wire.AppendBool(b, v.Listing)
+	}
+	if v.Cursor != "" {
+		b[count]++
+		b = append(b, "\xa6cursor"...)
+		b = wire.AppendString(b, v.Cursor)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Findings) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "events":
+			v.Events = make([]Event, r.Array())
+			for i := range v.Events {
+				v.Events[i].ReadWire(r)
+			}
+		case "total":
+			v.Total = int(r.Int())
+		case "groups":
+			v.Groups = make([]Group, r.Array())
+			for i := range v.Groups {
+				v.Groups[i].ReadWire(r)
+			}
+		case "loosened":
+			v.Loosened = Loosened(r.String())
+		case "unknown":
+			v.Unknown = r.String()
+		case "stranger":
+			v.Stranger = r.Bool()
+		case "asked":
+			v.Asked.ReadWire(r)
+		case "from":
+			v.From = r.String()
+		case "until":
+			v.Until = r.String()
+		case "pruned_until":
+			v.PrunedUntil = r.String()
+		case "withheld":
+			v.Withheld = r.Bool()
+		case "problem":
+			v.Problem = r.String()
+		case "listing":
+			v.Listing = r.Bool()
+		case "cursor":
+			v.Cursor = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Focus) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+1)
+	count := len(b) - 1
+	b = append(b, "\xa5query"...)
+	b = v.Query.AppendWire(b)
 	if v.Subject != "" {
 		b[count]++
 		b = append(b, "\xa7subject"...)
@@ -147,6 +479,8 @@ func (v *Focus) AppendWire(b []byte) []byte {
 func (v *Focus) ReadWire(r *wire.Reader) {
 	for range r.Map() {
 		switch r.String() {
+		case "query":
+			v.Query.ReadWire(r)
 		case "subject":
 			v.Subject = r.String()
 		case "intent":
@@ -157,6 +491,42 @@ func (v *Focus) ReadWire(r *wire.Reader) {
 			v.Next = r.String()
 		case "workflow":
 			v.Workflow = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Group) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+3)
+	count := len(b) - 1
+	b = append(b, "\xaacapability"...)
+	b = wire.AppendString(b, v.Capability)
+	if v.Requester != "" {
+		b[count]++
+		b = append(b, "\xa9requester"...)
+		b = wire.AppendString(b, v.Requester)
+	}
+	b = append(b, "\xa5state"...)
+	b = wire.AppendString(b, string(v.State))
+	b = append(b, "\xa5count"...)
+	b = wire.AppendInt(b, int64(v.Count))
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Group) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "capability":
+			v.Capability = r.String()
+		case "requester":
+			v.Requester = r.String()
+		case "state":
+			v.State = card.State(r.String())
+		case "count":
+			v.Count = int(r.Int())
 		default:
 			r.Skip()
 		}
@@ -223,7 +593,7 @@ func (v *Host) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Inquiry) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+8)
+	b = append(b, 0xde, 0, 12)
 	count := len(b) - 1
 	b = append(b, "\xa7intents"...)
 	b = wire.AppendArray(b, len(v.Intents))
@@ -239,6 +609,32 @@ func (v *Inquiry) AppendWire(b []byte) []byte {
 	b = wire.AppendInt(b, v.Now)
 	b = append(b, "\xa6viewer"...)
 	b = v.Viewer.AppendWire(b)
+	b = append(b, "\xa5query"...)
+	b = v.Query.AppendWire(b)
+	if v.ReadBy != "" {
+		b[count]++
+		b = append(b, "\xa7read_by"...)
+		b = wire.AppendString(b, v.ReadBy)
+	}
+	if v.Text != "" {
+		b[count]++
+		b = append(b, "\xa4text"...)
+		b = wire.AppendString(b, v.Text)
+	}
+	if len(v.Suggestions) > 0 {
+		b[count]++
+		b = append(b, "\xabsuggestions"...)
+		b = wire.AppendArray(b, len(v.Suggestions))
+		for i := range v.Suggestions {
+			b = wire.AppendString(b, v.Suggestions[i])
+		}
+	}
+	b = append(b, "\xa7history"...)
+	b = v.History.AppendWire(b)
+	b = append(b, "\xa8rulebook"...)
+	b = v.Rulebook.AppendWire(b)
+	b = append(b, "\xa8sighting"...)
+	b = v.Sighting.AppendWire(b)
 	b = append(b, "\xa4host"...)
 	b = v.Host.AppendWire(b)
 	b = append(b, "\xa4work"...)
@@ -299,6 +695,23 @@ func (v *Inquiry) ReadWire(r *wire.Reader) {
 			v.Now = r.Int()
 		case "viewer":
 			v.Viewer.ReadWire(r)
+		case "query":
+			v.Query.ReadWire(r)
+		case "read_by":
+			v.ReadBy = r.String()
+		case "text":
+			v.Text = r.String()
+		case "suggestions":
+			v.Suggestions = make([]string, r.Array())
+			for i := range v.Suggestions {
+				v.Suggestions[i] = r.String()
+			}
+		case "history":
+			v.History.ReadWire(r)
+		case "rulebook":
+			v.Rulebook.ReadWire(r)
+		case "sighting":
+			v.Sighting.ReadWire(r)
 		case "host":
 			v.Host.ReadWire(r)
 		case "work":
@@ -550,12 +963,29 @@ func (v *Peer) ReadWire(r *wire.Reader) {
 // AppendWire appends v as a MessagePack map.
 func (v *Principal) AppendWire(b []byte) []byte {
 	b = append(b, 0x80+3)
+	count := len(b) - 1
 	b = append(b, "\xa4name"...)
 	b = wire.AppendString(b, v.Name)
 	b = append(b, "\xa4role"...)
 	b = wire.AppendString(b, string(v.Role))
 	b = append(b, "\xa5owner"...)
 	b = wire.AppendString(b, v.Owner)
+	if len(v.Devices) > 0 {
+		b[count]++
+		b = append(b, "\xa7devices"...)
+		b = wire.AppendArray(b, len(v.Devices))
+		for i := range v.Devices {
+			b = wire.AppendString(b, v.Devices[i])
+		}
+	}
+	if len(v.Capabilities) > 0 {
+		b[count]++
+		b = append(b, "\xaccapabilities"...)
+		b = wire.AppendArray(b, len(v.Capabilities))
+		for i := range v.Capabilities {
+			b = wire.AppendString(b, v.Capabilities[i])
+		}
+	}
 	return b
 }
 
@@ -569,6 +999,16 @@ func (v *Principal) ReadWire(r *wire.Reader) {
 			v.Role = card.Role(r.String())
 		case "owner":
 			v.Owner = r.String()
+		case "devices":
+			v.Devices = make([]string, r.Array())
+			for i := range v.Devices {
+				v.Devices[i] = r.String()
+			}
+		case "capabilities":
+			v.Capabilities = make([]string, r.Array())
+			for i := range v.Capabilities {
+				v.Capabilities[i] = r.String()
+			}
 		default:
 			r.Skip()
 		}
@@ -625,6 +1065,16 @@ func (v *Reading) AppendWire(b []byte) []byte {
 	b = wire.AppendString(b, v.Name)
 	b = append(b, "\xa6source"...)
 	b = wire.AppendString(b, v.Source)
+	if v.About != "" {
+		b[count]++
+		b = append(b, "\xa5about"...)
+		b = wire.AppendString(b, v.About)
+	}
+	if v.For != "" {
+		b[count]++
+		b = append(b, "\xa3for"...)
+		b = wire.AppendString(b, v.For)
+	}
 	if v.Summary != "" {
 		b[count]++
 		b = append(b, "\xa7summary"...)
@@ -654,6 +1104,10 @@ func (v *Reading) ReadWire(r *wire.Reader) {
 			v.Name = r.String()
 		case "source":
 			v.Source = r.String()
+		case "about":
+			v.About = r.String()
+		case "for":
+			v.For = r.String()
 		case "summary":
 			v.Summary = r.String()
 		case "rows":
@@ -708,6 +1162,22 @@ func (v *Registry) AppendWire(b []byte) []byte {
 			b = wire.AppendString(b, v.Adapters[i])
 		}
 	}
+	if len(v.Broken) > 0 {
+		b[count]++
+		b = append(b, "\xa6broken"...)
+		b = wire.AppendArray(b, len(v.Broken))
+		for i := range v.Broken {
+			b = v.Broken[i].AppendWire(b)
+		}
+	}
+	if len(v.NotSetUp) > 0 {
+		b[count]++
+		b = append(b, "\xaanot_set_up"...)
+		b = wire.AppendArray(b, len(v.NotSetUp))
+		for i := range v.NotSetUp {
+			b = wire.AppendString(b, v.NotSetUp[i])
+		}
+	}
 	if len(v.Capabilities) > 0 {
 		b[count]++
 		b = append(b, "\xaccapabilities"...)
@@ -751,6 +1221,16 @@ func (v *Registry) ReadWire(r *wire.Reader) {
 			for i := range v.Adapters {
 				v.Adapters[i] = r.String()
 			}
+		case "broken":
+			v.Broken = make([]card.Capability, r.Array())
+			for i := range v.Broken {
+				v.Broken[i].ReadWire(r)
+			}
+		case "not_set_up":
+			v.NotSetUp = make([]string, r.Array())
+			for i := range v.NotSetUp {
+				v.NotSetUp[i] = r.String()
+			}
 		case "capabilities":
 			v.Capabilities = make([]card.Capability, r.Array())
 			for i := range v.Capabilities {
@@ -760,6 +1240,296 @@ func (v *Registry) ReadWire(r *wire.Reader) {
 			v.Observations = make([]card.Subject, r.Array())
 			for i := range v.Observations {
 				v.Observations[i].ReadWire(r)
+			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Rule) AppendWire(b []byte) []byte {
+	b = append(b, 0xde, 0, 4)
+	count := len(b) - 1
+	b = append(b, "\xa4name"...)
+	b = wire.AppendString(b, v.Name)
+	b = append(b, "\xabdescription"...)
+	b = wire.AppendString(b, v.Description)
+	b = append(b, "\xa7adapter"...)
+	b = wire.AppendString(b, v.Adapter)
+	if v.Provider != "" {
+		b[count]++
+		b = append(b, "\xa8provider"...)
+		b = wire.AppendString(b, v.Provider)
+	}
+	b = append(b, "\xaeauthority_mode"...)
+	b = wire.AppendString(b, string(v.Mode))
+	if v.ReadOnly {
+		b[count]++
+		b = append(b, "\xa9read_only"...)
+		b = wire.AppendBool(b, v.ReadOnly)
+	}
+	if v.Release {
+		b[count]++
+		b = append(b, "\xa7release"...)
+		b = wire.AppendBool(b, v.Release)
+	}
+	if v.PlanReview {
+		b[count]++
+		b = append(b, "\xabplan_review"...)
+		b = wire.AppendBool(b, v.PlanReview)
+	}
+	if len(v.Phrases) > 0 {
+		b[count]++
+		b = append(b, "\xa7phrases"...)
+		b = wire.AppendArray(b, len(v.Phrases))
+		for i := range v.Phrases {
+			b = wire.AppendString(b, v.Phrases[i])
+		}
+	}
+	if v.Schema != "" {
+		b[count]++
+		b = append(b, "\xa6schema"...)
+		b = wire.AppendString(b, v.Schema)
+	}
+	if v.Missing != "" {
+		b[count]++
+		b = append(b, "\xa7missing"...)
+		b = wire.AppendString(b, v.Missing)
+	}
+	if v.Remediation != "" {
+		b[count]++
+		b = append(b, "\xabremediation"...)
+		b = wire.AppendString(b, v.Remediation)
+	}
+	if len(v.Parameters) > 0 {
+		b[count]++
+		b = append(b, "\xaaparameters"...)
+		b = wire.AppendArray(b, len(v.Parameters))
+		for i := range v.Parameters {
+			b = v.Parameters[i].AppendWire(b)
+		}
+	}
+	if v.Waits != 0 {
+		b[count]++
+		b = append(b, "\xa5waits"...)
+		b = wire.AppendInt(b, v.Waits)
+	}
+	if v.Down != "" {
+		b[count]++
+		b = append(b, "\xa4down"...)
+		b = wire.AppendString(b, v.Down)
+	}
+	if v.NotSetUp {
+		b[count]++
+		b = append(b, "\xaanot_set_up"...)
+		b = wire.AppendBool(b, v.NotSetUp)
+	}
+	if v.Barred {
+		b[count]++
+		b = append(b, "\xa6barred"...)
+		b = wire.AppendBool(b, v.Barred)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Rule) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "description":
+			v.Description = r.String()
+		case "adapter":
+			v.Adapter = r.String()
+		case "provider":
+			v.Provider = r.String()
+		case "authority_mode":
+			v.Mode = card.Mode(r.String())
+		case "read_only":
+			v.ReadOnly = r.Bool()
+		case "release":
+			v.Release = r.Bool()
+		case "plan_review":
+			v.PlanReview = r.Bool()
+		case "phrases":
+			v.Phrases = make([]string, r.Array())
+			for i := range v.Phrases {
+				v.Phrases[i] = r.String()
+			}
+		case "schema":
+			v.Schema = r.String()
+		case "missing":
+			v.Missing = r.String()
+		case "remediation":
+			v.Remediation = r.String()
+		case "parameters":
+			v.Parameters = make([]card.Parameter, r.Array())
+			for i := range v.Parameters {
+				v.Parameters[i].ReadWire(r)
+			}
+		case "waits":
+			v.Waits = r.Int()
+		case "down":
+			v.Down = r.String()
+		case "not_set_up":
+			v.NotSetUp = r.Bool()
+		case "barred":
+			v.Barred = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Rulebook) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if len(v.Rules) > 0 {
+		b[count]++
+		b = append(b, "\xa5rules"...)
+		b = wire.AppendArray(b, len(v.Rules))
+		for i := range v.Rules {
+			b = v.Rules[i].AppendWire(b)
+		}
+	}
+	if v.Total != 0 {
+		b[count]++
+		b = append(b, "\xa5total"...)
+		b = wire.AppendInt(b, int64(v.Total))
+	}
+	if v.Named {
+		b[count]++
+		b = append(b, "\xa5named"...)
+		b = wire.AppendBool(b, v.Named)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Rulebook) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "rules":
+			v.Rules = make([]Rule, r.Array())
+			for i := range v.Rules {
+				v.Rules[i].ReadWire(r)
+			}
+		case "total":
+			v.Total = int(r.Int())
+		case "named":
+			v.Named = r.Bool()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Sighting) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if v.Name != "" {
+		b[count]++
+		b = append(b, "\xa4name"...)
+		b = wire.AppendString(b, v.Name)
+	}
+	if v.Kind != "" {
+		b[count]++
+		b = append(b, "\xa4kind"...)
+		b = wire.AppendString(b, v.Kind)
+	}
+	if v.Service {
+		b[count]++
+		b = append(b, "\xa7service"...)
+		b = wire.AppendBool(b, v.Service)
+	}
+	if v.Searched {
+		b[count]++
+		b = append(b, "\xa8searched"...)
+		b = wire.AppendBool(b, v.Searched)
+	}
+	if v.Program != "" {
+		b[count]++
+		b = append(b, "\xa7program"...)
+		b = wire.AppendString(b, v.Program)
+	}
+	if v.Processes != 0 {
+		b[count]++
+		b = append(b, "\xa9processes"...)
+		b = wire.AppendInt(b, int64(v.Processes))
+	}
+	if v.Memory != "" {
+		b[count]++
+		b = append(b, "\xa6memory"...)
+		b = wire.AppendString(b, v.Memory)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Sighting) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "name":
+			v.Name = r.String()
+		case "kind":
+			v.Kind = r.String()
+		case "service":
+			v.Service = r.Bool()
+		case "searched":
+			v.Searched = r.Bool()
+		case "program":
+			v.Program = r.String()
+		case "processes":
+			v.Processes = int(r.Int())
+		case "memory":
+			v.Memory = r.String()
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Step) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+0)
+	count := len(b) - 1
+	if v.Text != "" {
+		b[count]++
+		b = append(b, "\xa4text"...)
+		b = wire.AppendString(b, v.Text)
+	}
+	if v.Literal {
+		b[count]++
+		b = append(b, "\xa7literal"...)
+		b = wire.AppendBool(b, v.Literal)
+	}
+	if len(v.Params) > 0 {
+		b[count]++
+		b = append(b, "\xa6params"...)
+		b = wire.AppendArray(b, len(v.Params))
+		for i := range v.Params {
+			b = v.Params[i].AppendWire(b)
+		}
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Step) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "text":
+			v.Text = r.String()
+		case "literal":
+			v.Literal = r.Bool()
+		case "params":
+			v.Params = make([]card.Param, r.Array())
+			for i := range v.Params {
+				v.Params[i].ReadWire(r)
 			}
 		default:
 			r.Skip()
@@ -839,6 +1609,19 @@ func (v *Work) AppendWire(b []byte) []byte {
 			b = v.Conflicts[i].AppendWire(b)
 		}
 	}
+	if len(v.Failures) > 0 {
+		b[count]++
+		b = append(b, "\xa8failures"...)
+		b = wire.AppendArray(b, len(v.Failures))
+		for i := range v.Failures {
+			b = v.Failures[i].AppendWire(b)
+		}
+	}
+	if v.Failed != 0 {
+		b[count]++
+		b = append(b, "\xa6failed"...)
+		b = wire.AppendInt(b, int64(v.Failed))
+	}
 	return b
 }
 
@@ -884,6 +1667,13 @@ func (v *Work) ReadWire(r *wire.Reader) {
 			for i := range v.Conflicts {
 				v.Conflicts[i].ReadWire(r)
 			}
+		case "failures":
+			v.Failures = make([]Event, r.Array())
+			for i := range v.Failures {
+				v.Failures[i].ReadWire(r)
+			}
+		case "failed":
+			v.Failed = int(r.Int())
 		default:
 			r.Skip()
 		}

@@ -29,6 +29,15 @@ func constitution(in *Inquiry) part {
 		cards: one(card.KindConstitution, "Constitutional checks",
 			card.Section{Title: "Warnings", Rows: findingRows(found)},
 			card.Section{Title: "Holding", Rows: kept},
+			card.Section{Title: "By your choice", Rows: ungatedRows(&in.Registry)},
 		),
 	}
+}
+
+// ungatedRows names what changes things without approval. The operator chose that, so it is no fault.
+func ungatedRows(r *Registry) []card.Row {
+	if r.UngatedCount == 0 {
+		return nil
+	}
+	return []card.Row{{Label: "No approval", Value: some(r.Ungated, r.UngatedCount) + " can change things without asking."}}
 }

@@ -26,6 +26,6 @@ func focus(in *Inquiry) part {
 	p.next = afterWork(in, card.WorkflowStateAnalysis, card.CapabilityInspection)
 	p.cards = []card.Card{card.NewReport(card.KindFocus, "Focus",
 		"Five fields are kept for you in this channel. No transcript, preference or authority is.",
-		card.Section{Rows: rows})}
+		card.Section{Rows: rows}, card.Section{Title: "What a follow-up refers to", Rows: in.filterRows(&f.Query)})}
 	return p
 }

@@ -82,6 +82,12 @@ func principalRows(principals []Principal) []card.Row {
 		default:
 			rows[i].Value = "An observer: reads reports only."
 		}
+		if len(p.Capabilities) > 0 {
+			rows[i].Value += " Limited to " + series(p.Capabilities) + "."
+		}
+		if len(p.Devices) > 1 {
+			rows[i].Value += " Tokens: " + series(p.Devices) + "."
+		}
 	}
 	return rows
 }

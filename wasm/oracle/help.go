@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -9,25 +10,78 @@ import (
 )
 
 // Help returns the whole reply to a message that needs no state: text shaped
-// like a Lich command, mere agreement, or something not understood. For any
-// other route it returns nil.
+// like a Lich command, mere agreement, a greeting, or something not understood.
+// For any other route it returns nil.
 func Help(r card.Route, text string) *card.Reply {
-	var narration string
-	var help *card.Report
-	switch r.Intent {
-	case card.LichSyntaxHelp:
-		narration = sentences("Nothing was decided.", command.Parse(text).Why)
-		help = syntax(text)
-	case card.ConversationalAssent:
-		narration = "Nothing was approved and nothing ran: agreeing in conversation is never authority."
-		help = syntax("")
-	case card.Unknown:
-		narration = "I could not tell what that asks for, so nothing was done."
-		help = whatToAsk(r.Suggestions)
-	default:
+	answer, ok := help(&Inquiry{Intents: []card.Intent{r.Intent}, Query: r.Query, Text: text, Suggestions: r.Suggestions})
+	if !ok {
 		return nil
 	}
-	return &card.Reply{Route: r, Narration: narration, Cards: []card.Card{help, authority("")}}
+	return &card.Reply{Route: r, Narration: answer.Narration, Cards: answer.Cards}
+}
+
+// NeedsHelp reports whether a message gets help, and no report.
+func NeedsHelp(intent card.Intent, query *card.Query) bool {
+	return intent == card.LichSyntaxHelp || intent == card.ConversationalAssent || intent == card.Unknown && query.Domain == ""
+}
+
+func help(in *Inquiry) (answer Answer, ok bool) {
+	if len(in.Intents) == 0 || !NeedsHelp(in.Intents[0], &in.Query) {
+		return answer, false
+	}
+	switch waiting := stillWaiting(&in.Work); {
+	case in.Intents[0] == card.LichSyntaxHelp:
+		answer.Narration = sentences("Nothing was decided.", command.Parse(in.Text).Why)
+		answer.Cards = append(waiting, syntax(in.Text))
+	case in.Intents[0] == card.ConversationalAssent:
+		answer.Narration = "Nothing was approved and nothing ran: agreeing in conversation is never authority."
+		if answer.Cards = waiting; waiting == nil { // it has the same commands, with real ids
+			answer.Cards = []card.Card{syntax("")}
+		}
+	case in.Query.Act == card.Greet:
+		answer.Narration, answer.Cards = greeting(in.Text), []card.Card{whatToAsk(nil)}
+	default:
+		answer.Narration, answer.Cards = "I could not tell what that asks for, so nothing was done.", []card.Card{whatToAsk(in.Suggestions)}
+	}
+	answer.Cards = append(answer.Cards, authority(""))
+	return answer, true
+}
+
+func greeting(text string) string {
+	text = strings.ToLower(text)
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	switch {
+	case has("thank", "thx", "cheers"):
+		return "You are welcome."
+	case has("bye", "night", "see you"):
+		return "Goodbye."
+	}
+	return "Hello. Ask me what happened, what is waiting or what can be done here."
+}
+
+// stillWaiting gives the exact commands for the first few things that the
+// viewer could decide or run, to someone who has just tried in other words.
+func stillWaiting(w *Work) []card.Card {
+	if len(w.Open) == 0 {
+		return nil
+	}
+	sections := make([]card.Section, len(w.Open))
+	for i, j := range w.Open {
+		sections[i] = card.Section{Title: j.Summary, Rows: []card.Row{
+			{Label: "To approve", Value: command.ApproveText(j.Review)},
+			{Label: "To decline", Value: command.DeclineText(j.Review)},
+		}}
+		if j.State == card.Approved {
+			sections[i].Rows = []card.Row{{Label: "Approved; to run it", Value: command.RunText(j.ID)}}
+		}
+	}
+	summary := ""
+	if w.open() > len(w.Open) {
+		summary = `There are more: ask "` + route.Question(card.PendingApprovals) + `"`
+	}
+	return []card.Card{card.NewReport(card.KindHelp, "Still waiting for you", summary, sections...)}
 }
 
 // syntax shows the exact commands. They are rows and never Suggestions, so no
@@ -82,7 +136,7 @@ func whatToAsk(likely []string) *card.Report {
 		rows[i].Value = question
 	}
 	help := card.NewReport(card.KindHelp, "What to ask",
-		"Ancient answers questions about itself and what it observes, and acts on the phrases of registered capabilities.",
+		"Ancient answers questions about what was done, its rules and what it observes, and takes requests for its registered capabilities.",
 		card.Section{Title: title, Rows: rows})
 	help.Suggestions = likely
 	return help

@@ -13,6 +13,17 @@ type Inquiry struct {
 	Topic   string        `json:"topic,omitempty"`
 	Now     int64         `json:"now"`
 	Viewer  card.Viewer   `json:"viewer"`
+	// Query, if it has a domain, is answered in place of the main intent's report.
+	// ReadBy names the language model that filled it in, if one did.
+	Query  card.Query `json:"query"`
+	ReadBy string     `json:"read_by,omitempty"`
+	// Text and Suggestions are given only for a message that gets help.
+	Text        string   `json:"text,omitempty"`
+	Suggestions []string `json:"suggestions,omitempty"`
+
+	History  Findings `json:"history"`
+	Rulebook Rulebook `json:"rulebook"`
+	Sighting Sighting `json:"sighting"`
 
 	Host     Host     `json:"host"`
 	Work     Work     `json:"work"`
@@ -37,6 +48,8 @@ type Answer struct {
 	Subject  string `json:"subject"`
 	Next     string `json:"next"`
 	Workflow string `json:"workflow"`
+	// Action is the one action that the answer is about, if there is one.
+	Action string `json:"action,omitempty"`
 }
 
 // Host describes the running process and its posture.
@@ -72,9 +85,12 @@ type Work struct {
 	Expiring  []Job      `json:"expiring,omitempty"`
 	Stranded  []Job      `json:"stranded,omitempty"`
 	Conflicts []Conflict `json:"conflicts,omitempty"`
+	// Failures are the latest of the Failed recent actions that no later success has mended.
+	Failures []Event `json:"failures,omitempty"`
+	Failed   int     `json:"failed,omitempty"`
 }
 
-// Job is one action. Summary, Detail and Review are empty for an observer.
+// Job is one action. Requester, Summary, Detail and Review are empty for an observer.
 type Job struct {
 	ID         string       `json:"id"`
 	Capability string       `json:"capability"`
@@ -112,6 +128,9 @@ type Registry struct {
 	Ungated      []string `json:"ungated,omitempty"`
 	UngatedCount int      `json:"ungated_count,omitempty"`
 	Adapters     []string `json:"adapters,omitempty"`
+	// Broken are a few of the unavailable ones that were set up; NotSetUp names the others.
+	Broken   []card.Capability `json:"broken,omitempty"`
+	NotSetUp []string          `json:"not_set_up,omitempty"`
 	// Capabilities is the first of them by name, without schemas.
 	Capabilities []card.Capability `json:"capabilities,omitempty"`
 	Observations []card.Subject    `json:"observations,omitempty"`
@@ -177,10 +196,15 @@ type Principal struct {
 	Name  string    `json:"name"`
 	Role  card.Role `json:"role"`
 	Owner string    `json:"owner"`
+	// Devices are the names of its tokens. Capabilities limit them, unless there are none.
+	Devices      []string `json:"devices,omitempty"`
+	Capabilities []string `json:"capabilities,omitempty"`
 }
 
 // Focus is all that is remembered of a conversation: five bounded fields.
 type Focus struct {
+	// Query and Subject are the first: what the last message was about, never its words.
+	Query    card.Query  `json:"query"`
 	Subject  string      `json:"subject,omitempty"`
 	Intent   card.Intent `json:"intent,omitempty"`
 	Decision string      `json:"decision,omitempty"`
@@ -190,8 +214,12 @@ type Focus struct {
 
 // Reading is what one registered observation returned, or why it did not.
 type Reading struct {
-	Name    string     `json:"name"`
-	Source  string     `json:"source"`
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	// About is the observation's description, where its Summary is raw output
+	// that needs one. For holds the values that it was read for.
+	About   string     `json:"about,omitempty"`
+	For     string     `json:"for,omitempty"`
 	Summary string     `json:"summary,omitempty"`
 	Rows    []card.Row `json:"rows,omitempty"`
 	Problem string     `json:"problem,omitempty"`

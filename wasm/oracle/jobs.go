@@ -71,6 +71,8 @@ func (in *Inquiry) lapses(j *Job) string {
 // origin says who asked and where, unless that is the viewer, here.
 func (in *Inquiry) origin(j *Job) string {
 	switch {
+	case j.Requester == "":
+		return ""
 	case j.Channel != in.Viewer.Channel:
 		return "Asked by " + j.Requester + " in channel " + j.Channel + "."
 	case j.Requester != in.Viewer.Principal:
@@ -97,27 +99,27 @@ func (in *Inquiry) jobRow(j *Job) card.Row {
 			stands = "At step " + strconv.Itoa(min(j.StepsDone+1, j.Steps)) + " of " + strconv.Itoa(j.Steps) + "."
 		}
 	default:
-		stands, tone = ending(j)
+		stands, tone = ending(j.State, j.Outcome)
 		stands += " " + in.ago(j.UpdatedAt) + "."
 	}
 	return card.Row{Label: j.ID, Value: sentences(j.what(), stands, sentence(j.Detail), in.origin(j), lapses), Tone: tone}
 }
 
-func ending(j *Job) (string, card.Tone) {
+func ending(state card.State, outcome card.Outcome) (string, card.Tone) {
 	switch {
-	case j.Outcome == card.OutcomeUnknown:
+	case outcome == card.OutcomeUnknown:
 		return "Ended with an unknown outcome", card.Bad
-	case j.Outcome == card.OutcomeCancelled:
+	case outcome == card.OutcomeCancelled:
 		return "Cancelled", ""
-	case j.State == card.Completed && j.Outcome == card.OutcomeObserved:
+	case state == card.Completed && outcome == card.OutcomeObserved:
 		return "Done and observed", card.Good
-	case j.State == card.Completed:
+	case state == card.Completed:
 		return "Reported done by the tool", card.Good
-	case j.State == card.Declined:
+	case state == card.Declined:
 		return "Declined", ""
-	case j.State == card.Expired:
+	case state == card.Expired:
 		return "Expired", ""
-	case j.State == card.StateUnavailable:
+	case state == card.StateUnavailable:
 		return "Could not run", card.Warning
 	}
 	return "Failed", card.Bad

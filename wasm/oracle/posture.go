@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -11,10 +10,18 @@ const maxLately = 3
 
 // posture says where things stand, what needs the operator and what changed.
 func posture(in *Inquiry) part {
-	found := slices.Concat(breaches(in), hazards(in), outages(in))
-	verdict := "All is well."
+	found := faults(in)
+	lead, action := verdict(in, found)+" "+waitingWork(in), ""
 	if len(found) > 0 {
-		verdict = count(len(found), "thing needs attention.", "things need attention.")
+		action = found[0].action
+	}
+	if waiting := in.Query.Standing == card.Waiting; waiting && in.Work.Awaiting+in.Work.Approved > 0 {
+		lead, action = sentences(waitingWork(in), alarm(found)), ""
+	} else if waiting && in.Work.Problem == "" {
+		lead = sentences("Nothing is waiting for a decision or to be run.", alarm(found))
+	}
+	if action == "" {
+		action = in.Work.only()
 	}
 	next := leads(found, afterWork(in, card.CapabilityInspection, card.WorkflowStateAnalysis)...)
 	if len(found) == 0 && in.Work.Approved+in.Work.Executing > 0 {
@@ -22,7 +29,8 @@ func posture(in *Inquiry) part {
 	}
 	return part{
 		subject: "operational posture",
-		lead:    verdict + " " + workSummary(in),
+		lead:    lead,
+		action:  action,
 		next:    next,
 		cards: one(card.KindReadiness, "Operational posture",
 			card.Section{Title: "Needs attention", Rows: findingRows(found)},
@@ -43,8 +51,11 @@ func hostRow(in *Inquiry) card.Row {
 
 func registryRow(r *Registry) card.Row {
 	value := strconv.Itoa(r.Gated+r.Auto-r.Unavailable) + " ready"
-	if r.Unavailable > 0 {
-		value += ", " + strconv.Itoa(r.Unavailable) + " unavailable"
+	if broken := r.Unavailable - len(r.NotSetUp); broken > 0 {
+		value += ", " + strconv.Itoa(broken) + " unavailable"
+	}
+	if len(r.NotSetUp) > 0 {
+		value += ". Not set up: " + series(r.NotSetUp)
 	}
 	return card.Row{Label: "Capabilities", Value: value + "."}
 }

@@ -16,28 +16,25 @@ type part struct {
 	cards []card.Card
 	// next are the reports worth reading afterwards, the best first.
 	next []card.Intent
+	// action is the id of the one action that the lead is about.
+	action string
 }
 
 const maxSuggestions = 3
 
-// Report answers an inquiry: narration that leads with the answer and ends with
-// the next safe question, the cards of each part, and the authority card.
+// Report answers an inquiry: narration that opens with the answer, the cards of
+// each part, and the authority card. A general report ends with the next safe question.
 func Report(in *Inquiry) Answer {
-	parts := make([]part, 0, 4)
-	for i, intent := range in.Intents {
-		if !slices.Contains(in.Intents[:i], intent) {
-			if p := partFor(in, intent, i == 0); p.lead != "" {
-				parts = append(parts, p)
-			}
-		}
+	if in.History.Listing {
+		return listing(in)
 	}
-	if len(in.Readings) > 0 {
-		parts = append(parts, observations(in.Readings))
+	if in.Topic == TopicWaiting {
+		return waiting(in)
 	}
-	if len(parts) == 0 {
-		parts = append(parts, posture(in))
+	if answer, ok := help(in); ok {
+		return answer
 	}
-
+	parts := in.parts()
 	suggestions := suggest(parts, in.Intents)
 	cards := make([]card.Card, 0, len(parts)+2)
 	var narration strings.Builder
@@ -50,19 +47,57 @@ func Report(in *Inquiry) Answer {
 		}
 		cards = append(cards, p.cards...)
 	}
-	narration.WriteString(`Next: "`)
-	narration.WriteString(suggestions[0])
-	narration.WriteByte('"')
+	if in.Query.Domain == "" {
+		narration.WriteString(`Next: "` + suggestions[0] + `"`)
+	} else {
+		cards = append(cards, understood(in))
+	}
 	cards = append(cards, authority(in.Viewer.Role))
 	card.Find[*card.Report](cards).Suggestions = suggestions
 
+	var workflow string
+	if in.Query.Domain == "" || in.Query.Domain == card.Health {
+		workflow = workSummary(in)
+	}
 	return Answer{
-		Narration: card.VisibleLine(narration.String()),
+		Narration: card.VisibleLine(strings.TrimSpace(narration.String())),
 		Cards:     cards,
 		Subject:   parts[0].subject,
 		Next:      suggestions[0],
-		Workflow:  workSummary(in),
+		Workflow:  workflow,
+		Action:    parts[0].action,
 	}
+}
+
+// parts answers the query, then each report that was asked for beside it.
+func (in *Inquiry) parts() []part {
+	parts := make([]part, 0, 4)
+	switch in.Query.Domain {
+	case card.History:
+		parts = append(parts, history(in))
+	case card.Rules:
+		parts = append(parts, rules(in))
+	case card.Health:
+		parts = append(parts, posture(in))
+	case card.Present:
+		if len(in.Readings) == 0 || in.Sighting.Searched {
+			parts = append(parts, present(in))
+		}
+	}
+	for i, intent := range in.Intents {
+		if !slices.Contains(in.Intents[:i], intent) {
+			if p := partFor(in, intent, i == 0); p.lead != "" {
+				parts = append(parts, p)
+			}
+		}
+	}
+	if len(in.Readings) > 0 {
+		parts = append(parts, observations(in))
+	}
+	if len(parts) == 0 {
+		parts = append(parts, posture(in))
+	}
+	return parts
 }
 
 // partFor returns no lead for an intent that is not a question. A topic narrows
@@ -139,6 +174,7 @@ func pendingCount(in *Inquiry) part {
 		p.lead = count(in.Work.Awaiting, "review is waiting.", "reviews are waiting.")
 		p.next = []card.Intent{card.PendingApprovals}
 	}
+	p.lead = sentences(p.lead, unrun(&in.Work))
 	return p
 }
 

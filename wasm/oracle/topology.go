@@ -22,15 +22,17 @@ var layers = [...]struct{ name, label string }{
 func topology(in *Inquiry) part {
 	nodes := components(in)
 	var down []string
-	var problems []card.Row
 	for i := range nodes {
 		n := &nodes[i]
 		if n.Problem != "" {
 			down = append(down, n.Name)
-			problems = append(problems, card.Row{Label: n.Name, Value: n.Problem, Tone: card.Bad})
 		}
 	}
+	found := faults(in)
 	lead := "All " + strconv.Itoa(len(nodes)) + " components are ready."
+	if len(found) > 0 {
+		lead = alarm(found) + " The " + strconv.Itoa(len(nodes)) + " components themselves are up."
+	}
 	if len(down) > 0 {
 		lead = strconv.Itoa(len(down)) + " of " + strconv.Itoa(len(nodes)) + " components " +
 			agree(len(down), "is", "are") + " not ready: " + some(down[:min(len(down), 5)], len(down)) + "."
@@ -40,8 +42,8 @@ func topology(in *Inquiry) part {
 		"A question stops at the core. An action passes Rubick, Lich if it is gated, and Meepo before an adapter runs it; Zeus records each step.",
 		card.Section{Rows: layerRows(nodes)})
 	drawing.Nodes = nodes
-	readiness := card.NewReport(card.KindReadiness, "Readiness", "",
-		card.Section{Title: "Not ready", Rows: problems},
+	readiness := card.NewReport(card.KindReadiness, "Readiness", verdict(in, found),
+		card.Section{Title: "Needs attention", Rows: findingRows(found)},
 		card.Section{Title: "Now", Rows: []card.Row{
 			hostRow(in), {Label: "Version", Value: in.Host.Version}, listenerRow(&in.Host),
 			registryRow(&in.Registry), evidenceRow(&in.Log),

@@ -62,7 +62,10 @@ func some(names []string, total int) string {
 
 // sentence clips words from elsewhere and ends them with a full stop.
 func sentence(s string) string {
-	s = card.Clip(strings.TrimSpace(s), maxDetail)
+	return withStop(card.Clip(strings.Join(strings.Fields(s), " "), maxDetail))
+}
+
+func withStop(s string) string {
 	if s == "" || strings.ContainsAny(s[len(s)-1:], ".!?") || strings.HasSuffix(s, "…") {
 		return s
 	}

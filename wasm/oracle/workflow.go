@@ -12,8 +12,10 @@ func workflows(in *Inquiry) part {
 	if w.Problem != "" {
 		return unreadable(in, card.KindWorkflow, "Workflows", "workflows")
 	}
-	lead := workSummary(in)
-	if w.Awaiting+w.Approved+len(w.Stranded) == 0 {
+	lead, failed := workSummary(in), failures(in)
+	if len(failed) > 0 {
+		lead += " " + count(w.Failed, "action failed and has", "actions failed and have") + " not succeeded since. " + failed[0].fault
+	} else if w.Awaiting+w.Approved+len(w.Stranded)+len(w.Unknown) == 0 {
 		lead = "Nothing is blocked. " + lead
 	}
 	if n := len(w.Stranded); n > 0 {
@@ -34,6 +36,7 @@ func workflows(in *Inquiry) part {
 	}
 	report := card.NewReport(card.KindWorkflow, "Workflows", emptyWorkNote(w),
 		card.Section{Title: "Outcome unknown", Rows: in.jobRows(w.Unknown, "")},
+		card.Section{Title: "Failed", Rows: findingRows(failed)},
 		card.Section{Title: "Blocked on a capability or provider", Rows: in.jobRows(w.Stranded, "")},
 		card.Section{Title: "Blocked on a decision", Rows: open(card.AwaitingLich, w.Awaiting)},
 		card.Section{Title: "Approved", Rows: open(card.Approved, w.Approved)},

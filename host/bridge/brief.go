@@ -1,4 +1,4 @@
-package inquiry
+package bridge
 
 import (
 	"github.com/ancientos/ancient/host/action"
@@ -27,7 +27,9 @@ func newBrief(a *action.Action) *brief {
 	if a.State == card.Completed {
 		b.StepsDone = b.Steps
 	} else if a.Step < b.Steps {
-		b.Summary = a.Plan.Steps[a.Step].Summary
+		if a.State == card.Executing {
+			b.Summary = a.Plan.Steps[a.Step].Label()
+		}
 		for _, step := range a.Plan.Steps[a.Step:] {
 			b.remaining = append(b.remaining, step.Capability)
 		}

@@ -1,4 +1,4 @@
-package inquiry
+package bridge
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/wasm/card"
@@ -14,51 +15,76 @@ import (
 )
 
 const (
-	maxJobs = 5
+	maxJobs, maxShown = 5, 3
 	// maxUnderway is how many approved and running jobs are checked for a provider that is down.
 	maxUnderway  = 200
 	expiringSoon = time.Hour
 )
 
-// view is the work and the registry as one token sees them. It is used again
-// only while nothing that it was computed from has changed.
+// view is a survey as one token sees it. It is used again only while nothing
+// that it was computed from has changed.
 type view struct {
+	inquiry.Survey
 	version     int64
 	health      *rubick.Health
 	from, until action.Time
-
-	work      oracle.Work
-	recovered []oracle.Job
-	registry  oracle.Registry
 }
 
-func (d *Desk) view(token *access.Token, snapshot *rubick.Snapshot, now action.Time) *view {
-	health, version := snapshot.Health(), d.Actions.Version()
-	err := d.Actions.Check()
-	last, _ := d.views.Get(token.ID)
+// Survey returns the open work and the readiness of the registry.
+func (b *Bridge) Survey(asker *inquiry.Asker) *inquiry.Survey {
+	actions, snapshot := b.parts.Ledger, b.parts.Registry.Snapshot()
+	health, version, now, err := snapshot.Health(), actions.Version(), actions.Now(), actions.Check()
+	last, _ := b.views.Get(asker.Token)
 	if last != nil && err == nil && last.version == version && last.health == health && last.from <= now && now < last.until {
-		return last
+		return &last.Survey
 	}
 	v := &view{version: version, health: health, from: now, until: now.Add(time.Second)}
-	if last != nil && last.health == health {
-		v.registry = last.registry
-	} else {
-		v.registry = summarise(token, health)
-	}
+	v.Providers, v.Rules = health.Providers, health.Rules
 	if err == nil {
-		s := survey{Desk: d, view: v, token: token, snapshot: snapshot, now: now}
+		s := b.newSurvey(asker)
+		s.view, s.snapshot = v, snapshot
 		err = s.run()
 	}
 	if err != nil {
-		v.work, v.recovered, v.until = oracle.Work{Problem: err.Error()}, nil, 0
+		v.Work, v.Recovered, v.until = oracle.Work{Problem: err.Error()}, nil, 0
 	}
-	d.views.Add(token.ID, v)
-	return v
+	b.views.Add(asker.Token, v)
+	return &v.Survey
+}
+
+// Open holds the first few actions that wait for a decision or to be run.
+func (b *Bridge) Open(asker *inquiry.Asker) (work oracle.Work) {
+	s := b.newSurvey(asker)
+	if s.actions.Check() != nil {
+		return work
+	}
+	var awaiting, approved []*ledger.Row
+	awaiting, work.Awaiting = s.inState(card.AwaitingLich, maxShown)
+	approved, work.Approved = s.inState(card.Approved, maxShown)
+	work.Open = slices.Concat(s.jobs(approved), s.jobs(awaiting))
+	return work
+}
+
+// Decidable holds the first few actions that an operator could decide or run in this channel.
+func (b *Bridge) Decidable(asker *inquiry.Asker) oracle.Work {
+	s := b.newSurvey(asker)
+	if asker.Role != card.Operator || s.actions.Check() != nil {
+		return oracle.Work{}
+	}
+	rows, total, _ := s.actions.Page(func(lane ledger.Lane) bool {
+		return lane.State != card.Executing && lane.Owner == asker.Principal && lane.Channel == asker.Channel
+	}, s.now, ledger.Position{}, maxShown)
+	return oracle.Work{Open: s.jobs(rows), Awaiting: total}
+}
+
+func (b *Bridge) newSurvey(asker *inquiry.Asker) *survey {
+	return &survey{Bridge: b, actions: b.parts.Ledger, token: callerOf(asker).Token, now: b.parts.Ledger.Now()}
 }
 
 // survey computes a view's work.
 type survey struct {
-	*Desk
+	*Bridge
+	actions  *ledger.Ledger
 	view     *view
 	token    *access.Token
 	snapshot *rubick.Snapshot
@@ -71,12 +97,12 @@ func (s *survey) sees(lane ledger.Lane) bool {
 }
 
 func (s *survey) inState(state card.State, limit int) (rows []*ledger.Row, total int) {
-	rows, total, _ = s.Actions.Page(func(lane ledger.Lane) bool { return lane.State == state && s.sees(lane) }, s.now, ledger.Position{}, limit)
+	rows, total, _ = s.actions.Page(func(lane ledger.Lane) bool { return lane.State == state && s.sees(lane) }, s.now, ledger.Position{}, limit)
 	return rows, total
 }
 
 func (s *survey) run() error {
-	work := &s.view.work
+	work := &s.view.Work
 	var awaiting, approved, executing []*ledger.Row
 	awaiting, work.Awaiting = s.inState(card.AwaitingLich, maxJobs)
 	approved, work.Approved = s.inState(card.Approved, maxUnderway)
@@ -84,36 +110,29 @@ func (s *survey) run() error {
 	work.Open = slices.Concat(s.jobs(awaiting), s.jobs(approved), s.jobs(executing))
 	work.Stranded = s.stranded(slices.Concat(approved, executing))
 
-	expiring := s.Actions.Expiring(s.sees, s.now, maxJobs)
+	expiring := s.actions.Expiring(s.sees, s.now, maxJobs)
 	if len(expiring) > 0 {
 		s.view.until = min(s.view.until, expiring[0].Expires)
 	}
 	work.Expiring = s.jobs(slices.DeleteFunc(expiring, func(row *ledger.Row) bool { return row.Expires.Sub(s.now) >= expiringSoon }))
 
-	ended, unknown := s.Actions.Ended(s.sees)
+	ended, unknown := s.actions.Ended(s.sees)
 	work.Recent = s.jobs(ended)
 	work.Unknown = s.jobs(slices.DeleteFunc(unknown, func(row *ledger.Row) bool { return s.now.Sub(row.Updated) > ledger.UnknownFor }))
 
-	for _, conflict := range s.Actions.Conflicts(s.sees, maxJobs) {
+	for _, conflict := range s.actions.Conflicts(s.sees, maxJobs) {
 		if s.token.Role == card.Observer {
 			conflict.Target = ""
 		}
 		work.Conflicts = append(work.Conflicts, oracle.Conflict{Target: card.Clip(conflict.Target, 160), Count: conflict.Count, Actions: conflict.Actions})
 	}
-	for _, id := range s.Interrupted() {
-		a, err := s.Actions.Get(id)
-		if s.err = cmp.Or(s.err, err); err == nil && s.token.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel) {
-			s.view.recovered = few(s.view.recovered, s.job(newBrief(a)))
+	for _, id := range s.parts.Interrupted() {
+		a, err := s.actions.Get(id)
+		if s.err = cmp.Or(s.err, err); err == nil && len(s.view.Recovered) < maxJobs && s.token.Sees(a.Plan.Owner, a.Plan.Requester, a.Plan.Channel) {
+			s.view.Recovered = append(s.view.Recovered, s.job(newBrief(a)))
 		}
 	}
 	return s.err
-}
-
-func few[T any](list []T, item T) []T {
-	if len(list) < maxJobs {
-		return append(list, item)
-	}
-	return list
 }
 
 // brief returns nil if the action cannot be read, which fails the survey.
@@ -121,7 +140,7 @@ func (s *survey) brief(row *ledger.Row) *brief {
 	if known, ok := s.briefs.Get(row.Record); ok {
 		return known
 	}
-	a, err := s.Actions.Get(row.ID)
+	a, err := s.actions.Get(row.ID)
 	if err != nil {
 		s.err = err
 		return nil
@@ -144,9 +163,9 @@ func (s *survey) jobs(rows []*ledger.Row) (jobs []oracle.Job) {
 func (s *survey) job(b *brief) oracle.Job {
 	job := b.Job
 	if s.token.Role == card.Observer {
-		job.Summary, job.Detail, job.Review = "", "", ""
+		job.Requester, job.Summary, job.Detail, job.Review = "", "", "", ""
 	} else if job.State == card.Executing {
-		job.Detail = card.Clip(cmp.Or(s.Actions.Progress(job.ID).Text, job.Detail), maxDetail)
+		job.Detail = card.Clip(cmp.Or(s.actions.Progress(job.ID).Text, job.Detail), maxDetail)
 	}
 	return job
 }

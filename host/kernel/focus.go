@@ -1,0 +1,33 @@
+package kernel
+
+import (
+	"github.com/ancientos/ancient/host/bridge"
+	"github.com/ancientos/ancient/host/history"
+	"github.com/ancientos/ancient/host/inquiry"
+	"github.com/ancientos/ancient/wasm/card"
+)
+
+func (s *Session) asker() *inquiry.Asker { return bridge.Asker(s.caller, s.zone) }
+
+// focus is what "it" and "that" refer to, for this principal in this channel.
+func (s *Session) focus() card.Query { return s.k.desk.Focus(s.Viewer()) }
+
+func (s *Session) setFocus(query card.Query) { s.k.desk.SetFocus(s.Viewer(), s.k.redacted(query)) }
+
+// redacted is a query without a secret that was pasted by mistake, which the
+// answer and the focus would otherwise repeat.
+func (k *Kernel) redacted(query card.Query) card.Query {
+	secrets := k.registry.Snapshot().Secrets
+	for _, text := range [...]*string{&query.Target, &query.Verb, &query.Requester} {
+		if *text != "" {
+			*text = secrets.RedactDistinctive(*text)
+		}
+	}
+	return query
+}
+
+// latestChange returns the last completed change to target, or to anything if that is empty.
+func (s *Session) latestChange(target string) (history.Row, bool) {
+	row, found, err := s.k.desk.LatestChange(s.asker(), target)
+	return row, found && err == nil
+}
