@@ -2,7 +2,7 @@
 CORE_TOOLCHAIN = go1.26.8
 LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
-.PHONY: run build test lint tools soak bench eval demo edge plugins dist core model generate
+.PHONY: run build test lint tools soak interop bench eval demo edge plugins dist core model generate
 
 run: build ## Start Ancient
 	bin/ancient serve
@@ -29,6 +29,10 @@ soak: ## The long runs of the fault tests
 	ANCIENT_SOAK=1 go test -timeout 6h -v ./host/faults
 	go run ./build/mutate
 	go test ./host/plugin -run MemoryIsLevel -v -soak 20
+
+interop: ## Run the real agents, services and browsers against Ancient, on loopback
+	sh build/tools.sh build/interop
+	go test -tags interop -timeout 30m ./build/interop
 
 bench: ## Measure Ancient beside its peers
 	go run ./build/bench

@@ -155,6 +155,7 @@ func TestThereIsAlwaysRoomForAnOperator(t *testing.T) {
 	first := signIn(t, url, noisy)
 	signIn(t, url, noisy)
 	refused(noisy, "this token")
+	refused(noisy+" ", "this token")
 	signIn(t, url, other)
 	refused(other, "kept for operators")
 	signIn(t, url, h.Token)

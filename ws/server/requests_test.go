@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
@@ -28,6 +29,25 @@ func TestTheWelcomeSaysWhoAndWhere(t *testing.T) {
 	listening := expect[*protocol.Welcome](greet(t, h.URL, protocol.Request{Token: token}))
 	if listening.Channel != "main" || listening.Seq == 0 || listening.Seq != quiet.Seq {
 		t.Errorf("with events %+v; without, %+v", listening, quiet)
+	}
+}
+
+func TestAHelloWithAnUnknownTimeZoneIsRefusedByName(t *testing.T) {
+	h := start(t, "")
+	expect[*protocol.Welcome](greet(t, h.URL, protocol.Request{Token: h.Token, TimeZone: "Asia/Tokyo"}))
+	greet(t, h.URL, protocol.Request{Token: h.Token, TimeZone: "Mars/Olympus"}).expectError("", kernel.CodeMalformed, "Mars/Olympus")
+}
+
+func TestADecisionThatArrivesLateDecidesNothing(t *testing.T) {
+	h := start(t, "")
+	p := greet(t, h.URL, protocol.Request{Token: h.Token, NoEvents: true})
+	now := expect[*protocol.Welcome](p).Now
+	decision := protocol.Request{Type: protocol.TypeDecide, ID: "d", Binding: p.openReview("desk").ApproveBinding, Run: true, NotAfter: new(now - 1)}
+	p.send(decision)
+	p.expectError("d", protocol.CodeTooLate, "nothing was done")
+	decision.NotAfter = new(now + time.Hour.Milliseconds())
+	if a := card.Find[*card.Action](p.request(decision)); a == nil || a.State == card.AwaitingLich || a.State == card.Approved {
+		t.Fatalf("got %+v", a)
 	}
 }
 
