@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"math"
 	"runtime/debug"
 	"time"
 
@@ -41,6 +42,8 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 		return c.session.Devices()
 	case protocol.TypeRevoke:
 		return c.session.Revoke(r.Name)
+	case protocol.TypeHistory:
+		return c.session.History(c.life, historyFilter(r), r.Cursor)
 	case protocol.TypeUndo:
 		return c.session.Undo(c.life, r.Action)
 	case protocol.TypeOpenDraft:
@@ -78,4 +81,15 @@ func invocation(r *protocol.Request) kernel.Invocation {
 		i.Steps = append(i.Steps, kernel.Step{Capability: step.Capability, Params: step.Params})
 	}
 	return i
+}
+
+func historyFilter(r *protocol.Request) card.HistoryFilter {
+	filter := card.HistoryFilter{
+		Text: r.Search, Target: r.Target, Capability: r.Capability, Requester: r.Requester, Decider: r.Decider,
+		Outcome: r.Outcome, Since: r.From, Until: r.Until, Changes: r.Changes,
+	}
+	if r.Limit != nil {
+		filter.Limit = int(min(*r.Limit, math.MaxInt32))
+	}
+	return filter
 }
