@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// followEvery bounds how many actions a search has to index first.
+	// followEvery is how often the index catches up by itself. It leaves the CPU
+	// to a burst of more than burst records in that time, unless it is searched.
 	followEvery = time.Second
+	burst       = 1000
 	// Building is logged for a log of more than noticeableSize records.
 	noticeableSize = 100_000
 )
@@ -49,10 +51,13 @@ func (x *Index) Follow() {
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
 	for {
+		before := x.Ledger.Size()
 		select {
 		case <-x.ctx.Done():
 			return
 		case <-ticker.C:
+		}
+		if x.Ledger.Size()-before <= burst {
 			_ = x.read(func() {}) // the next search reports a failure
 		}
 	}
@@ -102,7 +107,7 @@ func (x *Index) catchUp(size int64) error {
 
 // changed leaves out the steps of a running plan, which alter nothing that is indexed.
 func (t *tables) changed(row *ledger.Row) bool {
-	n, known := t.byID[row.ID]
+	n, known := t.byID[parseID(row.ID)]
 	stillRunning := known && row.State == card.Executing && t.with(key{byState, string(card.Executing)}).Contains(n)
 	return !known || t.entries[n].record < row.Record && !stillRunning
 }

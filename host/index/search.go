@@ -53,14 +53,14 @@ func (x *Index) Find(filter history.Filter, cursor string, limit int) (page hist
 			page.Cursor = strconv.FormatInt(found[len(found)-1].record, 36)
 		}
 		for _, e := range found {
-			undoneBy = append(undoneBy, x.undoneBy[e.id])
+			undoneBy = append(undoneBy, x.undoneBy[e.id.String()])
 		}
 	})
 	if err != nil {
 		return history.Page{}, err
 	}
 	for i, e := range found {
-		row, err := x.row(e.id, filter)
+		row, err := x.row(e.id.String(), filter)
 		if err != nil {
 			return history.Page{}, err
 		}
@@ -120,7 +120,7 @@ func (x *Index) Open(filter history.Filter) (ids map[string]bool, err error) {
 	err = x.search(func() {
 		open := anyOf(x.tables, byState, card.AwaitingLich, card.Approved, card.Executing)
 		for n := range roaring.Values(roaring.And(x.match(filter), open)) {
-			ids[x.entries[n].id] = true
+			ids[x.entries[n].id.String()] = true
 		}
 	})
 	return ids, err
@@ -153,6 +153,9 @@ func (x *Index) match(f history.Filter) *roaring.Bitmap {
 
 	// Starting from the smallest, a narrow search never touches the large bitmaps whole.
 	slices.SortFunc(all, func(a, b *roaring.Bitmap) int { return cmp.Compare(a.GetCardinality(), b.GetCardinality()) })
+	for len(all) > 1 && all[len(all)-1].GetCardinality() == uint64(len(x.entries)) {
+		all = all[:len(all)-1] // it has every entry, as a home's one owner does
+	}
 	matches := roaring.FastAnd(all...)
 	if f.Reads {
 		matches.AndNot(x.with(key{field: isChange}))
@@ -172,7 +175,7 @@ func anyOf[V ~string](t *tables, by field, values ...V) *roaring.Bitmap {
 }
 
 func (t *tables) withID(id string) *roaring.Bitmap {
-	if n, known := t.byID[id]; known {
+	if n, known := t.byID[parseID(id)]; known {
 		return roaring.BitmapOf(n)
 	}
 	return roaring.New()

@@ -2,6 +2,8 @@ package index
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -37,10 +39,25 @@ type key struct {
 // entry is one state of an action. Entries are numbered in the log's order, and
 // an action that changes gets a new one, so bitmaps only grow at their ends.
 type entry struct {
-	id      string
+	id      id
 	record  int64
 	updated int64
 }
+
+// id is an action's id as a number, which takes a quarter of the memory.
+type id uint64
+
+// parseID returns zero for anything but an action's id.
+func parseID(text string) id {
+	digits, ok := strings.CutPrefix(text, action.Prefix)
+	n, err := strconv.ParseUint("1"+digits, 16, 64) // the 1 keeps leading zeros
+	if !ok || err != nil {
+		return 0
+	}
+	return id(n)
+}
+
+func (i id) String() string { return action.Prefix + strconv.FormatUint(uint64(i), 16)[1:] }
 
 type group struct {
 	capability, requester string
@@ -56,7 +73,7 @@ type tables struct {
 	// one after the clock was set back.
 	runs []int
 	// byID and current hold each action's latest entry.
-	byID    map[string]uint32
+	byID    map[id]uint32
 	current *roaring.Bitmap
 
 	fields map[key]*roaring.Bitmap
@@ -73,9 +90,9 @@ type tables struct {
 
 func newTables() *tables {
 	return &tables{
-		byID: map[string]uint32{}, current: roaring.New(),
+		byID: map[id]uint32{}, current: roaring.New(),
 		fields: map[key]*roaring.Bitmap{}, groups: map[group]*roaring.Bitmap{},
-		vocabulary: vocabulary{words: map[string]*word{}, byStart: map[string][]*word{}},
+		vocabulary: vocabulary{byStart: map[string]map[string]word{}},
 		unmended:   roaring.New(), failed: map[string][]uint32{}, undoneBy: map[string]string{}, prunedUntil: map[string]int64{},
 	}
 }
@@ -130,7 +147,7 @@ func (t *tables) add(o *ledger.Outline) {
 			t.addText(n, review.Reason)
 		}
 	}
-	if undone, known := t.byID[o.Plan.Undoes]; known && o.State == card.Completed {
+	if undone, known := t.byID[parseID(o.Plan.Undoes)]; known && o.State == card.Completed {
 		t.undoneBy[o.Plan.Undoes] = o.ID
 		mark(t.fields, key{field: isUndone}, undone)
 	}
@@ -148,11 +165,11 @@ func (t *tables) append(row *ledger.Row) (n uint32) {
 	if int(n) > t.runs[len(t.runs)-1] {
 		updated = max(updated, t.entries[n-1].updated)
 	}
-	t.entries = append(t.entries, entry{row.ID, row.Record, updated})
-	if earlier, known := t.byID[row.ID]; known {
+	t.entries = append(t.entries, entry{parseID(row.ID), row.Record, updated})
+	if earlier, known := t.byID[t.entries[n].id]; known {
 		t.current.Remove(earlier)
 	}
-	t.byID[row.ID] = n
+	t.byID[t.entries[n].id] = n
 	t.current.Add(n)
 	return n
 }
@@ -165,8 +182,11 @@ const longestText = 2000
 
 func (t *tables) addText(n uint32, texts ...string) {
 	for _, text := range texts {
+		if text == "" {
+			continue
+		}
 		for _, term := range history.IndexTerms(card.Clip(text, longestText)) {
-			t.vocabulary.add(term).other.add(n)
+			t.addWord(term, n, false)
 		}
 	}
 }
@@ -182,7 +202,7 @@ func (t *tables) addStep(n uint32, o *ledger.Outline, i int) {
 	}
 	t.addText(n, step.Summary)
 	for _, term := range names(step) {
-		t.vocabulary.add(term).name.add(n)
+		t.addWord(term, n, true)
 	}
 	done := o.State == card.Completed || o.Latest != nil && i < o.Latest.Step
 	switch {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/store"
@@ -25,19 +28,31 @@ type Outline struct {
 // Size returns the number of records in the log.
 func (l *Ledger) Size() int64 { return l.log.Size() }
 
-const outlines = `SELECT ` + rowColumns + `, latest.seal,
-		origin.digest, origin.salt, origin.payload, latest.digest, latest.salt,
-		CASE WHEN state <> 'completed' OR origin.payload IS NULL THEN latest.payload END
-	FROM log latest LEFT JOIN actions ON actions.id = latest.subject LEFT JOIN log origin ON origin.n = actions.first `
+const outlineColumns = rowColumns + `, latest.seal, origin.digest, origin.salt, origin.payload, latest.digest, latest.salt,
+	CASE WHEN state <> 'completed' OR origin.payload IS NULL THEN latest.payload END`
+
+// Starting from the log shows a row that was deleted. For the whole log that is
+// several times slower, and the audit has shown it already.
+const (
+	laterOutlines = `SELECT ` + outlineColumns + ` FROM log latest
+		LEFT JOIN actions ON actions.id = latest.subject LEFT JOIN log origin ON origin.n = actions.first
+		WHERE latest.n >= ? AND latest.seal <> x'' AND coalesce(actions.record, 0) <= latest.n ORDER BY latest.n`
+	allOutlines = `SELECT ` + outlineColumns + ` FROM (SELECT first, record FROM actions WHERE record >= ? ORDER BY record LIMIT -1) sorted
+		CROSS JOIN actions ON actions.first = sorted.first
+		LEFT JOIN log latest ON latest.n = actions.record LEFT JOIN log origin ON origin.n = actions.first ORDER BY sorted.record`
+)
+
+// decodeFast takes half the time of encoding/json. Building the history index is mostly decoding.
+func decodeFast(payload []byte, into any) error {
+	return json.Unmarshal(payload, into, jsonv1.FormatDurationAsNano(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
 
 // Outlines visits the actions whose latest record is from or a later one, in the
 // order of those records. An action that wanted refuses is not decoded.
 func (l *Ledger) Outlines(ctx context.Context, from int64, wanted func(*Row) bool, visit func(*Outline)) error {
-	// Starting from the log shows a row that was deleted. For the whole log that
-	// takes four times the lookups, and the audit has shown it already.
-	where := "WHERE latest.n >= ?1 AND latest.seal <> x'' AND coalesce(actions.record, 0) <= latest.n"
+	query := laterOutlines
 	if from == 0 {
-		where = "WHERE latest.n IN (SELECT record FROM actions WHERE record >= ?1)"
+		query = allOutlines
 	}
 	err := store.Each(l.db, func(found *sql.Rows) error {
 		var o Outline
@@ -57,7 +72,7 @@ func (l *Ledger) Outlines(ctx context.Context, from int64, wanted func(*Row) boo
 		}
 		visit(&o)
 		return ctx.Err()
-	}, outlines+where+" ORDER BY latest.n", from)
+	}, query, from)
 	l.log.NoteBreak(err)
 	return err
 }
@@ -66,13 +81,15 @@ func (o *Outline) decode(origin, latest *zeus.Record) error {
 	if err := errors.Join(origin.CheckPayload(), latest.CheckPayload()); err != nil {
 		return err
 	}
-	var first struct{ Plan *action.Plan }
-	var last struct {
-		Plan   *action.Plan
-		Action *action.Action
+	var first struct {
+		Plan *action.Plan `json:"plan"`
 	}
-	if origin.Payload != nil && json.Unmarshal(origin.Payload, &first) != nil ||
-		latest.Payload != nil && json.Unmarshal(latest.Payload, &last) != nil {
+	var last struct {
+		Plan   *action.Plan   `json:"plan"`
+		Action *action.Action `json:"action"`
+	}
+	if origin.Payload != nil && decodeFast(origin.Payload, &first) != nil ||
+		latest.Payload != nil && decodeFast(latest.Payload, &last) != nil {
 		return disagrees(o.ID)
 	}
 	if o.Plan, o.Latest = first.Plan, last.Action; last.Plan != nil {
