@@ -1,5 +1,7 @@
 # The core is committed, and is the same bytes wherever this toolchain builds it.
 CORE_TOOLCHAIN = go1.26.8
+# Inlining these packages would add a tenth to the core, and they are not where routing spends its time.
+CORE_NO_INLINE = $(foreach package,oracle card command route/match,-gcflags=github.com/ancientos/ancient/wasm/$(package)=-l)
 LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
 .PHONY: run build test lint tools soak interop bench eval demo edge plugins dist core model generate
@@ -64,7 +66,7 @@ generate: core ## Rebuild everything that is generated and committed, but the mo
 core:
 	go run ./build/codec wasm/card wasm/oracle ws/protocol
 	GOTOOLCHAIN=$(CORE_TOOLCHAIN) GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -buildmode=c-shared \
-		-ldflags='-s -w -buildid=' -o host/sandbox/core.wasm ./wasm/core
+		$(CORE_NO_INLINE) -ldflags='-s -w -buildid=' -o host/sandbox/core.wasm ./wasm/core
 	chmod -x host/sandbox/core.wasm
 
 model: ## Train the router's model, and rebuild the core

@@ -45,7 +45,7 @@ function readTraining() {
   return readdirSync(trainingDir)
     .flatMap((intent) =>
       readdirSync(join(trainingDir, intent)).flatMap((voice) =>
-        readSentences(join(trainingDir, intent, voice)).map((text) => ({ intent, text, order: digest(text) })),
+        readSentences(join(trainingDir, intent, voice)).map((line) => ({ intent, text: line.split("\t")[0], order: digest(line) })),
       ),
     )
     .sort((a, b) => a.order.localeCompare(b.order));
