@@ -135,6 +135,13 @@ func (s *sequence) sendDecision() error {
 	case roll < 10:
 		s.note("%s types %q, of review %d", by.name, words, number)
 		return agree(s.decide(by, number, approve))(by.session.Ask(impatient, kernel.Question{Text: words}))
+	case roll < 14:
+		s.note("%s sends the binding for %q, of review %d, to run at once", by.name, words, number)
+		accepted := s.decide(by, number, approve)
+		if accepted && s.state == card.Approved {
+			s.attempt()
+		}
+		return agree(accepted)(by.session.DecideWith(impatient, kernel.Decision{Binding: binding, Run: true}))
 	}
 	s.note("%s sends the binding for %q, of review %d", by.name, words, number)
 	return agree(s.decide(by, number, approve))(by.session.Decide(impatient, binding))

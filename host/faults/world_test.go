@@ -197,7 +197,7 @@ func (h *handler) Run(ctx context.Context, call adapter.Call) (adapter.Result, e
 
 func (h *handler) Observe(_ context.Context, call adapter.Call) (adapter.Finding, error) {
 	if s, _ := h.target(call.Request); s.observable {
-		return adapter.Finding{Status: adapter.Done}, nil
+		return adapter.Finding{Status: adapter.Done, Conclusive: true}, nil
 	}
 	return adapter.Finding{}, nil
 }

@@ -54,9 +54,9 @@ func TestS2ACrashNeverDoublesAnEffect(t *testing.T) {
 		state   card.State
 		outcome card.Outcome
 	}{
-		"nothing can tell":      {"", card.Failed, card.OutcomeUnknown},
-		"the effect is seen":    {"/lamps/hall", card.Completed, card.OutcomeObserved},
-		"the check cannot tell": {"/lamps/other", card.Failed, card.OutcomeUnknown},
+		"nothing can tell":                   {"", card.Failed, card.OutcomeUnknown},
+		"the check could have passed anyway": {"/lamps/hall", card.Failed, card.OutcomeUnknown},
+		"the check cannot tell":              {"/lamps/other", card.Failed, card.OutcomeUnknown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -115,7 +115,7 @@ func TestWhatIsLackingIsNamedAndChangesNothing(t *testing.T) {
 	wantUnavailable(t, r.Invoke("keeper_task_management", `{}`), card.NeedsAdapter)
 	wantUnavailable(t, r.Invoke("keyed", `{}`), card.NeedsProvider)
 	wantUnavailable(t, r.Invoke("files_delete", `{"path":"absent.txt"}`), card.NeedsTarget)
-	for params, cause := range map[string]string{`{}`: `"name"`, `{"name":5}`: "string", `{"name":"a","nmae":"b"}`: `"nmae"`, `[1]`: "object"} {
+	for params, cause := range map[string]string{`{}`: `"name"`, `{"name":5}`: "text", `{"name":"a","nmae":"b"}`: `"nmae"`, `[1]`: "object"} {
 		reply := r.Invoke("lamp_set", params)
 		wantUnavailable(t, reply, card.NeedsParameter)
 		wantText(t, reply, cause)

@@ -198,14 +198,18 @@ func (m *Meepo) lookAhead(ctx context.Context, id string, was *action.Plan, from
 	return &plan, nil
 }
 
-// revise returns the plan for a fresh review. Its gate is at least as strict as
-// the first one's, and it keeps the first one's caution.
+// revise returns the plan for a fresh review. One that was guessed at keeps its
+// caution, and approving it still only records.
 func (j *Job) revise(ctx context.Context, a *action.Action, found recheck) (*action.Plan, error) {
 	plan, err := j.lookAhead(ctx, a.ID, a.Plan, a.Step, found)
 	if err != nil {
 		return nil, err
 	}
-	plan.Mode, plan.Release = card.RequireLich, plan.Release && a.Plan.Release
+	if strings.HasPrefix(plan.Note, proposalCaution) { // where format 1 has it
+		forceReview(plan, plan.Note)
+	}
+	plan.Mode = card.RequireLich
+	plan.Release = plan.Release && plan.Reading == "" && !strings.Contains(plan.Caution, proposalCaution)
 	plan.Note = "Things changed after this was planned, so it was stopped. An earlier approval is spent."
 	if a.Step > 0 {
 		plan.Note += fmt.Sprintf(" %d of its %d steps are done, and this review covers the rest.", a.Step, len(plan.Steps))

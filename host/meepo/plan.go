@@ -25,6 +25,9 @@ const (
 	// AdHoc is the capability's name on a plan that a client put together.
 	AdHoc = "plan"
 
+	// proposalCaution begins the caution about a model's proposal.
+	proposalCaution = "The model "
+
 	maxPlanSize  = 10 << 20
 	reviewLife   = 24 * time.Hour
 	planTimeout  = 10 * time.Minute
@@ -69,7 +72,7 @@ func (m *Meepo) Plan(ctx context.Context, request Request) (*action.Plan, error)
 	changes := slices.ContainsFunc(plan.Steps, func(step action.Step) bool { return !step.ReadOnly })
 	plan.Proposer, plan.Reading = request.Proposer, m.Registry.Snapshot().Secrets.RedactDistinctive(request.Reading)
 	if request.Proposer != "" {
-		forceReview(plan, "The model "+plan.Proposer+" chose this capability and its parameters. Check that they are what you asked for.")
+		forceReview(plan, proposalCaution+plan.Proposer+" chose this capability and its parameters. Check that they are what you asked for.")
 	} else if request.Reading != "" && changes {
 		forceReview(plan, "This was inferred from your words: "+strings.TrimSuffix(plan.Reading, ".")+". Check that it is what you meant.")
 	}

@@ -173,6 +173,14 @@ func (r *rig) inFlight(request kernel.Invocation) string {
 	return id
 }
 
+// approveAndRun decides with run, and waits no longer than the reply does.
+func (r *rig) approveAndRun(review *card.Review) apptest.Reply {
+	r.t.Helper()
+	reply, err := r.Session.DecideWith(r.t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+	stage.Must(r.t, err)
+	return apptest.Pick(reply)
+}
+
 func (r *rig) wantRuns(want int64) {
 	r.t.Helper()
 	if got := r.runs.Load(); got != want {
