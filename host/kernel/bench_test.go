@@ -1,12 +1,15 @@
 package kernel_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
-	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/host/kernel"
 )
 
 // These leave out the socket, to profile the kernel. `make bench` measures the whole.
@@ -31,13 +34,25 @@ func BenchmarkCycle(b *testing.B) {
 			b.RunParallel(func(pb *testing.PB) {
 				for user := h.Operator(); pb.Next(); {
 					review := user.Invoke("lamp_set", fmt.Sprintf(`{"name":"%d"}`, lamps.Add(1))).Review
-					user.Decide(review.ApproveBinding)
-					if reply := user.Execute(review.Action); !reply.Executed && reply.Action.State != card.Approved {
+					reply, err := user.Session.DecideWith(b.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+					if err != nil {
+						b.Error(err)
+					} else if reply := apptest.Pick(reply); reply.Refusal != nil || reply.Unavailable != nil {
 						b.Error(reply.Text())
 					}
 				}
 			})
 			b.ReportMetric(float64(h.Kernel.Stats().Syncs)/float64(b.N), "syncs/op")
 		})
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	h := apptest.Start(b, unlimited)
+	if err := os.WriteFile(filepath.Join(h.Home.Workspace(), "a.txt"), bytes.Repeat([]byte("a"), 100), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	for user := h.Operator(); b.Loop(); {
+		user.Invoke("files_read", `{"path":"a.txt"}`)
 	}
 }
