@@ -35,7 +35,7 @@ var packages = map[string][]target{
 		{function: "Start", guards: true},
 		{function: "authorized", guards: true},
 		{function: "revoked", granted: []string{"m.Tokens.Live(a.Token)", "m.Tokens.Live(review.Token)"}},
-		{function: "launch", zeroed: []string{"job != nil", "m.stopping.Err()"}},
+		{function: "launch", zeroed: []string{"other != nil", "m.stopping.Err()"}},
 		{function: "Recover", zeroed: []string{"a.State == card.Executing", "!a.Plan.Release"}},
 		{function: "run", zeroed: []string{"a.First < j.Inherited", "j.Ledger.Check()"}},
 		{function: "step", guards: true},
