@@ -4,6 +4,7 @@ package adaptertest
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -55,7 +56,7 @@ func planningChangesNothing(t *testing.T, f Fixture) {
 		t.Errorf("not ready: %v", checker.Ready())
 	}
 	first, second := Plan(t, f.Handler, f.Params(0)), Plan(t, f.Handler, f.Params(0))
-	if first.Step.Summary == "" || !reflect.DeepEqual(first, second) {
+	if first.Step.Summary == "" || !reflect.DeepEqual(first.Step, second.Step) {
 		t.Errorf("planned %+v, and then %+v", first.Step, second.Step)
 	}
 	f.wantEffects(t, 0)
@@ -125,16 +126,20 @@ func Plan(t testing.TB, handler adapter.Handler, params string) adapter.Call {
 	if err != nil || len(steps) != 1 {
 		t.Fatalf("planning %s: %d steps, %v", card.Clip(params, 200), len(steps), err)
 	}
-	return adapter.Call{Request: request, Step: steps[0]}
+	return adapter.Call{Request: request, Action: NewAction(), Step: steps[0]}
 }
+
+// NewAction returns an id that no other action has.
+func NewAction() string { return "act_" + rand.Text() }
 
 // Do plans a request, runs its steps and returns the last one's text.
 func Do(ctx context.Context, handler adapter.Handler, params string) (string, error) {
 	request := adapter.Request{Params: json.RawMessage(params)}
 	steps, err := handler.Plan(ctx, request)
 	var result adapter.Result
+	action := NewAction()
 	for i := 0; err == nil && i < len(steps); i++ {
-		result, err = handler.Run(ctx, adapter.Call{Request: request, Step: steps[i]})
+		result, err = handler.Run(ctx, adapter.Call{Request: request, Action: action, Index: i, Step: steps[i]})
 	}
 	return result.Text, err
 }

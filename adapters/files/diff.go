@@ -14,15 +14,15 @@ import (
 // a hundred times the memory of the files.
 const maxChangedLines = 10_000
 
-// diff compares content with the file in this state. Where it cannot, it says
-// so; the review shows the new content in full among the parameters anyway.
-func (p place) diff(state, content string) string {
+// diff compares content with what is at p. Where it cannot, it says so; the
+// review shows the new content in full among the parameters anyway.
+func (p place) diff(present entry, content string) string {
 	oldName, newName, old := "/dev/null", card.VisibleLine(p.String()), ""
-	if state != absent {
+	if present.kind != kindAbsent {
 		var err error
 		oldName = newName
-		if old, err = p.readText(); err != nil || contentState(old) != state {
-			return "All of the content is replaced. It is not compared: the old content is not UTF-8 text, over 1 MiB, or left by an earlier step.\n"
+		if old, err = present.readText(); err != nil {
+			return "All of the content is replaced. It is not compared: the old content is not UTF-8 text, or is over 1 MiB.\n"
 		}
 	}
 	if len(content) > maxText || !isText(content) {

@@ -1,7 +1,6 @@
 package files_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,11 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	"pgregory.net/rapid"
-
-	"github.com/ancientos/ancient/adapters/adaptertest"
 	"github.com/ancientos/ancient/adapters/files"
 	"github.com/ancientos/ancient/host/adapter"
 )
@@ -23,7 +18,6 @@ func TestAnEditThatKeepsSizeAndTimeIsDrift(t *testing.T) {
 	t.Parallel()
 	old, edited := strings.Repeat("a", 2<<20), strings.Repeat("b", 2<<20)
 	w := newWorld(t, tree{"workspace/delete": old, "workspace/write": old, "workspace/move": old, "workspace/kept": old})
-	time.Sleep(2100 * time.Millisecond) // a digest is remembered only for a file at rest
 	for verb, params := range map[string][]string{
 		"delete": {"path", "delete"}, "write": {"path", "write", "content", "x"}, "move": {"from", "move", "to", "moved"},
 	} {
@@ -54,14 +48,13 @@ func TestOnlyTheRootsThatAStepUsesCanDrift(t *testing.T) {
 		"delete": {"path", "notes:a"}, "move": {"from", "a", "to", "notes:b"},
 	} {
 		w := newWorld(t, tree{"workspace/a": "a", "notes/a": "a", "outside/a": "a"})
-		workspace := files.Root{Name: "workspace", Dir: w.path("workspace")}
 		approved, identity := w.plan(verb, params...), w.set.Capabilities[0].Identity
 
-		w.set = files.New([]files.Root{workspace, {Name: "notes", Dir: w.path("notes")}, {Name: "more", Dir: w.path("outside")}})
-		if !reflect.DeepEqual(w.plan(verb, params...), approved) || !reflect.DeepEqual(w.set.Capabilities[0].Identity, identity) {
+		w.open(files.Root{Name: "notes", Dir: w.path("notes")}, files.Root{Name: "more", Dir: w.path("outside")})
+		if !reflect.DeepEqual(w.plan(verb, params...).Step, approved.Step) || !reflect.DeepEqual(w.set.Capabilities[0].Identity, identity) {
 			t.Errorf("another root is drift for %s", verb)
 		}
-		w.set = files.New([]files.Root{workspace, {Name: "notes", Dir: w.path("outside")}})
+		w.open(files.Root{Name: "notes", Dir: w.path("outside")})
 		if reflect.DeepEqual(w.plan(verb, params...).Step.Facts, approved.Step.Facts) {
 			t.Errorf("another folder with the same files is no drift for %s", verb)
 		}
@@ -104,45 +97,6 @@ func TestObserveTellsThreeCasesApart(t *testing.T) {
 			t.Errorf("with %q the status is not %d", text, want)
 		}
 	}
-}
-
-// A plan is made whole before any step runs. Each step must then find the
-// world exactly as it was foreseen, or its recheck would call that drift.
-func TestPlansForeseeTheirOwnChanges(t *testing.T) {
-	path := rapid.SampledFrom([]string{"a", "b", "box/a", "box/c", "new/a", "notes:a"})
-	rapid.Check(t, func(r *rapid.T) {
-		w := newWorld(t, tree{"workspace/a": "1", "workspace/box/a": "2"})
-		expected := adapter.Expected{}
-		var verbs []string
-		var calls []adapter.Call
-		for range 6 {
-			verb := rapid.SampledFrom([]string{"write", "move", "delete"}).Draw(r, "verb")
-			params := adaptertest.Params(
-				"path", rapid.OneOf(path, rapid.Just("box")).Draw(r, "path"), "content", rapid.StringN(0, 3, -1).Draw(r, "content"),
-				"from", path.Draw(r, "from"), "to", rapid.OneOf(path, rapid.Just("box")).Draw(r, "to"))
-			steps, err := w.handler(verb).Plan(t.Context(), adapter.Request{Params: json.RawMessage(params), Expected: expected})
-			if err != nil {
-				continue
-			}
-			for _, effect := range steps[0].Effects {
-				expected[effect.Subject] = effect.Value
-			}
-			verbs, calls = append(verbs, verb), append(calls, adapter.Call{Request: adapter.Request{Params: json.RawMessage(params)}, Step: steps[0]})
-		}
-		for i, call := range calls {
-			handler := w.handler(verbs[i])
-			now, err := handler.Plan(t.Context(), call.Request)
-			if err != nil {
-				r.Fatalf("rechecking %q: %v", call.Step.Summary, err)
-			}
-			if now[0].Diff = call.Step.Diff; !reflect.DeepEqual(now[0], call.Step) {
-				r.Fatalf("planned %+v, rechecked %+v", call.Step, now[0])
-			}
-			if _, err := handler.Run(t.Context(), call); err != nil || w.observe(verbs[i], call) != adapter.Done {
-				r.Fatalf("running %q: %v", call.Step.Summary, err)
-			}
-		}
-	})
 }
 
 func BenchmarkPlanDelete(b *testing.B) {

@@ -3,8 +3,6 @@ package files
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/host/adapter"
@@ -13,101 +11,94 @@ import (
 
 const maxListed = 2000
 
-type lister struct{ roots roots }
+// reader is the handler of each capability that only reads. Its plan pins no
+// content: a log that grows is still the file that was asked for.
+type reader struct {
+	*Files
+	plan func(*view, params) (adapter.Step, error)
+	read func(*view, context.Context, params) (string, error)
+}
 
-// target also takes a root's bare name, unless the workspace has something so named.
-func (l lister) target(request adapter.Request) (place, error) {
-	given, err := decode(request)
+func (h reader) Plan(_ context.Context, request adapter.Request) ([]adapter.Step, error) {
+	given, err := decode(request.Params)
 	if err != nil {
-		return place{}, err
+		return nil, err
 	}
-	p, err := l.roots.locate(given.Path)
-	if root, named := l.roots.find(given.Path); named && err == nil {
-		if _, err := p.stat(); err != nil {
+	return one(h.plan(h.after(request.Earlier), given))
+}
+
+func (h reader) Run(ctx context.Context, call adapter.Call) (result adapter.Result, err error) {
+	given, err := decode(call.Params)
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err == nil {
+		result.Text, err = h.read(h.after(call.Earlier), ctx, given)
+	}
+	return result, err
+}
+
+// folderNamed is locate that also takes a root's bare name, unless the workspace has something so named.
+func (v *view) folderNamed(text string) (place, error) {
+	p, err := v.roots.locate(text)
+	if root, named := v.roots.find(text); named && err == nil {
+		if e, _ := v.look(p); e.kind == kindAbsent {
 			return place{root, "."}, nil
 		}
 	}
 	return p, err
 }
 
-func (l lister) Plan(_ context.Context, request adapter.Request) ([]adapter.Step, error) {
-	p, err := l.target(request)
+func (v *view) folderToList(given params) (entry, error) {
+	p, err := v.folderNamed(given.Path)
 	if err != nil {
-		return nil, err
+		return entry{}, err
 	}
-	if !p.willBeFolder(request.Expected) {
-		if _, err := p.stat(); err != nil {
-			return nil, err
-		}
-		return nil, p.notFolder()
+	e, err := v.follow(p)
+	if err == nil && e.kind != kindFolder {
+		err = p.notFolder()
 	}
-	return []adapter.Step{{Summary: "List the files in " + p.title(), Facts: rootFacts(p)}}, nil
+	return e, err
 }
 
-func (l lister) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
-	p, err := l.target(call.Request)
-	if err != nil {
-		return adapter.Result{}, err
-	}
-	if err := ctx.Err(); err != nil {
-		return adapter.Result{}, err
-	}
-	text, err := p.list()
-	return adapter.Result{Text: text}, err
+func (v *view) planList(given params) (adapter.Step, error) {
+	folder, err := v.folderToList(given)
+	return adapter.Step{Summary: "List the files in " + folder.title(), Facts: rootFacts(folder.place)}, err
 }
 
-func (p place) list() (string, error) {
-	folder, err := p.open(func(info fs.FileInfo) error {
-		if !info.IsDir() {
-			return p.notFolder()
-		}
-		return nil
-	})
+func (v *view) list(_ context.Context, given params) (string, error) {
+	folder, err := v.folderToList(given)
 	if err != nil {
 		return "", err
 	}
-	defer closeQuietly(folder)
-	names, err := p.readNames(folder)
+	names, err := folder.names()
 	if err != nil {
-		return "", p.unusable(err)
+		return "", err
 	}
 	if len(names) == 0 {
-		return "There are no files in " + p.title() + ".", nil
+		return "There are no files in " + folder.title() + ".", nil
 	}
-	slices.Sort(names)
-	lines, err := p.describe(names[:min(len(names), maxListed)])
+	children, err := folder.children(names[:min(len(names), maxListed)])
+	var lines []string
+	for _, child := range children {
+		lines = append(lines, child.line(child.name()))
+	}
 	if len(names) > maxListed {
 		lines = append(lines, fmt.Sprintf("… and %d more", len(names)-maxListed))
 	}
 	return strings.Join(lines, "\n"), err
 }
 
-// describe gives each name one line, whatever characters it has.
-func (p place) describe(names []string) ([]string, error) {
-	root, err := p.root.open()
-	if err != nil {
-		return nil, err
+// line gives e one line under this name, whatever characters that has.
+func (e entry) line(name string) string {
+	name = card.VisibleLine(name)
+	switch e.kind {
+	case kindFolder:
+		return name + "/"
+	case kindFile:
+		return name + "  (" + size(e.size()) + ")"
+	case kindLink:
+		return name + "  (link)"
 	}
-	defer closeQuietly(root)
-	dir, err := root.OpenRoot(p.path)
-	if err != nil {
-		return nil, p.unusable(err)
-	}
-	defer closeQuietly(dir)
-	lines := make([]string, len(names))
-	for i, name := range names {
-		lines[i] = card.VisibleLine(name)
-		switch info, err := dir.Lstat(name); {
-		case err != nil: // gone since, or closed to us; the name is all there is
-		case info.IsDir():
-			lines[i] += "/"
-		case info.Mode().IsRegular():
-			lines[i] += "  (" + size(info.Size()) + ")"
-		case info.Mode()&fs.ModeSymlink != 0:
-			lines[i] += "  (link)"
-		default:
-			lines[i] += "  (special)"
-		}
-	}
-	return lines, nil
+	return name + "  (special)"
 }

@@ -4,140 +4,121 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
-	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-type mover struct{ changer }
-
-func (m mover) Plan(ctx context.Context, request adapter.Request) ([]adapter.Step, error) {
-	given, err := decode(request)
-	if err != nil {
-		return nil, err
-	}
-	from, state, err := m.existing(ctx, given.From, request.Expected)
-	if err != nil {
-		return nil, err
-	}
-	to, err := m.destination(ctx, from, given.To, request.Expected)
-	if err != nil {
-		return nil, err
-	}
-	return []adapter.Step{{
-		Summary:  fmt.Sprintf("Move %s to %s", from, to),
-		Facts:    append([]adapter.Fact{from.fact(state), to.fact(absent)}, rootFacts(from, to)...),
-		Effects:  []adapter.Fact{from.fact(absent), to.fact(state)},
-		Targets:  []string{from.subject(), to.subject()},
-		Undo:     fmt.Sprintf("Move %s back to %s.", to, from),
-		Deadline: changeDeadline,
-	}}, nil
+func (v *view) planMove(ctx context.Context, given params) ([]adapter.Step, error) {
+	return v.planTransfers(ctx, opMove, given)
 }
 
-// destination is the free place that path names, or the one inside it if it is a folder.
-func (m mover) destination(ctx context.Context, from place, path string, expected adapter.Expected) (place, error) {
-	to, err := m.roots.locate(path)
+func (v *view) planCopy(ctx context.Context, given params) ([]adapter.Step, error) {
+	return v.planTransfers(ctx, opCopy, given)
+}
+
+func (v *view) planTransfers(ctx context.Context, op op, given params) (steps []adapter.Step, err error) {
+	named, err := v.roots.locate(given.To)
 	if err != nil {
-		return to, err
+		return nil, err
 	}
-	if to.path == "." || strings.HasSuffix(path, "/") || to.willBeFolder(expected) {
-		to = to.child(from.name())
+	target, err := v.find(named)
+	if err != nil {
+		return nil, err
 	}
-	if strings.HasPrefix(to.subject(), from.subject()+"/") {
-		return to, adapter.Lacks(card.NeedsTarget, "%s cannot be moved into itself", from).Remedy("Choose a place outside it.")
+	// A pattern leaves out the folder that its matches go into.
+	sources, matched, err := v.selected(given.From, given.Matching, func(e entry) bool { return !e.contains(target.place) })
+	if err != nil {
+		return nil, err
 	}
-	state, err := to.foresee(ctx, expected)
-	if err == nil && state != absent {
-		err = adapter.Lacks(card.NeedsTarget, "%s already exists, and a move never overwrites", to).
+	for _, from := range sources {
+		to := target
+		if !matched && target.place == from.place && named.name() != from.name() {
+			to, err = v.look(from.parent().child(named.name())) // only the spelling of its name changes
+		} else if matched || target.kind == kindFolder || strings.HasSuffix(given.To, "/") {
+			to, err = v.find(target.child(from.name()))
+		}
+		if err != nil {
+			return nil, err
+		}
+		step, err := v.transferStep(ctx, change{Op: op}, from, to)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}
+
+// transferStep completes c, which is a move or a copy.
+func (v *view) transferStep(ctx context.Context, c change, from, to entry) (adapter.Step, error) {
+	switch {
+	case from.kind == kindAbsent:
+		return adapter.Step{}, from.missing()
+	case to.kind != kindAbsent:
+		return adapter.Step{}, adapter.Lacks(card.NeedsTarget, "%s already exists, and a %s never overwrites", to.place, c.Op).
 			Remedy("Choose another name, or delete that one first.")
+	case from.contains(to.place):
+		return adapter.Step{}, adapter.Lacks(card.NeedsTarget, "%s cannot be put into itself", from.place).Remedy("Choose a place outside it.")
 	}
-	return to, err
+	c.Path, c.To = from.place, to.place
+	if c.Op == opCopy {
+		state, err := from.wholeState(ctx, afresh)
+		file := from.describe(ctx, adapter.FileCopy)
+		file.To = to.String()
+		step := c.step(fmt.Sprintf("Copy %s to %s", from.place, to.place), file, []string{state, absent}, []string{state})
+		step.Undo = "Undoing it deletes the copy."
+		return step, err
+	}
+	if err := v.holdsNoRoot(from); err != nil {
+		return adapter.Step{}, err
+	}
+	state, err := from.state(ctx)
+	file := from.describe(ctx, adapter.FileMove)
+	file.To = to.String()
+	step := c.step(fmt.Sprintf("Move %s to %s", from.place, to.place), file, []string{state, absent}, []string{absent, state})
+	step.Undo = "Undoing it moves it back."
+	return step, err
 }
 
-func (p place) willBeFolder(expected adapter.Expected) bool {
-	if state, ok := expected[p.subject()]; ok {
-		return isFolder(state)
-	}
-	info, err := p.stat()
-	return err == nil && info.IsDir() || len(p.foreseeNames(nil, expected)) > 0
-}
-
-func (m mover) Run(ctx context.Context, call adapter.Call) (result adapter.Result, err error) {
-	err = m.change(ctx, call.Step, 2, func(places []place) error {
-		err := move(ctx, places[0], places[1], call.Step.Facts[0].Value)
-		if err == nil {
-			result.Text = fmt.Sprintf("Moved %s to %s", places[0], places[1])
+func (v *view) holdsNoRoot(e entry) error {
+	for _, root := range v.roots {
+		if e.kind == kindFolder && e.contains(place{root, "."}) {
+			return adapter.Lacks(card.NeedsTarget, "%s is or holds %s", e.place, root.title()).
+				Remedy("Name what is in it, or first take that root out of ancient.toml.")
 		}
-		return err
-	})
-	return result, err
+	}
+	return nil
 }
 
-func move(ctx context.Context, from, to place, state string) error {
-	source, err := from.openParent(false)
-	if err != nil {
-		return from.refused(err)
-	}
-	defer closeQuietly(source)
-	target, err := to.openParent(true)
-	if err != nil {
-		return to.refused(err)
-	}
-	defer closeQuietly(target)
-
-	renamed := keepDigest(source, from.name())
-	switch err := renameNew(source, from.name(), target, to.name()); {
-	case err == nil:
-		renamed(target, to.name())
-		return errors.Join(settle(target), settle(source))
-	case !errors.Is(err, errOtherDisk):
-		return from.refused(err)
-	case isFolder(state) || isLink(state):
-		return adapter.Lacks(card.NeedsTarget, "%s is on another disk, and only files are moved between disks", to).
-			Remedy("Move the files one by one.")
-	}
-	return moveByCopy(ctx, source, target, from, to, state)
-}
-
-// moveByCopy removes the original only once a checked copy is durable under its final name.
-func moveByCopy(ctx context.Context, source, target *os.Root, from, to place, state string) error {
-	info, err := source.Lstat(from.name())
-	if err != nil {
-		return from.refused(err)
-	}
-	original, err := openSame(source, from.name(), info)
-	if err != nil {
-		return from.refused(err)
-	}
-	staged, err := stage(target, info, func(file *os.File) error {
-		copied, err := copyHashed(ctx, file, original, info.Size())
-		if err == nil && copied != state {
-			err = errChanging
+// move renames where it can. Between disks, it removes the original only once
+// a copy is durable under its final name.
+func (r *run) move(from, to entry) error {
+	// Replacing is not tried across disks, as it would fail only after keeping what is there.
+	if to.kind == kindAbsent || sameDisk(from.place, to.place) {
+		if err := r.install(from, to); !errors.Is(err, errOtherDisk) {
+			return err
 		}
-		return err
-	})
-	closeQuietly(original)
+	}
+	unchanged, err := from.watch(r.ctx)
 	if err != nil {
-		return to.refused(err)
-	}
-	_ = target.Chtimes(staged, time.Time{}, info.ModTime()) // some shares refuse; the content is what was approved
-	if err = unchanged(source, from.name(), info); err == nil {
-		err = renameNew(target, staged, target, to.name())
-	}
-	if err != nil {
-		return to.refused(errors.Join(err, target.Remove(staged)))
-	}
-	if err := settle(target); err != nil {
 		return err
 	}
-	if err = unchanged(source, from.name(), info); err == nil {
-		err = source.Remove(from.name())
+	if err := r.copy(from, to); err != nil {
+		return err
+	}
+	if err = errors.Join(r.sync(), unchanged()); err == nil {
+		err = r.destroy(from)
 	}
 	if err != nil {
-		return fmt.Errorf("%s was copied to %s, but the original is still there: %w", from, to, err)
+		return fmt.Errorf("%s was copied, but the original is still there: %w", r.entry.Path, err)
 	}
-	return settle(source)
+	return nil
+}
+
+func sameDisk(a, b place) bool {
+	_, one := nearestDisk(a.parent().real())
+	_, other := nearestDisk(b.parent().real())
+	return one == other
 }

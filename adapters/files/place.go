@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,7 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/ancientos/ancient/adapters/files/trash"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -23,8 +26,45 @@ var rootName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
 type roots []Root
 
-func newRoots(list []Root) roots {
-	return slices.SortedFunc(slices.Values(list), func(a, b Root) int { return strings.Compare(a.Name, b.Name) })
+// Root is a folder that paths can name, as in "notes:todo.md". Inside this
+// package, a root without a name is a store or a tool's folder.
+type Root struct {
+	Name, Dir string
+	// real is Dir without symbolic links, by which roots that overlap are recognised.
+	real string
+}
+
+func newRoots(list []Root) (all roots) {
+	for _, root := range list {
+		root.real = realPath(root.Dir)
+		all = append(all, root)
+	}
+	slices.SortFunc(all, func(a, b Root) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+func unnamedRoot(dir string) Root { return Root{Dir: dir, real: dir} }
+
+// realPath resolves the links in as much of an absolute path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if path = filepath.Clean(path); path == filepath.Dir(path) {
+		return path
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+// within returns the slash-separated path from folder to path, if it is that folder or lies in it.
+func within(folder, path string) (string, bool) {
+	relative, err := filepath.Rel(folder, path)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// Reserved reports whether a path leads through a folder of kept files, which no capability may use.
+func Reserved(path string) bool {
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), trash.IsStore)
 }
 
 func (r roots) find(name string) (Root, bool) {
@@ -49,11 +89,19 @@ func (r roots) prefixes() string {
 // open is called for each operation, as a disk may have been mounted since the last.
 func (r Root) open() (*os.Root, error) {
 	dir, err := os.OpenRoot(r.Dir)
-	if err != nil {
+	if err != nil && r.Name != "" {
 		return nil, adapter.Lacks(card.NeedsProvider, "the folder of the root %q cannot be opened: %v", r.Name, err).
 			Remedy("Create or mount it, or correct [files.roots] in ancient.toml.")
 	}
-	return dir, nil
+	return dir, err
+}
+
+func (r Root) probe(context.Context) error {
+	dir, err := r.open()
+	if err != nil {
+		return err
+	}
+	return dir.Close()
 }
 
 // place is a clean, slash-separated path inside a root.
@@ -83,7 +131,15 @@ func (r roots) locate(text string) (place, error) {
 		return place{}, adapter.Lacks(card.NeedsTarget, "%q is not a path inside %s", text, root.title()).
 			Remedy(`Give a path from the top of a root (%s), with no leading "/" or "..". Other folders can be named under [files.roots] in ancient.toml.`, r.prefixes())
 	}
+	if Reserved(clean) {
+		return place{}, errReserved()
+	}
 	return place{root, clean}, nil
+}
+
+func errReserved() error {
+	return adapter.Lacks(card.NeedsTarget, "the path leads into Ancient's trash, which no capability may use").
+		Remedy("Undo the action that deleted or replaced the file; `ancient trash` lists them.")
 }
 
 // locateEntry is locate for a path that has to name something in a root.
@@ -95,33 +151,39 @@ func (r roots) locateEntry(text string) (place, error) {
 	return p, err
 }
 
-// about returns the place that a fact of an approved step describes.
-func (r roots) about(fact adapter.Fact) (place, error) {
-	return r.locateEntry(strings.TrimPrefix(fact.Subject, subjectPrefix))
-}
-
 // rootFacts pin the folders behind these places. They belong to the step, not to
 // the capability's identity, so that a change to any other root is no drift.
 func rootFacts(places ...place) (facts []adapter.Fact) {
 	for _, p := range places {
-		facts = append(facts, adapter.Fact{Subject: "root " + p.root.Name, Value: p.root.Dir})
+		if p.root.Name != "" {
+			facts = append(facts, adapter.Fact{Subject: "root " + p.root.Name, Value: p.root.Dir})
+		}
 	}
 	return slices.Compact(facts)
 }
 
 func (r Root) title() string {
-	if r.Name == Workspace {
+	switch r.Name {
+	case Workspace:
 		return "the workspace"
+	case "":
+		return r.Dir
 	}
 	return "the root " + r.Name
 }
 
 // String is the one spelling of a place, which locate reads back.
 func (p place) String() string {
-	if p.root.Name == Workspace && !strings.ContainsAny(p.path, ":~") {
-		return p.path
+	text := p.root.Name + ":" + p.path
+	if p.root.Name == "" {
+		text = p.real()
+	} else if p.root.Name == Workspace && !strings.ContainsAny(p.path, ":~") {
+		text = p.path
 	}
-	return p.root.Name + ":" + p.path
+	if !utf8.ValidString(text) {
+		return card.VisibleLine(text)
+	}
+	return text
 }
 
 // title is String for a sentence.
@@ -139,8 +201,15 @@ func (p place) fact(value string) adapter.Fact {
 func (p place) parent() place           { return place{p.root, path.Dir(p.path)} }
 func (p place) child(name string) place { return place{p.root, path.Join(p.path, name)} }
 func (p place) name() string            { return path.Base(p.path) }
+func (p place) real() string            { return filepath.Join(p.root.real, p.path) }
 
-func (p place) missing() error {
+// contains reports whether other is p or lies in it, under whichever root.
+func (p place) contains(other place) bool {
+	_, inside := within(p.real(), other.real())
+	return inside
+}
+
+func (p place) missing() *adapter.Unavailable {
 	list := "list files"
 	if p.parent().String() != "." {
 		list += " in " + strings.TrimSuffix(p.parent().String(), ".")
@@ -164,57 +233,19 @@ func (p place) unusable(err error) error {
 		Remedy("Check that it lies inside %s, not behind a link that leads out, and that Ancient's user may use it.", p.root.title())
 }
 
-// openParent opens the folder that holds p, one step at a time. It follows no
-// link, so what changes is what the review named.
-func (p place) openParent(create bool) (*os.Root, error) {
-	dir, err := p.root.open()
-	if err != nil || p.parent().path == "." {
-		return dir, err
-	}
-	at := place{p.root, "."}
-	for name := range strings.SplitSeq(p.parent().path, "/") {
-		at = at.child(name)
-		next, err := at.enter(dir, create)
-		closeQuietly(dir)
-		if err != nil {
-			return nil, err
-		}
-		dir = next
-	}
-	return dir, nil
-}
-
-func (p place) enter(parent *os.Root, create bool) (*os.Root, error) {
-	info, err := parent.Lstat(p.name())
-	if create && errors.Is(err, fs.ErrNotExist) {
-		if err := parent.Mkdir(p.name(), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
-		if err := syncFolder(parent); err != nil {
-			return nil, err
-		}
-		info, err = parent.Lstat(p.name())
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case info.Mode()&fs.ModeSymlink != 0:
-		return nil, adapter.Lacks(card.NeedsTarget, "%s is a symbolic link, and no change is made through one", p).
-			Remedy("Give the folder's real path; one outside %s can be named under [files.roots] in ancient.toml.", p.root.title())
-	case !info.IsDir():
-		return nil, p.notFolder()
-	}
-	dir, err := parent.OpenRoot(p.name())
-	if err != nil {
-		return nil, err
-	}
-	if opened, err := dir.Stat("."); err != nil || !os.SameFile(info, opened) {
-		closeQuietly(dir)
-		return nil, errChanging
-	}
-	return dir, nil
-}
-
 func (p place) notFolder() error {
 	return adapter.Lacks(card.NeedsTarget, "%s is not a folder", p).Remedy("Give the path of a folder there.")
+}
+
+func (p place) notFile() error {
+	return adapter.Lacks(card.NeedsTarget, "%s names a folder, not a file", p.title()).Remedy("Name a file in it.")
+}
+
+func (p place) special() error {
+	return adapter.Lacks(card.NeedsTarget, "%s is a pipe, a socket or a device, not a file", p).Remedy("Name an ordinary file.")
+}
+
+func (p place) throughLink() error {
+	return adapter.Lacks(card.NeedsTarget, "%s is a symbolic link, and no change is made through one", p).
+		Remedy("Give the real path; a folder outside %s can be named under [files.roots] in ancient.toml.", p.root.title())
 }

@@ -1,151 +1,136 @@
 package files
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// maxText is the largest file that is read or compared. A larger one is refused
-// rather than cut, as a cut could leave half of a secret unrecognised.
-const maxText = adapter.MaxResult
+// maxPart leaves room in a result for the note that says where it was cut. A
+// part is always whole lines, so that no secret is cut in half and goes unrecognised.
+const maxPart = maxText - 200
 
-type reader struct{ roots roots }
+func (p params) wantsPart() bool { return p.Tail > 0 || p.FromLine > 0 || p.Lines > 0 }
 
-func (r reader) target(request adapter.Request) (place, error) {
-	given, err := decode(request)
+func (v *view) fileToRead(given params) (entry, error) {
+	if given.Tail > 0 && (given.FromLine > 0 || given.Lines > 0) {
+		return entry{}, adapter.Lacks(card.NeedsParameter, "tail cannot be given with from_line or lines").Remedy("Ask for the end of the file or for a part of it.")
+	}
+	p, err := v.roots.locateEntry(given.Path)
 	if err != nil {
-		return place{}, err
+		return entry{}, err
 	}
-	return r.roots.locateEntry(given.Path)
-}
-
-// Plan pins no content: a log that grows is still the file that was asked for.
-func (r reader) Plan(_ context.Context, request adapter.Request) ([]adapter.Step, error) {
-	p, err := r.target(request)
-	if err != nil {
-		return nil, err
-	}
-	switch state, foreseen := request.Expected[p.subject()]; {
-	case state == absent:
-		return nil, p.missing()
-	case !foreseen:
-		info, err := p.stat()
-		if err != nil {
-			return nil, err
-		}
-		if err := p.readable(info); err != nil {
-			return nil, err
-		}
-	}
-	return []adapter.Step{{Summary: "Read " + p.String(), Facts: rootFacts(p)}}, nil
-}
-
-func (r reader) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
-	p, err := r.target(call.Request)
-	if err != nil {
-		return adapter.Result{}, err
-	}
-	if err := ctx.Err(); err != nil {
-		return adapter.Result{}, err
-	}
-	text, err := p.readText()
-	return adapter.Result{Text: text}, err
-}
-
-// stat and open follow links that stay inside the root, as reading changes nothing.
-func (p place) stat() (fs.FileInfo, error) {
-	dir, err := p.root.open()
-	if err != nil {
-		return nil, err
-	}
-	defer closeQuietly(dir)
-	info, err := dir.Stat(p.path)
-	if err != nil {
-		return nil, p.unusable(err)
-	}
-	return info, nil
-}
-
-// open opens p if accept has no objection to what it is.
-func (p place) open(accept func(fs.FileInfo) error) (*os.File, error) {
-	dir, err := p.root.open()
-	if err != nil {
-		return nil, err
-	}
-	defer closeQuietly(dir)
-	info, err := dir.Stat(p.path)
+	e, err := v.follow(p)
 	if err == nil {
-		err = accept(info)
+		err = e.wantFile()
 	}
-	if err != nil {
-		return nil, p.unusable(err)
+	if err == nil && e.size() > maxText && !given.wantsPart() {
+		err = e.tooLarge()
 	}
-	file, err := dir.OpenFile(p.path, os.O_RDONLY|neverBlock, 0)
-	if err != nil {
-		return nil, p.unusable(err)
-	}
-	if info, err = file.Stat(); err == nil {
-		err = accept(info)
-	}
-	if err != nil {
-		closeQuietly(file)
-		return nil, p.unusable(err)
-	}
-	return file, nil
+	return e, err
 }
 
-func (p place) readable(info fs.FileInfo) error {
+func (v *view) planRead(given params) (adapter.Step, error) {
+	e, err := v.fileToRead(given)
+	summary := "Read " + e.String()
 	switch {
-	case info.IsDir():
-		return p.notFile()
-	case !info.Mode().IsRegular():
-		return p.special()
-	case info.Size() > maxText:
-		return p.tooLarge()
+	case given.Tail > 0:
+		summary = fmt.Sprintf("Read the last %s of %s", count(given.Tail, "line"), e.place)
+	case given.wantsPart():
+		summary = fmt.Sprintf("Read %s from line %d", e.place, max(given.FromLine, 1))
 	}
-	return nil
+	return adapter.Step{Summary: summary, Facts: rootFacts(e.place)}, err
 }
 
-func (p place) tooLarge() error {
-	return adapter.Lacks(card.NeedsTarget, "%s is larger than %s, the most that is read", p, size(maxText)).
-		Remedy("Declare a command capability, such as tail or grep, that picks out the part you need.")
-}
-
-func (p place) readText() (string, error) {
-	file, err := p.open(p.readable)
+func (v *view) read(ctx context.Context, given params) (string, error) {
+	e, err := v.fileToRead(given)
 	if err != nil {
 		return "", err
 	}
-	defer closeQuietly(file)
-	data, err := io.ReadAll(io.LimitReader(file, maxText+1))
-	switch text := string(data); {
-	case err != nil:
-		return "", p.unusable(err)
-	case len(text) > maxText:
-		return "", p.tooLarge()
-	case !isText(text):
-		return "", adapter.Lacks(card.NeedsTarget, "%s is not UTF-8 text: it is binary, or in another encoding such as Latin-1 or UTF-16", p).
-			Remedy("Name a text file, or save this one as UTF-8.")
-	default:
-		return text, nil
+	if !given.wantsPart() {
+		return e.readText()
 	}
+	file, err := e.open()
+	if err != nil {
+		return "", e.unusable(err)
+	}
+	defer closeQuietly(file)
+	var part []byte
+	if given.Tail > 0 {
+		part, err = lastLines(file, e.size(), given.Tail)
+	} else {
+		part, err = someLines(cancellable{ctx, file}, max(given.FromLine, 1), given.Lines)
+	}
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return "", adapter.Lacks(card.NeedsTarget, "%s has a line of over %s, the most that is read", e.place, size(maxText)).Remedy("Name a text file with shorter lines.")
+	case err != nil:
+		return "", e.unusable(err)
+	case bytes.IndexByte(part, 0) >= 0:
+		return "", e.notText()
+	}
+	return strings.ToValidUTF8(string(part), "?"), nil // a log often holds a few stray bytes
 }
 
-func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
-
-func size(bytes int64) string {
-	if bytes < 1024 {
-		return fmt.Sprintf("%d B", bytes)
+// someLines returns n lines from the given one on, or all that fit if n is zero.
+func someLines(file io.Reader, first, n int) (part []byte, err error) {
+	lines := bufio.NewReaderSize(file, 128<<10)
+	for number, start := 1, 0; n == 0 || number-first < n; {
+		piece, err := lines.ReadSlice('\n')
+		if number >= first {
+			part = append(part, piece...)
+		}
+		switch {
+		case len(part) > maxPart && start == 0:
+			return nil, bufio.ErrTooLong
+		case len(part) > maxPart:
+			return fmt.Appendf(part[:start], "… cut at %s; go on with from_line=%d", size(maxText), number), nil
+		case err == nil:
+			number, start = number+1, len(part)
+		case errors.Is(err, io.EOF) && len(part) == 0 && first > 1:
+			return fmt.Appendf(nil, "… the file ends before line %d", first), nil
+		case errors.Is(err, io.EOF):
+			return part, nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return nil, err
+		}
 	}
-	return humanize.IBytes(uint64(bytes))
+	return part, nil
+}
+
+// lastLines reads only the end of the file.
+func lastLines(file io.ReaderAt, length int64, n int) ([]byte, error) {
+	for window := min(length, 32<<10); ; window = min(length, maxPart) {
+		end := make([]byte, window)
+		read, err := file.ReadAt(end, length-window)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		end = end[:read]
+		start, found := len(bytes.TrimSuffix(end, []byte("\n"))), 0
+		for ; found < n; found++ {
+			previous := bytes.LastIndexByte(end[:start], '\n')
+			if previous < 0 {
+				break
+			}
+			start = previous
+		}
+		switch {
+		case found == n:
+			return end[start+1:], nil
+		case window == length:
+			return end, nil
+		case window == maxPart && found == 0:
+			return nil, bufio.ErrTooLong
+		case window == maxPart:
+			return append(fmt.Appendf(nil, "… only the last %s fit", count(found, "line")), end[start:]...), nil
+		}
+	}
 }

@@ -91,7 +91,7 @@ func TestMoveToAnotherDisk(t *testing.T) {
 	}
 	w := newWorld(t, tree{"workspace/a": "content"})
 	t.Cleanup(func() { w.must(os.RemoveAll(other)) })
-	w.set = files.New([]files.Root{{Name: "workspace", Dir: w.path("workspace")}, {Name: "other", Dir: other}})
+	w.open(files.Root{Name: "other", Dir: other})
 	w.must(os.Chmod(w.path("workspace/a"), 0o640))
 	before, err := os.Stat(w.path("workspace/a"))
 	w.must(err)

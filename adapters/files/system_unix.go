@@ -16,33 +16,33 @@ const neverBlock = unix.O_NONBLOCK
 
 var errOtherDisk error = unix.EXDEV
 
-func stampOf(file *os.File) (stamp, bool) {
-	var s unix.Stat_t
-	if unix.Fstat(int(file.Fd()), &s) != nil {
-		return stamp{}, false
-	}
-	return stamp{uint64(s.Dev), s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano()}, true //nolint:unconvert // Dev's type differs by system
+func identityOf(info fs.FileInfo) (device, inode uint64) {
+	s := info.Sys().(*syscall.Stat_t)
+	return uint64(s.Dev), s.Ino //nolint:unconvert // Dev's type differs by system
 }
 
-// inherit gives file the permissions of like and, as far as this user may, its owner.
-func inherit(file *os.File, like fs.FileInfo) error {
-	if s, ok := like.Sys().(*syscall.Stat_t); ok && file.Chown(int(s.Uid), int(s.Gid)) != nil {
-		_ = file.Chown(-1, int(s.Gid))
-	}
-	// A disk without permissions, such as exFAT, refuses to set any.
-	if err := file.Chmod(like.Mode().Perm()); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return nil
+func ownerOf(info fs.FileInfo) (user, group int) {
+	s := info.Sys().(*syscall.Stat_t)
+	return int(s.Uid), int(s.Gid)
 }
 
-func syncFolder(dir *os.Root) error {
-	folder, err := dir.Open(".")
+// disk is the same for two paths if a file can be renamed from one to the other.
+type disk struct{ device, mount uint64 }
+
+func diskOf(path string, info fs.FileInfo) disk {
+	device, _ := identityOf(info)
+	return disk{device, mountOf(path)}
+}
+
+func writable(folder string) bool { return unix.Access(folder, unix.W_OK|unix.X_OK) == nil }
+
+// syncOpened syncs and closes the file or folder that a call has just opened.
+func syncOpened(file *os.File, err error) error {
 	if err != nil {
 		return err
 	}
-	defer closeQuietly(folder)
-	if err := folder.Sync(); !isUnsupported(err) {
+	defer closeQuietly(file)
+	if err := file.Sync(); !isUnsupported(err) {
 		return err
 	}
 	return nil
@@ -52,8 +52,8 @@ func isUnsupported(err error) bool {
 	return errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)
 }
 
-// renameNew renames, and fails with fs.ErrExist rather than replace anything.
-func renameNew(source *os.Root, from string, target *os.Root, to string) error {
+// between calls do with the descriptors of two folders.
+func between(source, target *os.Root, do func(source, target int) error) error {
 	sourceFolder, err := source.Open(".")
 	if err != nil {
 		return err
@@ -64,15 +64,29 @@ func renameNew(source *os.Root, from string, target *os.Root, to string) error {
 		return err
 	}
 	defer closeQuietly(targetFolder)
-	sourceFD, targetFD := int(sourceFolder.Fd()), int(targetFolder.Fd())
-	if err := renameExclusive(sourceFD, from, targetFD, to); !isUnsupported(err) {
+	return do(int(sourceFolder.Fd()), int(targetFolder.Fd()))
+}
+
+func hardLink(source *os.Root, from string, target *os.Root, to string) error {
+	return between(source, target, func(source, target int) error { return unix.Linkat(source, from, target, to, 0) })
+}
+
+// renameOver renames, and replaces a file that has the new name.
+func renameOver(source *os.Root, from string, target *os.Root, to string) error {
+	return between(source, target, func(source, target int) error { return unix.Renameat(source, from, target, to) })
+}
+
+// renameNew renames, and fails with fs.ErrExist rather than replace anything.
+func renameNew(source *os.Root, from string, target *os.Root, to string) error {
+	err := between(source, target, func(source, target int) error { return renameExclusive(source, from, target, to) })
+	if !isUnsupported(err) {
 		return err
 	}
 	// Network and FUSE file systems lack that call: claim the name, then rename over the claim.
 	if err := claim(source, from, target, to); err != nil {
 		return err
 	}
-	if err := unix.Renameat(sourceFD, from, targetFD, to); err != nil {
+	if err := renameOver(source, from, target, to); err != nil {
 		return errors.Join(err, target.Remove(to))
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/windows"
 )
@@ -12,13 +13,34 @@ const neverBlock = 0
 
 var errOtherDisk error = windows.ERROR_NOT_SAME_DEVICE
 
-// stampOf has nothing to offer: a program can set every time of a file here.
-func stampOf(*os.File) (stamp, bool) { return stamp{}, false }
+func identityOf(fs.FileInfo) (device, inode uint64) { return 0, 0 }
 
-func inherit(file *os.File, like fs.FileInfo) error { return file.Chmod(like.Mode().Perm()) }
+func ownerOf(fs.FileInfo) (user, group int) { return -1, -1 }
 
-// syncFolder does nothing, as a folder cannot be synced here.
-func syncFolder(*os.Root) error { return nil }
+// disk is the same for two paths if a file can be renamed from one to the other.
+type disk string
+
+func diskOf(path string, _ fs.FileInfo) disk { return disk(strings.ToLower(filepath.VolumeName(path))) }
+
+// writable says no for the top of a drive, which ordinary users seldom may write.
+func writable(folder string) bool { return filepath.Dir(folder) != folder }
+
+// syncOpened only closes, as a folder or a file that is open for reading cannot be synced here.
+func syncOpened(file *os.File, err error) error {
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func hardLink(source *os.Root, from string, target *os.Root, to string) error {
+	return os.Link(filepath.Join(source.Name(), from), filepath.Join(target.Name(), to))
+}
+
+// renameOver renames, and replaces a file that has the new name.
+func renameOver(source *os.Root, from string, target *os.Root, to string) error {
+	return os.Rename(filepath.Join(source.Name(), from), filepath.Join(target.Name(), to))
+}
 
 // renameNew renames, and fails with fs.ErrExist rather than replace anything.
 func renameNew(source *os.Root, from string, target *os.Root, to string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ancientos/ancient/adapters/adaptertest"
 	"github.com/ancientos/ancient/adapters/files"
+	"github.com/ancientos/ancient/adapters/files/trash"
 	"github.com/ancientos/ancient/host/adapter"
 )
 
@@ -16,7 +17,10 @@ import (
 type world struct {
 	testing.TB
 	dir string
-	set adapter.Set
+	// config is what the adapter was last opened with. Its trash is outside dir.
+	config files.Config
+	files  *files.Files
+	set    adapter.Set
 }
 
 type tree = map[string]string
@@ -29,8 +33,20 @@ func newWorld(t testing.TB, content tree) *world {
 	for name, text := range content {
 		w.put(name, text)
 	}
-	w.set = files.New([]files.Root{{Name: "workspace", Dir: w.path("workspace")}, {Name: "notes", Dir: w.path("notes")}})
+	w.config.Trash = trash.Open(filepath.Join(t.TempDir(), "trash"), trash.Settings{})
+	w.open(files.Root{Name: "notes", Dir: w.path("notes")})
 	return w
+}
+
+// open makes the adapter anew, over the workspace and these roots.
+func (w *world) open(roots ...files.Root) {
+	w.config.Roots = append(roots, files.Root{Name: "workspace", Dir: w.path("workspace")})
+	w.reopen()
+}
+
+func (w *world) reopen() {
+	w.files = files.Open(w.config)
+	w.set = w.files.Set()
 }
 
 func (w *world) must(err error) {

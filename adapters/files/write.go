@@ -3,105 +3,144 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/ancientos/ancient/host/adapter"
-	"github.com/ancientos/ancient/wasm/card"
 )
 
-type writer struct{ changer }
+func (v *view) planWrite(ctx context.Context, given params) ([]adapter.Step, error) {
+	return v.planText(ctx, opWrite, v.find, given)
+}
 
-func (w writer) Plan(ctx context.Context, request adapter.Request) ([]adapter.Step, error) {
-	given, err := decode(request)
+func (v *view) planEdit(ctx context.Context, given params) ([]adapter.Step, error) {
+	return v.planText(ctx, opEdit, v.existing, given)
+}
+
+func (v *view) planText(ctx context.Context, op op, find func(place) (entry, error), given params) ([]adapter.Step, error) {
+	p, err := v.roots.locateEntry(given.Path)
 	if err != nil {
 		return nil, err
 	}
-	p, err := w.roots.locateEntry(given.Path)
-	if err != nil {
-		return nil, err
-	}
-	state, err := p.foresee(ctx, request.Expected)
-	switch {
-	case err != nil:
-		return nil, err
-	case isFolder(state) || strings.HasSuffix(given.Path, "/"):
+	if strings.HasSuffix(given.Path, "/") {
 		return nil, p.notFile()
-	case isLink(state):
-		return nil, adapter.Lacks(card.NeedsTarget, "%s is a %s, and no change is made through one", p, state).
-			Remedy("Write to the file that it points to, or delete the link first.")
 	}
-	step := adapter.Step{
-		Summary:  "Create " + p.String(),
-		Facts:    append([]adapter.Fact{p.fact(state)}, rootFacts(p)...),
-		Effects:  []adapter.Fact{p.fact(contentState(given.Content))},
-		Targets:  []string{p.subject()},
-		Diff:     p.diff(state, given.Content),
-		Undo:     "Delete the file.",
-		Deadline: changeDeadline,
-	}
-	if state != absent {
-		step.Summary, step.Undo = "Replace the content of "+p.String(), "No copy of the old content is kept."
-	}
-	return []adapter.Step{step}, nil
-}
-
-func (p place) notFile() error {
-	return adapter.Lacks(card.NeedsTarget, "%s names a folder, not a file", p.title()).Remedy("Name a file in it.")
-}
-
-func (w writer) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
-	given, err := decode(call.Request)
+	e, err := find(p)
 	if err != nil {
-		return adapter.Result{}, err
+		return nil, err
 	}
-	var result adapter.Result
-	err = w.change(ctx, call.Step, 1, func(places []place) error {
-		err := places[0].write(given.Content, call.Step.Facts[0].Value != absent)
-		if err == nil {
-			result.Text = fmt.Sprintf("Wrote %s to %s", size(int64(len(given.Content))), places[0])
+	step, err := v.writeStep(ctx, op, e, given)
+	return []adapter.Step{step}, err
+}
+
+func (v *view) writeStep(ctx context.Context, op op, e entry, given params) (adapter.Step, error) {
+	if err := e.wantFile(); err != nil && e.kind != kindAbsent {
+		return adapter.Step{}, err
+	}
+	before, err := e.state(ctx)
+	text := given.Content
+	if err == nil && op == opEdit {
+		text, err = v.edited(e, given)
+	}
+	if err != nil {
+		return adapter.Step{}, err
+	}
+	c, after := change{Op: op, Path: e.place}, []string{textState(text)}
+	file := adapter.FileChange{Op: adapter.FileCreate, Path: e.String(), Size: int64(len(text))}
+	var step adapter.Step
+	if e.kind == kindAbsent {
+		step = c.step("Create "+e.String(), file, []string{before}, after)
+		step.Undo = "Undoing it deletes the file."
+	} else {
+		summary, words := "Replace the content of "+e.String(), ""
+		if op == opEdit {
+			summary = "Edit " + e.String()
 		}
-		return err
-	})
-	return result, err
+		file.Op, file.Overwrites = adapter.FileEdit, true
+		c.Keep, words = v.planKeeping(e.place, e.size())
+		step = c.Keep.promised(c.step(summary, file, []string{before}, after), words)
+	}
+	step.Diff = e.diff(e, text)
+	return step, nil
 }
 
-func (p place) write(content string, replace bool) error {
-	dir, err := p.openParent(true)
+// newText returns the content that a write or an edit leaves.
+func (v *view) newText(c change, request []byte) (string, error) {
+	given, err := decode(request)
+	if err != nil || c.Op == opWrite {
+		return given.Content, err
+	}
+	e, err := v.look(c.Path)
 	if err != nil {
-		return p.refused(err)
+		return "", err
+	}
+	return v.edited(e, given)
+}
+
+// write replaces or creates a file in one rename.
+func (r *run) write(to entry, text string) error {
+	return r.stage(to, false, func(dir *os.Root, name string) error {
+		mode := fs.FileMode(0o666)
+		if to.kind == kindFile {
+			mode = 0o600
+		}
+		file, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
+			return err
+		}
+		if _, err = file.WriteString(text); err == nil && to.kind == kindFile {
+			err = inheritFrom(file, to)
+		}
+		if err == nil {
+			err = file.Sync()
+		}
+		return errors.Join(err, file.Close())
+	})
+}
+
+func inheritFrom(file *os.File, old entry) error {
+	original, err := old.openOnDisk()
+	if err != nil {
+		return err
+	}
+	defer closeQuietly(original)
+	return inherit(file, original, old.info, old.info.Mode().Perm())
+}
+
+// stage has build make a synced file or folder under a temporary name beside to, and then installs it.
+func (r *run) stage(to entry, large bool, build func(dir *os.Root, name string) error) error {
+	dir, err := r.makeParent(to.place)
+	if err != nil {
+		return err
 	}
 	defer closeQuietly(dir)
-	var old fs.FileInfo
-	if replace {
-		if old, err = dir.Lstat(p.name()); err != nil {
-			return p.refused(err)
+	return r.withTemporary(to.place, large, func(tmp place) error {
+		if err := build(dir, tmp.name()); err != nil {
+			return err
 		}
-	}
-	staged, err := stage(dir, old, func(file *os.File) error {
-		_, err := file.WriteString(content)
-		return err
+		staged, err := r.disk().look(tmp)
+		if err != nil || staged.kind == kindAbsent {
+			return errChanging
+		}
+		return r.install(staged, to)
 	})
-	if err != nil {
-		return p.refused(err)
-	}
-	if !replace {
-		err = renameNew(dir, staged, dir, p.name())
-	} else if err = unchanged(dir, p.name(), old); err == nil { // syncing takes a while
-		err = dir.Rename(staged, p.name())
-	}
-	if err != nil {
-		return p.refused(errors.Join(err, dir.Remove(staged)))
-	}
-	return settle(dir)
 }
 
-func unchanged(dir *os.Root, name string, was fs.FileInfo) error {
-	now, err := dir.Lstat(name)
-	if err == nil && (!os.SameFile(was, now) || was.Size() != now.Size() || !was.ModTime().Equal(now.ModTime())) {
-		return errChanging
+// withTemporary calls use with a free name beside p, and removes what has that
+// name afterwards, or after a crash. For something large that holds across a power cut too.
+func (r *run) withTemporary(p place, large bool, use func(tmp place) error) error {
+	tmp, err := r.trash.Reserve(p.parent().real())
+	if err != nil {
+		return errors.New("the home's trash cannot be written: " + err.Error())
 	}
-	return err
+	if large {
+		r.unsynced = append(r.unsynced, tmp.Note, filepath.Dir(tmp.Note))
+		err = r.sync()
+	}
+	if err == nil {
+		err = use(p.parent().child(tmp.Name))
+	}
+	return errors.Join(err, tmp.Release())
 }
