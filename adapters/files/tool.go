@@ -307,9 +307,11 @@ func (v *view) reverseTool(ctx context.Context, c change, past adapter.Past, jou
 	for i := range c.Touched {
 		name := toolEntryName(past.Index, i)
 		was := histories[name]
-		_, notKept := v.kept(places[name], was.item)
-		if was.before == was.after && notKept != nil || was.before == "" || was.before == anyFolder && was.after != absent {
+		if was.before == "" || was.before == anyFolder && was.after != absent {
 			continue
+		}
+		if _, notKept := v.kept(places[name], was.item); notKept != nil && was.before == was.after {
+			continue // the tool left it alone
 		}
 		more, err := v.reverse(ctx, places[name], was)
 		if err != nil {
