@@ -317,6 +317,9 @@ func (v *view) reverseTool(ctx context.Context, c change, past adapter.Past, jou
 		if err != nil {
 			return nil, err
 		}
+		if was.after == "" && len(more) > 0 {
+			more[0].Summary += " (the call was cut off, so this may also take back a later edit)"
+		}
 		steps = append(steps, more...)
 	}
 	return steps, nil
