@@ -65,15 +65,7 @@ func (e entry) size() int64 {
 
 // openOnDisk opens the file or folder that info describes, and nothing that has taken its place.
 func (e entry) openOnDisk() (*os.File, error) {
-	root, err := e.source.root.open()
-	if err != nil {
-		return nil, err
-	}
-	defer closeQuietly(root)
-	file, err := root.OpenFile(e.source.path, os.O_RDONLY|neverBlock|keepAccessTime, 0)
-	if errors.Is(err, fs.ErrPermission) {
-		file, err = root.OpenFile(e.source.path, os.O_RDONLY|neverBlock, 0)
-	}
+	file, err := e.source.openToRead()
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +74,18 @@ func (e entry) openOnDisk() (*os.File, error) {
 		return nil, errChanging
 	}
 	return file, nil
+}
+
+func (p place) openToRead() (*os.File, error) {
+	if file, err := p.openDirect(os.O_RDONLY | neverBlock | keepAccessTime); err == nil {
+		return file, nil
+	}
+	root, err := p.root.open()
+	if err != nil {
+		return nil, err
+	}
+	defer closeQuietly(root)
+	return root.OpenFile(p.path, os.O_RDONLY|neverBlock, 0)
 }
 
 // content is a file's bytes.
@@ -165,6 +169,12 @@ func (e entry) linkTarget() (string, error) {
 }
 
 func (p place) lstat() (fs.FileInfo, error) {
+	if file, err := p.openDirect(onlyToStat); err == nil {
+		defer closeQuietly(file)
+		return file.Stat()
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	dir, err := p.parent().openFolder()
 	if err != nil {
 		return nil, err
@@ -176,7 +186,7 @@ func (p place) lstat() (fs.FileInfo, error) {
 // openFolder opens p one step at a time. It follows no link, so what changes
 // is what the review named.
 func (p place) openFolder() (*os.Root, error) {
-	if p.path == "." {
+	if p == p.parent() {
 		return p.root.open()
 	}
 	parent, err := p.parent().openFolder()

@@ -118,7 +118,7 @@ func (r *run) move(from, to entry) error {
 }
 
 func sameDisk(a, b place) bool {
-	_, one := nearestDisk(a.parent().real())
-	_, other := nearestDisk(b.parent().real())
+	_, one := nearestDisk(a.parent().onDisk())
+	_, other := nearestDisk(b.parent().onDisk())
 	return one == other
 }

@@ -203,6 +203,9 @@ func (p place) child(name string) place { return place{p.root, path.Join(p.path,
 func (p place) name() string            { return path.Base(p.path) }
 func (p place) real() string            { return filepath.Join(p.root.real, p.path) }
 
+// onDisk is p's path through its root as configured, which may be a link that has changed since real was worked out.
+func (p place) onDisk() string { return filepath.Join(p.root.Dir, p.path) }
+
 // contains reports whether other is p or lies in it, under whichever root.
 func (p place) contains(other place) bool {
 	_, inside := within(p.real(), other.real())

@@ -112,7 +112,7 @@ func (r *run) record() error {
 }
 
 // changedFolderOf notes that the folder that holds p has to be synced.
-func (r *run) changedFolderOf(p place) { r.unsynced = append(r.unsynced, p.parent().real()) }
+func (r *run) changedFolderOf(p place) { r.unsynced = append(r.unsynced, p.parent().onDisk()) }
 
 func (r *run) sync() (err error) {
 	slices.Sort(r.unsynced)

@@ -9,8 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const keepAccessTime = 0
-
 func renameExclusive(source int, from string, target int, to string) error {
 	return unix.RenameatxNp(source, from, target, to, unix.RENAME_EXCL)
 }
@@ -24,5 +22,3 @@ func trustsChangeTime(file *os.File) bool {
 	var s unix.Statfs_t
 	return unix.Fstatfs(int(file.Fd()), &s) == nil && unix.ByteSliceToString(s.Fstypename[:]) == "apfs"
 }
-
-func mountOf(string) uint64 { return 0 }

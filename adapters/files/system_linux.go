@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -11,6 +12,9 @@ import (
 
 // keepAccessTime opens a file without changing its access time. Only its owner may ask for that.
 const keepAccessTime = unix.O_NOATIME
+
+// onlyToStat opens anything, a link too, without reading it.
+const onlyToStat = unix.O_PATH
 
 func renameExclusive(source int, from string, target int, to string) error {
 	return unix.Renameat2(source, from, target, to, unix.RENAME_NOREPLACE)
@@ -45,4 +49,22 @@ func mountOf(path string) uint64 {
 		return 0
 	}
 	return s.Mnt_id
+}
+
+// openDirect opens p without following a link, in one call instead of several
+// for each folder. It needs Linux 5.6. After any error but fs.ErrNotExist, the
+// caller takes the long way, which also finds the cause.
+func (p place) openDirect(flags int) (*os.File, error) {
+	root, err := unix.Open(p.root.Dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, errors.ErrUnsupported
+	}
+	defer func() { _ = unix.Close(root) }()
+	fd, err := unix.Openat2(root, p.path, &unix.OpenHow{
+		Flags: uint64(flags | unix.O_NOFOLLOW | unix.O_CLOEXEC), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), p.path), nil
 }

@@ -131,7 +131,7 @@ func (r *run) stage(to entry, large bool, build func(dir *os.Root, name string) 
 // withTemporary calls use with a free name beside p, and removes what has that
 // name afterwards, or after a crash. For something large that holds across a power cut too.
 func (r *run) withTemporary(p place, large bool, use func(tmp place) error) error {
-	tmp, err := r.trash.Reserve(p.parent().real())
+	tmp, err := r.trash.Reserve(p.parent().onDisk())
 	if err != nil {
 		return errors.New("the home's trash cannot be written: " + err.Error())
 	}
