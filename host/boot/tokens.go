@@ -2,10 +2,8 @@ package boot
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/ancientos/ancient/host/access"
@@ -47,16 +45,6 @@ func (h *Host) revoke(name string) (revoked []string, err error) {
 		}
 	}
 	return revoked, errors.Join(err, h.settleAll())
-}
-
-// RevokeOwned is RevokeToken for an operator's own devices, agents and observers.
-func (h *Host) RevokeOwned(operator *access.Token, name string) ([]string, error) {
-	for _, token := range h.tokens.OwnedBy(operator) {
-		if strings.EqualFold(token.Name, strings.TrimSpace(name)) {
-			return h.RevokeToken(token.Name)
-		}
-	}
-	return nil, fmt.Errorf("you have no device or agent named %q", name)
 }
 
 // LoadTokenUsage reads when each token was last used.

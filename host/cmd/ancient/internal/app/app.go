@@ -100,12 +100,21 @@ func newApp(options boot.Options) (*App, error) {
 }
 
 // start opens a home that the caller has locked, and begins to serve it.
-func start(options Options, setup *Setup, about oracle.Host) (*App, error) {
+// load runs while the core is loading, and before the store is touched.
+func start(options Options, load func() (*Setup, oracle.Host, error)) (*App, error) {
 	if options.Cache == "" {
 		options.Cache = options.Home.Cache()
 	}
 	loaded := make(chan struct{})
-	a, err := newApp(boot.Options{Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded})
+	var setup *Setup
+	var about oracle.Host
+	a, err := newApp(boot.Options{
+		Home: options.Home, Cache: options.Cache, Now: options.Now, Loaded: loaded,
+		Prepare: func() (err error) {
+			setup, about, err = load()
+			return err
+		},
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/wasm/card"
@@ -110,24 +109,6 @@ func TestRevokingTheOperatorEndsWhatTheyDidThroughAChat(t *testing.T) {
 	h.Refresh()
 	if action := h.Operator().Status(review.Action).Action; chat.Context().Err() == nil || action.State == card.Approved {
 		t.Fatalf("the session ended with %v, and the action is %s", chat.Context().Err(), action.State)
-	}
-}
-
-func TestAnOperatorRevokesOnlyTheirOwn(t *testing.T) {
-	h := apptest.Start(t, "")
-	h.NewToken("bob", card.Operator)
-	h.NewToken("bot", card.Agent)
-	tokens := map[string]*access.Token{}
-	for _, token := range h.Admin.Tokens() {
-		tokens[token.Name] = &token
-	}
-	for _, c := range []struct {
-		by, name string
-		allowed  bool
-	}{{"bob", "bot", false}, {"bot", "operator", false}, {"operator", "bob", false}, {"operator", "bot", true}} {
-		if _, err := h.Admin.RevokeOwned(tokens[c.by], c.name); (err == nil) != c.allowed {
-			t.Errorf("%s revoking %s: %v", c.by, c.name, err)
-		}
 	}
 }
 

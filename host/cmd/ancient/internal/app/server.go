@@ -67,15 +67,15 @@ func Serve(options Options) (_ *Server, err error) {
 	if _, err := os.Stat(options.Home.Config()); err != nil {
 		return nil, fmt.Errorf("%w. This home has been used, and would lose its gates and secrets: restore the file, or create an empty one", err)
 	}
-	setup, err := ReadSetup(options.Home)
-	if err != nil {
-		return nil, err
-	}
 	contact := home.Contact{Control: s.secret}
-	if listener, contact.Certificate, err = s.listen(setup); err != nil {
-		return nil, err
-	}
-	if err := s.open(setup); err != nil {
+	err = s.open(func() (*Setup, oracle.Host, error) {
+		setup, err := ReadSetup(options.Home)
+		if err == nil {
+			listener, contact.Certificate, err = s.listen(setup)
+		}
+		return setup, s.about, err
+	})
+	if err != nil {
 		return nil, err
 	}
 	s.URL = localURL(s.about)
@@ -110,8 +110,8 @@ func (s *Server) listen(setup *Setup) (listener net.Listener, certificatePEM str
 	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*certificate}}), certificatePEM, nil
 }
 
-func (s *Server) open(setup *Setup) error {
-	app, err := start(s.options, setup, s.about)
+func (s *Server) open(load func() (*Setup, oracle.Host, error)) error {
+	app, err := start(s.options, load)
 	s.app.Store(app)
 	return err
 }
@@ -135,7 +135,7 @@ func (s *Server) Maintain(work func() error) error {
 		slog.Warn("the host did not close cleanly", "error", err)
 	}
 	workErr := work()
-	if err := s.open(app.setup); err != nil {
+	if err := s.open(func() (*Setup, oracle.Host, error) { return app.setup, s.about, nil }); err != nil {
 		s.failed <- err
 		return errors.Join(workErr, err)
 	}
