@@ -98,10 +98,15 @@ func (x *Index) describe(c *capability, signature card.Signature) {
 	c.summary = strings.TrimSuffix(c.summary, ".")
 	c.addSummary(x.analyse(c.summary))
 	dot := strings.LastIndexByte(c.Name, '.')
+	described := len(c.features)
 	c.addName(x.analyse(spaced(c.Name[dot+1:])))
+	c.generic = !slices.ContainsFunc(c.features, func(f feature) bool {
+		// The "scale" of workers_scale adds nothing to "Set the number of workers", but an "off" would.
+		named := slices.IndexFunc(c.features, func(other feature) bool { return other.key == f.key }) >= described && c.features[0].light
+		return f.verb && !f.light && !f.means(enacting...) && !f.means("enable", "play", "install") && (!named || f.hasOpposite())
+	})
 	c.addWords(x.analyse(spaced(c.Name[:dot+1])), inParameter)
 	c.addWords(x.analyse(c.Description[len(c.summary):]), inDetail)
-	c.generic = !slices.ContainsFunc(c.features, func(f feature) bool { return f.verb && !f.light && !f.means(enacting...) && !f.means("enable", "play") })
 	for _, p := range signature.Parameters {
 		c.parameters = append(c.parameters, x.describeParameter(c, p))
 	}
@@ -123,7 +128,7 @@ func (c *capability) addSummary(s *sentence) {
 		}
 		listed := s.at(i-1).is(joiner|alternative) || w.gap != english.NoGap
 		verb := w.is(particle) || previous < 0 && !s.at(i-1).is(determiner) && (w.isVerb() || w.is(lightVerb) || s.at(s.after(i)).is(determiner)) ||
-			w.isVerb() && (listed && (c.features[len(c.features)-1].verb || s.at(s.after(i)).is(determiner|pronoun)) || !w.isNoun() && strings.HasSuffix(w.text, "er"))
+			w.isVerb() && (listed && (c.features[len(c.features)-1].verb || s.at(s.after(i)).is(determiner|pronoun|subject)) || !w.isNoun() && strings.HasSuffix(w.text, "er"))
 		c.add(w, feature{weight: inSummary, verb: verb, object: !verb && object})
 		object, previous = object || verb, i
 	}
@@ -135,7 +140,7 @@ func (c *capability) addName(s *sentence) {
 	for i := range s.words {
 		w := &s.words[i]
 		if w.text == "on" { // a name has no prepositions
-			w.meaning, w.class = meaning{hashOn(hashSeed, "on"), loadLexicon().terms[hashOn(hashSeed, "on")].senses}, particle
+			w.meaning, w.class = loadLexicon().meaningOf("on"), particle
 		}
 		if w.key == 0 || w.parts == 0 {
 			continue
@@ -157,12 +162,17 @@ func (c *capability) addWords(s *sentence, weight int) {
 func (c *capability) add(w *word, f feature) {
 	if at := slices.IndexFunc(c.features, func(old feature) bool { return old.key == w.key }); at >= 0 {
 		old := &c.features[at]
+		if f.verb && !old.verb && !w.isNoun() { // "Mark a song as liked" in song_like
+			old.verb, old.object = true, false
+		}
 		old.weight, old.object = max(old.weight, f.weight), old.object || f.object && !old.verb
 		return
 	}
 	f.key, f.text, f.light = w.key, w.text, w.is(lightVerb)
-	for _, s := range w.senses {
-		if f.verb && s.verb && (!f.light || !s.hint) || !f.verb && s.noun {
+	// A verb that names a group has that meaning alone: to "dump" a database is not to throw it away.
+	own := slices.IndexFunc(w.senses, func(s sense) bool { return s.verb && s.stem == w.key })
+	for i, s := range w.senses {
+		if s.hint = s.hint || own >= 0 && i != own && s.verb && (f.verb || !s.noun); f.verb && s.verb && (!f.light || !s.hint) || !f.verb && (s.noun || !w.isNoun() && !s.hint) {
 			f.senses = append(f.senses, s)
 		}
 	}
@@ -176,6 +186,9 @@ func (x *Index) describeParameter(c *capability, described card.Parameter) param
 		if w.key != 0 {
 			p.names = append(p.names, w.meaning)
 		}
+	}
+	if p.Name == "when" || p.Name == "at" {
+		p.names = append(p.names, x.lexicon.meaningOf("time"))
 	}
 	c.addWords(name, inParameter)
 	if p.Type == card.PathValue {

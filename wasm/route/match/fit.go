@@ -106,14 +106,14 @@ func (f *fit) note(i, at, likeness int) {
 		}
 		return
 	case feature.verb:
-		if !feature.light || !w.is(lightVerb) || feature.means("move") && f.takesPath() {
+		if !feature.light || !w.is(lightVerb) || likeness == identical && feature.means(enacting...) {
 			f.verbs |= w.parts
 			f.acts = f.acts || !feature.light || f.generic && feature.means(enacting...)
 		}
 		f.object = f.object || feature.isNoun() && w.isNoun()
 	case feature.weight >= inParameter:
 		f.nouns |= w.parts
-		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove")
+		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove") || len(f.openTexts()) > 0
 	}
 	f.used |= w.parts
 }
@@ -126,10 +126,13 @@ func (f *fit) suitability(i int, feature *feature, likeness int) int {
 		return 40
 	case feature.verb && before.is(determiner) && !feature.isNoun() && !f.s.at(f.clause.head).is(lightVerb):
 		return 45
+	case feature.verb && i > f.clause.head && f.clause.mood == order && !w.is(particle) && !feature.isNoun() && !f.s.at(i+1).is(determiner) &&
+		f.s.at(f.clause.head).isVerb():
+		return 55
 	case feature.verb && !feature.isNoun():
 		return 80
-	case !feature.verb && i == f.clause.head && w.isVerb() && f.s.at(f.s.after(i)).is(determiner) && likeness < identical:
-		return 70
+	case !feature.verb && i == f.clause.head && w.isVerb() && f.s.at(f.s.after(i)).is(determiner) && likeness < identical && !feature.isVerb():
+		return 45
 	}
 	return 100
 }
@@ -166,6 +169,11 @@ func (f *fit) judge() {
 	if !f.acts && f.generic && (set || f.isFullyNamed() || head.isVerb() && f.nouns.has(f.clause.head) && f.lacksValue()) {
 		f.acts = set || f.nouns.has(f.clause.head) && head.isVerb() || head.is(lightVerb|wishing) || f.verbs != 0 || f.clause.polite || f.lacksValue()
 	}
+	// "Give the cat two portions" names a parameter; "open my calendar" and "I need the list" ask to see a thing.
+	f.acts = f.acts || head.is(lightVerb) && f.object && f.has(func(p *parameter) bool { return p.isNumeric() && f.names(p) })
+	if (head.is(wishing) || head.means("show")) && !set && f.makesSomething() && !f.isIndefinite() {
+		f.acts = false
+	}
 	f.left = f.free() &^ f.s.with(f.clause.words, empty|lightVerb|dictation)
 	for i := range f.left.each {
 		if w := &f.s.words[i]; w.parts != 0 && f.excuses(i) {
@@ -186,6 +194,25 @@ func (f *fit) judge() {
 		}
 	}
 	f.total()
+}
+
+// names reports whether the clause has a parameter's name.
+func (f *fit) names(p *parameter) bool {
+	for i := range f.nouns.each {
+		if slices.ContainsFunc(p.names, func(name meaning) bool { return f.s.words[i].likeness(&name) >= synonymous }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fit) makesSomething() bool {
+	return f.generic && !f.does("start", "enable", "play") || f.does("add", "create", "book", "buy") && !f.does("show", "open")
+}
+
+// isIndefinite reports whether the clause speaks of a new thing: "an alarm", "some coffee".
+func (f *fit) isIndefinite() bool {
+	return slices.Contains([]string{"a", "an", "some", "another"}, f.s.at(f.s.after(f.clause.head)).text) || f.verbs&^f.s.at(f.clause.head).parts != 0
 }
 
 // isText reports whether word i is part of a value of free text.
@@ -215,6 +242,10 @@ func (f *fit) excuses(i int) bool {
 		return f.clause.loose || i < f.clause.head || f.clause.mood == question
 	case w.is(wh):
 		return i == f.clause.head
+	case f.clause.mood == question && slices.Contains([]string{"say", "contain", "hold"}, w.text):
+		return true
+	case w.text == "on" && f.listedWords().has(i+1):
+		return true // "put the fan on low"
 	case w.is(particle) && w.text != "on" && w.text != "off" && w.text != "down" && w.text != "away" && f.verbs&span(0, i) != 0 && f.acts &&
 		!f.does("lower", "stop") && (w.text != "back" || f.s.at(i+1).is(particle|preposition|empty) || i+1 == len(f.s.words)):
 		return true // "lock up"
@@ -253,7 +284,14 @@ func (f *fit) setsTarget() bool {
 }
 
 func (f *fit) total() {
-	if (f.acts || f.verbs != 0) && (f.object || f.listed) {
+	named := f.object || f.listed || f.hasPath()
+	if !named && f.hints == 0 { // a verb alone says little, and any words can be free text
+		f.score = f.score * 3 / 5
+	}
+	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && !f.does("show", "find") {
+		f.score = f.score * 2 / 3
+	}
+	if (f.acts || f.verbs != 0) && named && f.used&^f.s.at(f.clause.head).parts != 0 {
 		f.score += pairScore
 	} else if (f.verbs != 0 || f.object) && f.hints&^(f.verbs|f.nouns) != 0 {
 		f.score += pairScore / 3
@@ -301,7 +339,7 @@ func (f *fit) hasObject() bool {
 	}
 	exact := f.hasExactVerb()
 	if f.listed { // "delete the photos" is not "prune the snapshots of the photos"
-		return !f.does("remove") || f.listsItsObject() || exact && !f.s.words[f.verbs.first()].means("delete")
+		return !f.does("remove") || f.listsItsObject() || exact && f.s.words[f.verbs.first()].means("clear") && !f.s.words[f.verbs.first()].means("cancel")
 	}
 	if f.has((*parameter).isNumeric) {
 		return f.verbs != 0 && !f.s.words[f.verbs.first()].is(lightVerb|particle) || f.has(func(p *parameter) bool { return p.unit == "degree" })

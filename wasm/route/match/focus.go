@@ -19,7 +19,11 @@ func subjectOf(request *card.Request, focus card.Query) card.Query {
 		q.Capabilities, q.Values = []string{last.Capability}, last.Params
 	case slices.Contains([]card.Hold{card.HoldIncomplete, card.HoldBadValue, card.HoldUnsure, card.HoldRemark}, request.Hold):
 		q.Want = card.WantValues
-		for _, c := range request.Candidates {
+		offered := request.Candidates
+		if request.Hold == card.HoldIncomplete || request.Hold == card.HoldBadValue {
+			offered = offered[:1] // the question was about the first
+		}
+		for _, c := range offered {
 			q.Capabilities = append(q.Capabilities, c.Capability)
 			for _, param := range c.Params {
 				if !slices.ContainsFunc(q.Values, func(kept card.Param) bool { return kept.Name == param.Name }) {

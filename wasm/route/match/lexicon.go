@@ -64,7 +64,8 @@ var classNames = []string{
 // concept is one group of synonyms. An activity, such as a backup, is both a verb and a noun.
 type concept struct {
 	name       string
-	key        uint64
+	// key files it in the index, and stem is the key of the word that names it.
+	key, stem  uint64
 	verb, noun bool
 	opposites  []string
 }
@@ -126,7 +127,7 @@ func (l *lexicon) addConcepts(text string, verbs bool) {
 	for header, body := range sections(text) {
 		names := strings.Split(header, " !")
 		name, activity := strings.CutSuffix(names[0], "*")
-		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), verb: verbs, noun: !verbs || activity, opposites: names[1:]}
+		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), stem: hashOn(hashSeed, l.stem(name)), verb: verbs, noun: !verbs || activity, opposites: names[1:]}
 		synonyms, hints, _ := strings.Cut(body, "~")
 		for term := range terms(synonyms) {
 			l.addTerm(term, sense{c, false})
@@ -222,6 +223,11 @@ type meaning struct {
 	senses []sense
 }
 
+func (l *lexicon) meaningOf(word string) meaning {
+	key := hashOn(hashSeed, l.stem(word))
+	return meaning{key, l.terms[key].senses}
+}
+
 // How alike two terms are, in per cent.
 const (
 	identical  = 100
@@ -262,6 +268,10 @@ func (m *meaning) isVerb() bool {
 
 func (m *meaning) isNoun() bool {
 	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.noun })
+}
+
+func (m *meaning) hasOpposite() bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && len(s.opposites) > 0 })
 }
 
 func (m *meaning) opposes(other *meaning) bool {

@@ -255,7 +255,7 @@ func (l *lexicon) tag(s *sentence, i int) {
 		}
 	case grammarEnd > i:
 		w.class, w.parts = grammar.class, span(i, grammarEnd)
-		if termEnd == grammarEnd && w.is(particle|lightVerb|timing|again|watching|outcome|speech) {
+		if termEnd == grammarEnd && (termEnd > i+1 || w.is(particle|lightVerb|timing|again|watching|outcome|speech)) {
 			w.meaning = meaning{key, term.senses}
 		} else if !w.is(particle | lightVerb | timing) {
 			w.key = 0 // so that "not" is not "note"
