@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,18 +8,30 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
+const nothingStaged = "Nothing was staged and nothing ran."
+
 var previewGates = map[card.Intent]string{
 	card.ExecutionRequest:         "It would need a registered capability, and an approval unless that one is on auto_execute.",
 	card.MutationRequest:          "It would need a registered capability, and an approval unless that one is on auto_execute.",
 	card.DangerousMutationRequest: "It would need a registered capability, a plan review and then an authorization.",
 }
 
-// preview answers a request to act that selects no capability. It stages
-// nothing, and says what is missing rather than that it is denied.
+// preview answers a request that stages nothing. It offers the nearest
+// capabilities, and says what is missing rather than that the request is denied.
 func (s *Session) preview(r card.Route, text, note string) *card.Reply {
-	rows := []card.Row{
-		{Label: "Read as", Value: strings.ReplaceAll(string(r.Intent), "_", " ")},
-		{Label: "Gate", Value: previewGates[r.Intent]},
+	if secrets := s.k.registry.Snapshot().Secrets; secrets.RedactDistinctive(text) != text {
+		r.Request = card.Request{}
+	}
+	inferred := r.Request
+	candidates := slices.DeleteFunc(slices.Clone(inferred.Candidates), func(c card.Candidate) bool {
+		return s.caller.Role == card.Observer || !s.caller.MayUse(c.Capability)
+	})
+	var rows []card.Row
+	if len(candidates) == 0 && inferred.Note == "" {
+		rows = []card.Row{{Label: "Read as", Value: strings.ReplaceAll(string(r.Intent), "_", " ")}, {Label: "Gate", Value: previewGates[r.Intent]}}
+	}
+	if inferred.Cron != "" {
+		rows = append(rows, card.Row{Label: "Cron line", Value: inferred.Cron})
 	}
 	if note != "" {
 		rows = append(rows, card.Row{Label: "Note", Value: note})
@@ -28,40 +39,40 @@ func (s *Session) preview(r card.Route, text, note string) *card.Reply {
 	if a := s.cited(text); a != nil && a.State.Open() {
 		rows = append(rows, card.Row{Label: "To cancel " + a.ID, Value: "use its Cancel button, or `ancient cancel " + a.ID + "`"})
 	}
-	reply := &card.Reply{Route: r, Narration: "Nothing was staged and nothing ran."}
-	reply.Cards = append(reply.Cards, card.NewReport(card.KindPreview, "Governance preview", "",
-		card.Section{Rows: rows}, card.Section{Title: "Registered phrases like it", Rows: s.similarPhrases(text)}))
-	if r.Capability == "" {
+	title := "Governance preview"
+	offers := card.Section{Rows: candidateRows(candidates)}
+	if inferred.Hold == card.HoldSchedule || inferred.Hold == card.HoldCondition {
+		offers.Title = "To ask for it now"
+	} else if len(candidates) > 0 {
+		title = "Did you mean"
+	}
+	report := card.NewReport(card.KindPreview, title, "", card.Section{Rows: rows}, offers)
+	report.Candidates = candidates
+	reply := &card.Reply{Route: r, Narration: strings.TrimSpace(inferred.Note + " " + nothingStaged), Cards: []card.Card{report}}
+	unmatched := r.Capability == "" && inferred.Calls == nil && (inferred.Hold == "" || inferred.Hold == card.HoldNoMatch)
+	if unmatched && inferred.Note == "" {
 		reply.Narration = "No registered capability matches those words, so nothing was staged and nothing ran."
-		reply.Cards = append(reply.Cards, adapter.Lacks(card.NeedsCapability, "no registered phrase matches this request").
-			Remedy("Use a capability's own phrase or name (`ancient capabilities` lists them), "+
-				"or register one under [capability.NAME] in ancient.toml.").Card())
+	}
+	if unmatched && (inferred.Note == "" || len(candidates) > 0) {
+		reply.Cards = append(reply.Cards, adapter.Lacks(card.NeedsCapability, "no registered capability does this").
+			Remedy("`ancient capabilities` lists those that there are. Add one under [capability.NAME] in ancient.toml.").Card())
 	}
 	return reply
 }
 
-// similarPhrases are shown as a hint. A guess never selects a capability.
-func (s *Session) similarPhrases(text string) (rows []card.Row) {
-	words := map[string]bool{}
-	for word := range strings.FieldsSeq(strings.ToLower(card.Clip(text, 1000))) {
-		words[word] = len(word) > 2 && word != "the"
-	}
-	best := map[string]card.Row{}
-	shared := map[string]int{}
-	for _, phrase := range s.k.registry.Snapshot().Vocabulary.Phrases {
-		score := 0
-		for word := range strings.FieldsSeq(strings.ToLower(phrase.Pattern)) {
-			if words[word] {
-				score++
+// candidateRows say what to type, for a client that has no buttons.
+func candidateRows(candidates []card.Candidate) (rows []card.Row) {
+	for i, c := range candidates {
+		candidates[i].Label = card.VisibleLine(c.Label)
+		value := "say `" + c.Message + "`"
+		if c.Missing != nil {
+			var needs []string
+			for _, missing := range c.Missing {
+				needs = append(needs, missing.Name+" ("+missing.Hint+")")
 			}
+			value = c.Capability + " needs " + strings.Join(needs, " and ")
 		}
-		if score > shared[phrase.Capability] && s.caller.MayUse(phrase.Capability) {
-			shared[phrase.Capability], best[phrase.Capability] = score, card.Row{Label: phrase.Capability, Value: phrase.Pattern}
-		}
+		rows = append(rows, card.Row{Label: c.Label, Value: value})
 	}
-	for _, row := range best {
-		rows = append(rows, row)
-	}
-	slices.SortFunc(rows, func(a, b card.Row) int { return cmp.Or(shared[b.Label]-shared[a.Label], cmp.Compare(a.Label, b.Label)) })
-	return rows[:min(len(rows), 3)]
+	return rows
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// propose lets the model, if there is one, suggest a capability for words that match no phrase.
+// propose lets the model, if there is one, suggest a capability for words that the core is unsure of.
 func (s *Session) propose(ctx context.Context, r request) (*card.Reply, error) {
 	model, secrets := s.k.tuning.Load().Model, s.k.registry.Snapshot().Secrets
 	if model == nil || s.caller.Role == card.Observer {

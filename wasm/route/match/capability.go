@@ -107,6 +107,9 @@ func (x *Index) describe(c *capability, signature card.Signature) {
 	})
 	c.addWords(x.analyse(spaced(c.Name[:dot+1])), inParameter)
 	c.addWords(x.analyse(c.Description[len(c.summary):]), inDetail)
+	if c.does("start") && c.concerns("game", "music", "podcast", "audiobook", "radio", "movie") { // to start one is to play it
+		c.add(&word{meaning: x.lexicon.meaningOf("play"), text: "play"}, feature{weight: inSummary, verb: true})
+	}
 	for _, p := range signature.Parameters {
 		c.parameters = append(c.parameters, x.describeParameter(c, p))
 	}

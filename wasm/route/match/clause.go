@@ -82,7 +82,7 @@ func (x *Index) clauseEnd(s *sentence, head int) int {
 			return i
 		case w.is(joiner) && !w.is(likewise):
 			return i
-		case w.is(courtesy) && !ordered && x.isVerb(next) && !s.at(i-1).is(auxiliary|subject|negation):
+		case w.is(courtesy) && !ordered && x.isVerb(next) && !s.at(i-1).is(auxiliary|subject|negation|preposition) && !s.at(head).is(negation):
 			return i
 		case ordered && w.is(subject) && (w.is(auxiliary) || next.is(auxiliary)) && !s.at(i-1).is(wh):
 			return i // "restart it it's stuck"
@@ -134,7 +134,7 @@ func (x *Index) findMood(s *sentence, c *clause) {
 		c.mood = statement
 	case x.isVerb(w) && !inflected && !next.is(auxiliary|needing) && (s.with(body, outcome) == 0 || next.is(determiner|pronoun)):
 		c.mood = order
-	case s.with(body, needing) != 0 && s.with(body, negation|speech) == 0:
+	case s.with(body, needing) != 0 && s.with(body, negation|speech|auxiliary|wh) == 0:
 		c.mood, c.loose = order, true
 	case w.is(subject) || s.with(body, auxiliary|outcome|speech) != 0 || x.tells(s, body):
 		c.mood = statement

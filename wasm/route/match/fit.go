@@ -111,6 +111,8 @@ func (f *fit) note(i, at, likeness int) {
 			f.acts = f.acts || !feature.light || f.generic && feature.means(enacting...)
 		}
 		f.object = f.object || feature.isNoun() && w.isNoun()
+	case feature.isVerb() && !feature.isNoun() && likeness < identical: // the "new" of "a new issue"
+		return
 	case feature.weight >= inParameter:
 		f.nouns |= w.parts
 		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove") || len(f.openTexts()) > 0
@@ -122,7 +124,7 @@ func (f *fit) note(i, at, likeness int) {
 func (f *fit) suitability(i int, feature *feature, likeness int) int {
 	w, before := &f.s.words[i], f.s.at(i-1)
 	switch {
-	case feature.light || w.is(lightVerb):
+	case feature.light || w.is(lightVerb) || feature.means("tag") && f.does("like"):
 		return 40
 	case feature.verb && before.is(determiner) && !feature.isNoun() && !f.s.at(f.clause.head).is(lightVerb):
 		return 45
@@ -254,7 +256,7 @@ func (f *fit) excuses(i int) bool {
 	case w.means("raise", "lower", "warm", "cool") && !w.is(subject):
 		return number && f.setsTarget() // "up to 21"
 	case w.means(enacting...):
-		return number || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.isActivity()
+		return number && w.means("start") && !w.means("create") || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.isActivity()
 	}
 	// "The caddy web server": a listed value has said which one.
 	listed := f.listedWords()
@@ -269,7 +271,7 @@ func (f *fit) isActivity() bool {
 			return true
 		}
 	}
-	return f.generic && !f.does("enable")
+	return f.generic && !f.does("enable") && !f.has((*parameter).isNumeric)
 }
 
 // setsTarget reports whether a number follows "to", and so is a level and not a step.
@@ -285,7 +287,7 @@ func (f *fit) setsTarget() bool {
 
 func (f *fit) total() {
 	named := f.object || f.listed || f.hasPath()
-	if !named && f.hints == 0 { // a verb alone says little, and any words can be free text
+	if !named && f.hints&^f.s.at(f.clause.head).parts == 0 || !named && f.lacksValue() { // a verb alone says little, and any words can be free text
 		f.score = f.score * 3 / 5
 	}
 	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && !f.does("show", "find") {
@@ -300,6 +302,9 @@ func (f *fit) total() {
 		if feature.weight == inName && !feature.light && !f.matched.has(i) {
 			f.score += unnamedScore
 		}
+	}
+	if f.isClear() && !f.lacksValue() {
+		f.score += completionScore
 	}
 	if f.opposed {
 		f.score = max(f.score+opposedScore, f.score/3)
@@ -339,7 +344,7 @@ func (f *fit) hasObject() bool {
 	}
 	exact := f.hasExactVerb()
 	if f.listed { // "delete the photos" is not "prune the snapshots of the photos"
-		return !f.does("remove") || f.listsItsObject() || exact && f.s.words[f.verbs.first()].means("clear") && !f.s.words[f.verbs.first()].means("cancel")
+		return !f.does("remove") || f.listsItsObject() || exact && f.s.words[f.verbs.first()].means("tidy")
 	}
 	if f.has((*parameter).isNumeric) {
 		return f.verbs != 0 && !f.s.words[f.verbs.first()].is(lightVerb|particle) || f.has(func(p *parameter) bool { return p.unit == "degree" })

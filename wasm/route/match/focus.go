@@ -219,7 +219,7 @@ func (r *reading) ordinal(content mask, n int) int {
 // repeat reads "try that again".
 func (r *reading) repeat() card.Request {
 	if r.Focus.Action != "" {
-		return card.Request{Repeat: true, Reading: "a repeat of " + r.Focus.Action}
+		return card.Request{Repeat: true}
 	}
 	if len(r.Focus.Capabilities) == 1 && !r.awaitsAnswer() && r.allows(r.named(r.Focus.Capabilities[0])) {
 		f := r.complete(r.named(r.Focus.Capabilities[0]), clause{mood: order, head: -1}, false, false)

@@ -263,7 +263,7 @@ func choose(fits []*fit) *fit {
 		return nil
 	}
 	f := fits[at]
-	if f.calls() == nil || f.score < fits[0].score*3/4 || f.clause.mood == fragment && !f.isCommand() {
+	if f.calls() == nil || at > 0 && f.score < fits[0].score*3/4 || f.clause.mood == fragment && !f.isCommand() {
 		return nil
 	}
 	if slices.ContainsFunc(fits, func(other *fit) bool { return other != f && other.rivals(f) }) {
@@ -317,7 +317,7 @@ func (r *reading) unsure(fits []*fit, c clause, when schedule, hold card.Hold, n
 	}
 	if hold != "" {
 		request.Hold, request.Note = hold, note
-	} else if when.words != 0 && (len(fits) > 0 || when.repeats) {
+	} else if when.words != 0 && (when.repeats || len(fits) > 0 && fits[0].acts && (fits[0].object || fits[0].listed)) {
 		var calls []card.Call
 		if len(fits) > 0 && fits[0].acts && !fits[0].opposed {
 			calls = fits[0].template()

@@ -14,7 +14,7 @@ const maxWords = 64
 // mask is a set of words, by position.
 type mask uint64
 
-func span(from, to int) mask { return mask(1)<<to - mask(1)<<from }
+func span(from, to int) mask { return mask(1)<<max(to, from) - mask(1)<<from }
 
 func (m mask) has(i int) bool { return i >= 0 && m>>i&1 != 0 }
 func (m mask) first() int     { return bits.TrailingZeros64(uint64(m)) }
