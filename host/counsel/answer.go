@@ -28,9 +28,6 @@ type Brief struct {
 	Mode, Profile string
 	// Context is the text of the reports that the configuration permits.
 	Context string
-	// Capabilities are those that the asker can request. The model does not see
-	// them: they decide which of its commands can be shown as a request.
-	Capabilities []card.Capability
 }
 
 func (b Brief) system() string {

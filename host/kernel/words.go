@@ -1,10 +1,15 @@
 package kernel
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/rubick"
@@ -12,46 +17,176 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// requestInWords acts only on a registered phrase, or on a model's proposal under review.
-func (s *Session) requestInWords(ctx context.Context, r card.Route, text string) (*card.Reply, error) {
-	k := s.k
-	if r.Capability == "" { // the phrase may be that of a plugin that is still loading
-		select {
-		case <-k.meepo.Loaded:
-		case <-time.After(replyWithin):
-		}
-	}
-	// Routed again with a snapshot in hand, so that the evidence names the vocabulary that was used.
-	snapshot, r, err := k.routeSteadily(text)
-	if err != nil {
-		return nil, err
-	}
-	request := request{route: r}
-	request.Objective, request.Dangerous = text, r.Intent == card.DangerousMutationRequest
-	if snapshot.Secrets.RedactDistinctive(text) == text {
-		request.routing = &ledger.Routing{Text: text, Core: k.coreHash, Policy: snapshot.Policy, Route: r}
-	}
-	if r.Capability == "" {
-		return s.propose(ctx, request)
-	}
-	params := make(map[string]string, len(r.Params))
-	for _, param := range r.Params {
-		params[param.Name] = param.Value
-	}
-	encoded, err := json.Marshal(params)
-	if err != nil {
-		return nil, err
-	}
-	request.Calls = []rubick.Call{{Capability: r.Capability, Params: encoded}}
-	return s.request(ctx, request)
+// message is a text as the core read it, with all that the reading rests on.
+type message struct {
+	text     string
+	route    card.Route
+	against  *card.Context
+	snapshot *rubick.Snapshot
 }
 
-func (k *Kernel) routeSteadily(text string) (snapshot *rubick.Snapshot, r card.Route, err error) {
-	k.registry.Hold(func(held *rubick.Snapshot) {
-		snapshot = held
-		r, err = k.core.Route(text)
-	})
-	return snapshot, r, err
+// read routes a text while the registry is held, so that the evidence names the vocabulary that was used.
+func (k *Kernel) read(text string, against *card.Context) (m message, err error) {
+	m = message{text: text, against: against}
+	route := func(snapshot *rubick.Snapshot) {
+		m.snapshot = snapshot
+		m.route, err = k.core.Read(text, against)
+	}
+	if k.registry.Hold(route); err != nil || !m.route.Intent.IsAction() || m.route.Capability != "" {
+		return m, err
+	}
+	// Just after a start, the words may be for a plugin that is still loading.
+	select {
+	case <-k.meepo.Loaded:
+	case <-time.After(replyWithin):
+	}
+	if k.registry.Snapshot() != m.snapshot {
+		k.registry.Hold(route)
+	}
+	return m, err
+}
+
+// requestAction stages what a registered phrase selects or, failing that, what the words were inferred to ask.
+func (s *Session) requestAction(ctx context.Context, m message) (*card.Reply, error) {
+	r := request{route: m.route}
+	r.Objective, r.Dangerous = m.text, m.route.Intent == card.DangerousMutationRequest
+	if m.snapshot.Secrets.RedactDistinctive(m.text) == m.text {
+		r.routing = &ledger.Routing{Text: m.text, Core: s.k.coreHash, Policy: m.snapshot.Policy, Route: m.route}
+		if !m.against.IsEmpty() {
+			r.routing.Context = m.against
+		}
+	} else { // an inferred request repeats the message's words, in the reply and in the focus
+		r.route.Query, r.route.Request = card.Query{Act: card.Order}, card.Request{Hold: card.HoldUnsure, Note: "The message holds a declared secret."}
+	}
+	if r.route.Capability == "" {
+		return s.requestInferred(ctx, r)
+	}
+	reply, err := s.requestCalls(ctx, r, card.Call{Capability: r.route.Capability, Params: r.route.Params})
+	if err == nil && isMisread(r.route, reply) {
+		r.route.Capability, r.route.Params = "", nil
+		return s.requestInferred(ctx, r)
+	}
+	return reply, err
+}
+
+// isMisread reports whether a phrase took words that were not its values, as
+// "remove {path}" does in "remove milk from the list", and they have a better reading.
+func isMisread(r card.Route, reply *card.Reply) bool {
+	lacks := card.Find[*card.Unavailable](reply.Cards)
+	if lacks == nil || card.Find[*card.Action](reply.Cards) != nil {
+		return false
+	}
+	inferred := r.Request
+	switch lacks.Requirement {
+	case card.NeedsParameter:
+		return len(inferred.Calls) > 1 || len(inferred.Calls) == 1 && !slices.Equal(inferred.Calls[0].Params, r.Params) || inferred.Hold == card.HoldBadValue
+	case card.NeedsTarget:
+		if len(inferred.Calls) > 0 {
+			return len(inferred.Calls) > 1 || inferred.Calls[0].Capability != r.Capability || !slices.Equal(inferred.Calls[0].Params, r.Params)
+		}
+		named := slices.ContainsFunc(r.Params, func(p card.Param) bool { return strings.ContainsAny(p.Value, "./") })
+		prose := slices.ContainsFunc(r.Params, func(p card.Param) bool { return strings.Count(p.Value, " ") > 1 })
+		other := len(inferred.Candidates) > 0 && inferred.Candidates[0].Capability != r.Capability
+		return inferred.Hold != "" && !named && (prose || other)
+	}
+	return false
+}
+
+// requestInferred acts on the core's reading of the words. Whatever changes something gets a review.
+func (s *Session) requestInferred(ctx context.Context, r request) (*card.Reply, error) {
+	inferred := r.route.Request
+	switch r.Reading = inferred.Reading; {
+	case len(inferred.Calls) > 0:
+		r.Reading = cmp.Or(r.Reading, "inferred") // never empty, whatever the core returns: it forces the review
+		return s.requestCalls(ctx, r, inferred.Calls...)
+	case inferred.Undo:
+		return s.undoInWords(ctx, r.route)
+	case inferred.Repeat:
+		r.Reading = "a repeat of " + r.route.Query.Action
+		return s.repeat(ctx, r)
+	}
+	s.keepInFocus(r.route.Query, nil)
+	if inferred.Hold == "" || inferred.Hold == card.HoldUnsure || inferred.Hold == card.HoldNoMatch && inferred.Note == "" {
+		return s.propose(ctx, r)
+	}
+	return s.preview(r.route, r.Objective, ""), nil
+}
+
+func (s *Session) requestCalls(ctx context.Context, r request, calls ...card.Call) (*card.Reply, error) {
+	for _, call := range calls {
+		params := make(map[string]string, len(call.Params))
+		for _, param := range call.Params {
+			params[param.Name] = param.Value
+		}
+		encoded, err := json.Marshal(params)
+		if err != nil {
+			return nil, err
+		}
+		r.Calls = append(r.Calls, rubick.Call{Capability: call.Capability, Params: encoded})
+	}
+	reply, err := s.request(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	focus := card.Query{Act: card.Order}
+	if last := calls[len(calls)-1]; r.routing != nil {
+		focus.Capabilities, focus.Values = []string{last.Capability}, slices.Clone(last.Params)
+	}
+	s.keepInFocus(focus, reply)
+	return reply, nil
+}
+
+// maxFocusValue keeps a file's whole content out of the focus, which every later route records.
+const maxFocusValue = 300
+
+// keepInFocus makes a request, with the action that its reply shows, what "it" stands for.
+func (s *Session) keepInFocus(focus card.Query, reply *card.Reply) {
+	focus.Values = slices.DeleteFunc(slices.Clone(focus.Values), func(p card.Param) bool { return len(p.Value) > maxFocusValue })
+	if reply != nil {
+		if a := card.Find[*card.Action](reply.Cards); a != nil {
+			focus.Action = a.ID
+		}
+	}
+	s.setFocus(focus)
+}
+
+// undoInWords opens the undo of the named action, of the last change to the named file, or of the action in focus.
+func (s *Session) undoInWords(ctx context.Context, r card.Route) (*card.Reply, error) {
+	id, file := r.Query.Action, r.Request.Target
+	if actionID.MatchString(file) {
+		id, file = strings.ToLower(file), ""
+	} else if a, err := s.find(id); file != "" || err != nil || !s.sees(a) || !slices.ContainsFunc(a.Plan.Steps, func(step action.Step) bool { return !step.ReadOnly }) {
+		row, found := s.latestChange(file)
+		if !found {
+			r.Request = card.Request{Hold: card.HoldNoMatch, Note: "Ancient has made no change to " + cmp.Or(file, "anything") + " that it could take back."}
+			return s.preview(r, "", ""), nil
+		}
+		id = row.ID
+	}
+	reply, err := s.undo(ctx, r, id, file)
+	if err == nil {
+		s.keepInFocus(card.Query{Act: card.Order, Target: file}, reply)
+	}
+	return reply, err
+}
+
+// repeat requests the calls of the action in focus again, as a new action.
+func (s *Session) repeat(ctx context.Context, r request) (*card.Reply, error) {
+	a, err := s.find(r.route.Query.Action)
+	if err != nil || !s.sees(a) || len(a.Plan.Steps) == 0 || a.Plan.Undoes != "" {
+		r.route.Request = card.Request{Hold: card.HoldNoMatch, Note: "The action in focus cannot be asked for again in these words. Say what to do."}
+		return s.preview(r.route, "", ""), nil
+	}
+	for _, step := range a.Plan.Steps {
+		r.Calls = append(r.Calls, rubick.Call{Capability: step.Capability, Params: step.Params})
+	}
+	// One call may have been planned as several steps.
+	r.Calls = slices.CompactFunc(r.Calls, func(a, b rubick.Call) bool { return a.Capability == b.Capability && bytes.Equal(a.Params, b.Params) })
+	reply, err := s.request(ctx, r)
+	if err == nil {
+		s.keepInFocus(r.route.Query, reply)
+	}
+	return reply, err
 }
 
 // Policy is the value of the setting that holds the vocabulary, for replay.
@@ -84,4 +219,12 @@ func (k *Kernel) recordPolicy(routing *ledger.Routing) error {
 	}
 	k.policy.Store(&snapshot.Policy)
 	return nil
+}
+
+func (s *Session) requestInWords(ctx context.Context, _ card.Route, text string) (*card.Reply, error) {
+	m, err := s.k.read(text, s.k.desk.Context(s.asker()))
+	if err != nil {
+		return nil, err
+	}
+	return s.requestAction(ctx, m)
 }

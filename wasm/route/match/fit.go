@@ -124,7 +124,7 @@ func (f *fit) note(i, at, likeness int) {
 func (f *fit) suitability(i int, feature *feature, likeness int) int {
 	w, before := &f.s.words[i], f.s.at(i-1)
 	switch {
-	case feature.light || w.is(lightVerb) || feature.means("tag") && f.does("like"):
+	case feature.light || w.is(lightVerb):
 		return 40
 	case feature.verb && before.is(determiner) && !feature.isNoun() && !f.s.at(f.clause.head).is(lightVerb):
 		return 45
@@ -260,7 +260,7 @@ func (f *fit) excuses(i int) bool {
 	}
 	// "The caddy web server": a listed value has said which one.
 	listed := f.listedWords()
-	return f.listed && !w.isVerb() && w.class == 0 && w.isPlain() && listed.has(i-1) && (f.hints.has(i) || (f.nouns | f.hints).has(i+1)) ||
+	return f.listed && !w.isVerb() && w.class == 0 && w.isPlain() && listed.has(i-1) && (f.hints.has(i) || (f.nouns|f.hints).has(i+1)) ||
 		f.listed && f.hints.has(i) && !w.isVerb() && listed.has(i-2) && (f.s.at(i-1).class == 0 || f.s.at(i-1).text == "the")
 }
 
@@ -286,8 +286,8 @@ func (f *fit) setsTarget() bool {
 }
 
 func (f *fit) total() {
-	named := f.object || f.listed || f.hasPath()
-	if !named && f.hints&^f.s.at(f.clause.head).parts == 0 || !named && f.lacksValue() { // a verb alone says little, and any words can be free text
+	named, complete := f.object || f.listed || f.hasPath(), f.isClear() && !f.lacksValue()
+	if !named && !complete && (f.hints&^f.s.at(f.clause.head).parts == 0 || f.lacksValue()) { // a verb alone says little, and any words can be free text
 		f.score = f.score * 3 / 5
 	}
 	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && !f.does("show", "find") {
@@ -303,7 +303,7 @@ func (f *fit) total() {
 			f.score += unnamedScore
 		}
 	}
-	if f.isClear() && !f.lacksValue() {
+	if complete {
 		f.score += completionScore
 	}
 	if f.opposed {
@@ -358,7 +358,7 @@ func (f *fit) hasObject() bool {
 // takesName reports whether the free text is one bare word: "bounce nginx".
 func (f *fit) takesName() bool {
 	return f.does("restart", "stop", "start") && f.clause.words&^f.verbs&^f.s.with(f.clause.words, empty&^determiner) != 0 &&
-		(f.clause.words &^ f.verbs &^ f.s.with(f.clause.words, empty&^determiner)).count() == 1
+		(f.clause.words&^f.verbs&^f.s.with(f.clause.words, empty&^determiner)).count() == 1
 }
 
 // listsItsObject reports whether a parameter with listed values is named for what the capability acts on.

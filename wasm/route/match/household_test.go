@@ -14,8 +14,8 @@ import (
 
 // A household is a file of testdata. Its sentences are model-written and model-labelled.
 //
-//	+ NAME | DESCRIPTION | PARAMETER; ...    a capability; a ! before the name makes it read-only
-//	BEFORE >> TEXT => WANT                   a message, after those before it
+//   - NAME | DESCRIPTION | PARAMETER; ...    a capability; a ! before the name makes it read-only
+//     BEFORE >> TEXT => WANT                   a message, after those before it
 //
 // A parameter is name:type, name:a/b/c or name:integer:MIN:MAX, with a ? after the name if it is
 // optional. WANT is the calls joined by " + "; ?NAME for the first candidate; - for no call; or a

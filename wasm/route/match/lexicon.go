@@ -63,7 +63,7 @@ var classNames = []string{
 
 // concept is one group of synonyms. An activity, such as a backup, is both a verb and a noun.
 type concept struct {
-	name       string
+	name string
 	// key files it in the index, and stem is the key of the word that names it.
 	key, stem  uint64
 	verb, noun bool

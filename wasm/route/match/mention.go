@@ -37,13 +37,14 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 		}
 	}
 	for _, f := range fits {
-		if found.Capabilities != nil && !slices.Contains(found.Capabilities, f.Name) {
+		chosen := slices.Contains(found.Capabilities, f.Name)
+		if !chosen && (!f.listed || f.listedWords()&used != 0 && found.Capabilities != nil) {
 			continue
 		}
 		for p, arguments := range f.arguments {
 			for _, a := range arguments {
 				param := card.Param{Name: f.parameters[p].Name, Value: a.text}
-				if f.parameters[p].values != nil && (f.listed || found.Capabilities != nil) && !slices.Contains(found.Values, param) {
+				if f.parameters[p].values != nil && !slices.Contains(found.Values, param) {
 					found.Values, used = append(found.Values, param), used|a.words
 				}
 			}
@@ -81,6 +82,14 @@ func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 // bestMentioned returns the fits that account for the most words.
 func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best []*fit) {
 	shortlist, rarity := x.shortlist(s, words, c)
+	for i := range words.each {
+		if named := x.named(s.words[i].typed); c.allows(named) && !isLetters(s.words[i].text) {
+			f := newFit(named, s, clause{words: words, head: -1, mood: question})
+			f.bindListed(words, false)
+			f.nouns, f.object, f.used = s.words[i].parts, true, f.used|s.words[i].parts|verbs
+			return []*fit{f}
+		}
+	}
 	most := 1
 	for _, capability := range shortlist {
 		f := newFit(capability, s, clause{words: words, head: -1, mood: question})

@@ -148,7 +148,7 @@ func TestMentionsFindWhatAQuestionNames(t *testing.T) {
 		"did the wiki dump work":           "db_dump | wiki |",
 		"who wanted plan.md gone":          "files_delete | |",
 		"what happened to redis":           "| redis |",
-		"has anyone upgraded grafana":      "| grafana |",
+		"has anyone upgraded grafana":      "packages_upgrade | grafana |",
 		"was redis uninstalled":            "| redis | uninstalled",
 		"does locking a door need my nod?": "door_lock | |",
 		"how often does cert_renew run":    "cert_renew | |",
