@@ -339,6 +339,9 @@ func (f *fit) isClear() bool {
 }
 
 func (f *fit) hasObject() bool {
+	if f.takesPath() && f.concerns("file", "folder") {
+		return f.hasPath() || f.namesFile()
+	}
 	if f.object || f.hasPath() {
 		return true
 	}

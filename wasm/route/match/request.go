@@ -74,31 +74,44 @@ func (r *reading) request() card.Request {
 	if len(orders) == 0 {
 		return r.withoutOrder()
 	}
+	return r.plan(orders, hold, note)
+}
+
+// plan makes one request of all the orders, or none if any of them is in doubt.
+func (r *reading) plan(orders []clause, hold card.Hold, note string) card.Request {
 	var request card.Request
 	var readings []string
-	var first []*fit
+	var first, doubted []*fit
+	var doubt *clause
 	when := r.scheduleBeside(orders)
-	for _, c := range orders {
+	for i, c := range orders {
 		fits := r.rank(c, r.background(c))
 		if r.isVacuous(c, fits) && len(orders) > 1 {
 			continue
-		}
-		if first == nil {
-			first = fits
 		}
 		if len(fits) > 0 && fits[0].schedule.words != 0 {
 			when = fits[0].schedule
 		} else if len(fits) == 0 && c.mood == order && when.words == 0 {
 			when = readSchedule(r.s, c.words)
 		}
-		f := choose(fits)
-		if f == nil {
-			if undo, ok := r.undo(c); ok && hold == "" && len(orders) == 1 && when.words == 0 {
-				return undo
+		if f := choose(fits); f != nil {
+			request.Calls, readings = append(request.Calls, f.calls()...), append(readings, f.reading())
+			if first == nil {
+				first = []*fit{f}
 			}
-			return r.unsure(fits, c, when, hold, note)
+		} else if doubt == nil || len(fits) > 0 && (len(doubted) == 0 || fits[0].score > doubted[0].score) {
+			doubt, doubted = &orders[i], fits
 		}
-		request.Calls, readings = append(request.Calls, f.calls()...), append(readings, f.reading())
+	}
+	if doubt != nil {
+		if undo, ok := r.undo(*doubt); ok && hold == "" && len(orders) == 1 && when.words == 0 {
+			return undo
+		}
+		if first != nil && hold == "" && when.words == 0 && (len(doubted) == 0 || !doubted[0].acts) {
+			note := "No registered capability matches " + quote(r.s.typed(doubt.words)) + ", so the rest was not staged either."
+			return card.Request{Hold: card.HoldUnsure, Note: note, Candidates: candidates(first)}
+		}
+		return r.unsure(doubted, *doubt, when, hold, note)
 	}
 	switch {
 	case request.Calls == nil:
@@ -106,10 +119,10 @@ func (r *reading) request() card.Request {
 	case hold == card.HoldNotAnOrder && r.act != card.Order:
 		return card.Request{}
 	case hold != "":
-		return card.Request{Hold: hold, Note: note, Candidates: candidates(first[:1])}
+		return card.Request{Hold: hold, Note: note, Candidates: candidates(first)}
 	case when.words != 0:
 		note, cron := when.explain(request.Calls)
-		return card.Request{Hold: card.HoldSchedule, Note: note, Cron: cron, Candidates: candidates(first[:1])}
+		return card.Request{Hold: card.HoldSchedule, Note: note, Cron: cron, Candidates: candidates(first)}
 	case len(request.Calls) > maxCalls || r.s.truncated:
 		return card.Request{Hold: card.HoldUnsure, Note: "That is too much for one message.", Candidates: candidates(first)}
 	}
