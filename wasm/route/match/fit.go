@@ -41,9 +41,10 @@ const (
 	valueScore      = 95
 	completionScore = 25
 	pairScore       = 45 // for both the verb and the object
-	opposedScore    = -70
-	strayVerbScore  = -22
-	unnamedScore    = -9 // for each word of the name that the clause lacks
+	// These are taken off.
+	opposedScore    = 70
+	strayVerbScore  = 22
+	unnamedScore    = 9 // for each word of the name that the clause lacks
 )
 
 func newFit(c *capability, s *sentence, cl clause) *fit {
@@ -58,7 +59,7 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 	var credited [maxWords]int // for each feature
 	for i := range f.clause.words.each {
 		w := &f.s.words[i]
-		if w.key == 0 || !w.isPlain() {
+		if w.key == 0 || !w.isPlain() && w.senses == nil {
 			continue
 		}
 		total := 0
@@ -66,6 +67,9 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 			at, likeness := f.likest(w, verb)
 			if at < 0 {
 				continue
+			}
+			if before := f.s.at(i - 1).text; verb && likeness < identical && !f.features[at].isNoun() && (before == "my" || before == "the") {
+				likeness = related // a noun that is also a synonym of the verb
 			}
 			f.note(i, at, likeness)
 			score := likeness * f.features[at].weight * rarity[i] / 10000 * f.suitability(i, &f.features[at], likeness) / 100
@@ -192,7 +196,7 @@ func (f *fit) judge() {
 		if suspect && slices.ContainsFunc(f.features, func(own feature) bool { return own.verb && w.opposes(&own.meaning) }) {
 			f.opposed = true
 		} else if f.left.has(i) && !w.isNoun() && !f.hints.has(i) {
-			f.score += strayVerbScore
+			f.score -= min(strayVerbScore, f.score/4)
 		}
 	}
 	f.total()
@@ -288,7 +292,11 @@ func (f *fit) setsTarget() bool {
 func (f *fit) total() {
 	named, complete := f.object || f.listed || f.hasPath(), f.isClear() && !f.lacksValue()
 	if !named && !complete && (f.hints&^f.s.at(f.clause.head).parts == 0 || f.lacksValue()) { // a verb alone says little, and any words can be free text
-		f.score = f.score * 3 / 5
+		f.score = f.score * 2 / 5
+	}
+	// "No alarm tomorrow", "I won't need it".
+	if f.clause.mood == statement && f.does("remove", "cancel", "stop", "disable", "mute") && slices.ContainsFunc(f.s.words, isNegative) {
+		f.score += f.score / 2
 	}
 	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && !f.does("show", "find") {
 		f.score = f.score * 2 / 3
@@ -300,20 +308,22 @@ func (f *fit) total() {
 	}
 	for i, feature := range f.features {
 		if feature.weight == inName && !feature.light && !f.matched.has(i) {
-			f.score += unnamedScore
+			f.score -= min(unnamedScore, f.score/8)
 		}
 	}
 	if complete {
 		f.score += completionScore
 	}
 	if f.opposed {
-		f.score = max(f.score+opposedScore, f.score/3)
+		f.score = max(f.score-opposedScore, f.score/3)
 	}
 	// The file capabilities have the commonest verbs, and are meant only if a file is.
 	if f.takesPath() && !f.hasPath() && !f.namesFile() {
 		f.score /= 4
 	}
 }
+
+func isNegative(w word) bool { return w.is(negation) || w.text == "wont" }
 
 func (f *fit) namesFile() bool {
 	for i := range f.nouns.each {

@@ -187,6 +187,9 @@ func (r *reading) background(c clause) (words mask) {
 // rank fits the likeliest capabilities to a clause, best first.
 func (r *reading) rank(c clause, background mask) []*fit {
 	shortlist, rarity := r.shortlist(r.s, c.words|background, &r.Context)
+	for i := range r.topic(c).each {
+		rarity[i] /= 3
+	}
 	refers := r.refers(c)
 	if refers {
 		for _, name := range r.Focus.Capabilities {
@@ -209,6 +212,18 @@ func (r *reading) rank(c clause, background mask) []*fit {
 	}
 	slices.SortStableFunc(fits, func(a, b *fit) int { return b.score - a.score })
 	return fits
+}
+
+// topic returns the words that say what a message or reminder is about, and so little of the capability.
+func (r *reading) topic(c clause) mask {
+	for i := range (c.words &^ span(0, c.head+1)).each {
+		w, next := &r.s.words[i], r.s.at(i+1)
+		if w.text == "about" && r.s.at(i-1).class == 0 || w.text == "that" && next.is(determiner|subject) ||
+			w.text == "to" && next.isVerb() && r.s.at(c.head).means("remind", "message", "email", "post", "notify") {
+			return c.words &^ span(0, i)
+		}
+	}
+	return 0
 }
 
 // read matches the clause's own words.

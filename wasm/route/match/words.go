@@ -242,6 +242,9 @@ func (x *Index) mend(w *word) {
 func (l *lexicon) tag(s *sentence, i int) {
 	w := &s.words[i]
 	w.key, w.parts = hashOn(hashSeed, w.stem), span(i, i+1)
+	if w.path && strings.Contains(w.text, "@") {
+		w.senses = l.meaningOf("mailto").senses
+	}
 	if !w.isPlain() {
 		return
 	}
@@ -304,7 +307,7 @@ func (l *lexicon) joinParticles(s *sentence) {
 			}
 		}
 		switching := s.at(verb).means("switch")
-		if w.is(preposition) && !final && (!switching || switched) || w.text == "in" {
+		if w.is(preposition) && (!final || next.is(timing)) && (!switching || switched) && (verb >= 0 || !final) {
 			w.meaning, w.class = meaning{}, preposition
 		} else {
 			w.class, switched = particle, true
