@@ -58,7 +58,7 @@ func (f *fit) bindListed(words mask, things bool) {
 				action := v.isAction() || v.isVerb() && i == f.clause.head
 				f.acts, f.listed = f.acts || action, f.listed || !action
 				if f.score += valueScore; action {
-					f.score -= valueScore / 4
+					f.score -= valueScore / 3
 				}
 			}
 		}
@@ -413,7 +413,10 @@ func (f *fit) textStart(run, content mask) int {
 	if before := f.s.at(start - 1); run.has(start-1) && before.is(determiner) && (before.typed[0] < 'a' || f.s.with(run, auxiliary) != 0) && before.text != "that" {
 		start--
 	}
-	for run.has(start-1) && f.s.at(start-1).is(subject|auxiliary|wh) && f.s.at(start-1).text != "that" {
+	for run.has(start-1) && (f.s.at(start-1).is(subject|auxiliary|wh|needing) || f.s.at(start-1).parts == 0) {
+		start--
+	}
+	if run.has(start-1) && f.s.at(start-1).parts.has(start) { // the rest of a term
 		start--
 	}
 	return start

@@ -140,6 +140,7 @@ func (c *capability) addSummary(s *sentence) {
 // addName takes a word of the name for a verb unless the description has it as a noun.
 func (c *capability) addName(s *sentence) {
 	described := slices.ContainsFunc(c.features, func(f feature) bool { return f.verb })
+	sole := !slices.ContainsFunc(s.words, func(w word) bool { return w.is(lightVerb) || w.isVerb() && !w.isNoun() })
 	for i := range s.words {
 		w := &s.words[i]
 		if w.text == "on" { // a name has no prepositions
@@ -148,7 +149,7 @@ func (c *capability) addName(s *sentence) {
 		if w.key == 0 || w.parts == 0 {
 			continue
 		}
-		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described)
+		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && !c.does(negative...))
 		c.add(w, feature{weight: inName, verb: verb, object: !verb})
 	}
 }

@@ -120,6 +120,8 @@ func (x *Index) findMood(s *sentence, c *clause) {
 	switch {
 	case body == 0:
 		c.mood = aside
+	case s.at(c.words.first()).is(because) && s.at(c.words.first()).parts.count() > 1: // "before I forget"
+		c.mood = statement
 	case w.is(watching):
 		c.mood = watch
 	case w.is(condition) && (!w.is(wh) || !next.is(auxiliary) || next.is(subject)):

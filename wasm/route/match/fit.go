@@ -175,15 +175,20 @@ func (f *fit) judge() {
 	if !f.acts && f.generic && (set || f.isFullyNamed() || head.isVerb() && f.nouns.has(f.clause.head) && f.lacksValue()) {
 		f.acts = set || f.nouns.has(f.clause.head) && head.isVerb() || head.is(lightVerb|wishing) || f.verbs != 0 || f.clause.polite || f.lacksValue()
 	}
-	// "Give the cat two portions" names a parameter; "open my calendar" and "I need the list" ask to see a thing.
-	f.acts = f.acts || head.is(lightVerb) && f.object && f.has(func(p *parameter) bool { return p.isNumeric() && f.names(p) })
-	if (head.is(wishing) || head.means("show")) && !set && f.makesSomething() && !f.isIndefinite() {
+	// An amount or a setting implies the verb: "give the cat two portions", "set the alarm to away".
+	number := f.has((*parameter).isNumeric)
+	f.acts = f.acts || f.object && !f.does(negative...) && (number || f.listed && f.prepositionBefore(f.listedWords().first()) == "to" && head.means("set"))
+	// "Open my calendar" and "I need the list" ask to see a thing, and "keep it shut" for no change.
+	if (head.is(wishing) || head.means("show")) && !set && f.makesSomething() && !f.isIndefinite() || head.text == "keep" && !number {
 		f.acts = false
 	}
 	f.left = f.free() &^ f.s.with(f.clause.words, empty|lightVerb|dictation)
-	for i := range f.left.each {
-		if w := &f.s.words[i]; w.parts != 0 && f.excuses(i) {
+	for i := range f.free().each {
+		switch w := &f.s.words[i]; {
+		case f.left.has(i) && w.parts != 0 && f.excuses(i):
 			f.left &^= w.parts
+		case (w.text == "all" || w.text == "every") && f.does("remove") && (f.concerns("old") || f.hasPath()):
+			f.left |= w.parts // all of them is more than the old ones
 		}
 	}
 	for i := range f.clause.words.each {
@@ -202,15 +207,8 @@ func (f *fit) judge() {
 	f.total()
 }
 
-// names reports whether the clause has a parameter's name.
-func (f *fit) names(p *parameter) bool {
-	for i := range f.nouns.each {
-		if slices.ContainsFunc(p.names, func(name meaning) bool { return f.s.words[i].likeness(&name) >= synonymous }) {
-			return true
-		}
-	}
-	return false
-}
+// negative are the verbs that end or take away, which no other word implies.
+var negative = []string{"stop", "remove", "cancel", "disable", "pause", "lower", "mute", "block", "clear", "show"}
 
 func (f *fit) makesSomething() bool {
 	return f.generic && !f.does("start", "enable", "play") || f.does("add", "create", "book", "buy") && !f.does("show", "open")
@@ -262,10 +260,21 @@ func (f *fit) excuses(i int) bool {
 	case w.means(enacting...):
 		return number && w.means("start") && !w.means("create") || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.isActivity()
 	}
+	if w.isVerb() && !w.isNoun() || w.class != 0 || !w.isPlain() {
+		return false
+	}
 	// "The caddy web server": a listed value has said which one.
 	listed := f.listedWords()
-	return f.listed && !w.isVerb() && w.class == 0 && w.isPlain() && listed.has(i-1) && (f.hints.has(i) || (f.nouns|f.hints).has(i+1)) ||
-		f.listed && f.hints.has(i) && !w.isVerb() && listed.has(i-2) && (f.s.at(i-1).class == 0 || f.s.at(i-1).text == "the")
+	if f.listed && listed.has(i-1) && !w.isVerb() && (f.nouns | f.hints).has(i+1) && f.s.at(i+1).class == 0 {
+		return true
+	}
+	if !f.hints.has(i) || w.isVerb() {
+		return false
+	}
+	// A hint may be what an activity is done to, as in "mow the lawn", or the kind of a listed thing.
+	head := f.s.at(f.clause.head)
+	return f.listed && (f.object || f.concerns("service", "container", "machine", "vm", "database", "repository")) ||
+		!f.lacksValue() && (f.verbs|f.nouns).has(f.clause.head) && slices.ContainsFunc(w.senses, func(s sense) bool { return s.verb && s.noun && head.means(s.name) })
 }
 
 // isActivity reports whether the action is named by a noun: "start a restart of caddy".
@@ -364,7 +373,7 @@ func (f *fit) hasObject() bool {
 	}
 	// Free text is an object only of a verb that means one thing: "play", not "add".
 	text := f.has(func(p *parameter) bool { return p.values == nil })
-	return f.verbs != 0 && (text && !f.does("add", "remove", "create") && (exact || f.hints != 0 || f.takesName()) ||
+	return f.verbs != 0 && (text && !f.does("add", "remove", "create", "find", "show", "send") && (exact || f.hints != 0 || f.takesName() || f.does("play") && !f.s.words[f.verbs.first()].is(particle)) ||
 		!slices.ContainsFunc(f.features, func(own feature) bool { return own.object }))
 }
 

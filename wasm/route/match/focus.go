@@ -121,7 +121,7 @@ func (r *reading) followUp() (card.Request, bool) {
 		return r.repeat(), true
 	}
 	first := r.s.at(0).text
-	same := r.s.with(c.words, likewise) != 0 || !ordered && (first == "and" || first == "now")
+	same := r.s.with(c.words, likewise) != 0 || !ordered && (first == "and" || first == "now" || first == "actually" || r.s.at(1).text == "meant" || first == "make")
 	if r.Focus.Act != card.Order || content == 0 && r.s.with(c.words, determiner) == 0 || !same && !r.awaitsAnswer() {
 		return card.Request{}, false
 	}

@@ -12,7 +12,7 @@ const (
 	// maxChoices bounds the listed values that one reply spells out.
 	maxChoices = 24
 	// minOffered is the least score of a capability that is worth offering.
-	minOffered = 12
+	minOffered = 6
 )
 
 // candidates offers the best fits, which are in order.

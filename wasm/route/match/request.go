@@ -149,6 +149,8 @@ func (r *reading) objection() (card.Hold, string) {
 			ordered && (c.mood == denial || c.mood == question && r.s.with(c.words, wh|auxiliary) != 0),
 			!ordered && c.mood != order && r.s.with(c.words, speech) != 0 && r.s.at(c.words.end()).gap < english.Stop && r.reportsSpeech(c):
 			return card.HoldNotAnOrder, notAnOrder
+		case !ordered && len(r.clauses) > 1 && (r.deniesWhatFollows(c) || r.namesASpeaker(c)):
+			return card.HoldNotAnOrder, notAnOrder
 		case c.mood == conditional:
 			return card.HoldCondition, "Ancient schedules and watches nothing, so it cannot wait for or check " + quote(r.s.typed(c.words)) +
 				". Ask when it holds, or have cron or a timer check it and call `ancient do`."
@@ -161,6 +163,18 @@ func (r *reading) objection() (card.Hold, string) {
 // reportsSpeech tells "Sam said, stop it" from "it says error 5, restart it".
 func (r *reading) reportsSpeech(c clause) bool {
 	return c.words.end()-r.s.with(c.words, speech).end() <= 1 || len(r.clauses) == 1
+}
+
+// deniesWhatFollows finds a denial with no verb of its own: "do not, ever, stop it". A plain "no" corrects.
+func (r *reading) deniesWhatFollows(c clause) bool {
+	return c.mood == denial && r.s.with(c.words, retraction) == 0 && !slices.Contains([]string{"no", "nope", "nah"}, r.s.at(c.head).text) &&
+		c.words&^r.s.with(c.words, negation|empty) == 0 || c.mood == denial && r.s.at(c.words.end()-1).text == "ever"
+}
+
+// namesASpeaker finds the start of "Sam: open the door".
+func (r *reading) namesASpeaker(c clause) bool {
+	last := r.s.at(c.words.end() - 1)
+	return c.mood == fragment && strings.HasPrefix(r.s.text[last.end:], ":") && !r.namesSomething(r.s, c.words)
 }
 
 // scheduleBeside finds a time that stands apart from the orders: "tomorrow at 3, restart it".
