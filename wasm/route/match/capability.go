@@ -149,7 +149,7 @@ func (c *capability) addName(s *sentence) {
 		if w.key == 0 || w.parts == 0 {
 			continue
 		}
-		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && !c.does(negative...))
+		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && w.isActivity() && !c.features[0].light && !c.does(negative...))
 		c.add(w, feature{weight: inName, verb: verb, object: !verb})
 	}
 }

@@ -258,7 +258,7 @@ func (f *fit) excuses(i int) bool {
 	case w.means("raise", "lower", "warm", "cool") && !w.is(subject):
 		return number && f.setsTarget() // "up to 21"
 	case w.means(enacting...):
-		return number && w.means("start") && !w.means("create") || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.isActivity()
+		return number && w.means("start") && !w.means("create") || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.namesActivity()
 	}
 	if w.isVerb() && !w.isNoun() || w.class != 0 || !w.isPlain() {
 		return false
@@ -268,17 +268,21 @@ func (f *fit) excuses(i int) bool {
 	if f.listed && listed.has(i-1) && !w.isVerb() && (f.nouns | f.hints).has(i+1) && f.s.at(i+1).class == 0 {
 		return true
 	}
-	if !f.hints.has(i) || w.isVerb() {
+	if !f.hints.has(i) && !f.isActedOn(w) || w.isVerb() {
 		return false
 	}
 	// A hint may be what an activity is done to, as in "mow the lawn", or the kind of a listed thing.
-	head := f.s.at(f.clause.head)
-	return f.listed && (f.object || f.concerns("service", "container", "machine", "vm", "database", "repository")) ||
-		!f.lacksValue() && (f.verbs|f.nouns).has(f.clause.head) && slices.ContainsFunc(w.senses, func(s sense) bool { return s.verb && s.noun && head.means(s.name) })
+	return f.listed && (f.object || f.concerns("service", "container", "machine", "vm", "database", "repository")) || f.isActedOn(w)
 }
 
-// isActivity reports whether the action is named by a noun: "start a restart of caddy".
-func (f *fit) isActivity() bool {
+func (f *fit) isActedOn(w *word) bool {
+	head := f.s.at(f.clause.head)
+	return !f.lacksValue() && (f.verbs | f.nouns).has(f.clause.head) &&
+		slices.ContainsFunc(w.senses, func(s sense) bool { return s.verb && s.noun && head.means(s.name) })
+}
+
+// namesActivity reports whether the action is named by a noun: "start a restart of caddy".
+func (f *fit) namesActivity() bool {
 	for i := range (f.verbs | f.nouns).each {
 		if w := &f.s.words[i]; i > f.clause.head && w.isVerb() && !w.is(particle) {
 			return true

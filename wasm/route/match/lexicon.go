@@ -270,6 +270,10 @@ func (m *meaning) isNoun() bool {
 	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.noun })
 }
 
+func (m *meaning) isActivity() bool {
+	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.verb && s.noun })
+}
+
 func (m *meaning) hasOpposite() bool {
 	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && len(s.opposites) > 0 })
 }
