@@ -13,16 +13,18 @@ import (
 func (f *fit) bind(p int, text string, words mask) {
 	f.used |= words
 	list := f.arguments[p]
-	if n := len(list); n > 0 {
-		if list[n-1].text == text && !f.parameters[p].isNumeric() && !f.isListed(list[n-1].words, words) {
-			return
-		}
-		if !f.isListed(list[n-1].words, words) {
+	if n := len(list); n > 0 && !f.isListed(list[n-1].words, words) && !f.isListed(words, list[0].words) {
+		if list[n-1].text != text {
 			f.used &^= words // two values with no "and" between them leave a doubt
-			return
 		}
+		return
 	}
-	f.arguments[p] = append(list, argument{text, words})
+	// The values stay in the order of the words, by which two lists pair up.
+	list = append(list, argument{text, words})
+	for i := len(list) - 1; i > 0 && list[i-1].words > words; i-- {
+		list[i], list[i-1] = list[i-1], list[i]
+	}
+	f.arguments[p] = list
 }
 
 // isListed reports whether "and" or a comma stands between two values.
@@ -42,7 +44,7 @@ func (f *fit) isListed(a, b mask) bool {
 func (f *fit) bindListed(words mask, things bool) {
 	for _, find := range []func(*parameter, int) (*value, mask){f.spelledValue, f.describedValue} {
 		for _, p := range f.parameterOrder() {
-			parameter := &f.parameters[p]
+			parameter := f.parameters[p]
 			if parameter.values == nil || len(f.arguments[p]) > 0 && (things || !f.clause.hasList(f.s)) {
 				continue
 			}
@@ -62,9 +64,6 @@ func (f *fit) bindListed(words mask, things bool) {
 				}
 			}
 		}
-	}
-	for _, arguments := range f.arguments {
-		slices.SortFunc(arguments, func(a, b argument) int { return a.words.first() - b.words.first() })
 	}
 }
 
@@ -111,10 +110,10 @@ func (f *fit) prepositionBefore(i int) string {
 func (f *fit) spelledValue(p *parameter, i int) (found *value, words mask) {
 	key := uint64(hashSeed)
 	for j := i; j < min(i+5, len(f.s.words)) && !f.used.has(j) && (j == i || f.s.words[j].gap == english.NoGap); j++ {
-		w := &f.s.words[j]
+		w := f.s.words[j]
 		key = hashOn(key, w.stem)
 		for k := range p.values {
-			v := &p.values[k]
+			v := p.values[k]
 			// The "on" of "on the porch" and the "up" of "back up" are not values.
 			if v.key != key && v.joinedKey != key || j == i && v.isAction() && w.key != key || w.isNumber() && w.number.unit != "" && !p.isNumeric() {
 				continue
@@ -133,13 +132,13 @@ func (f *fit) spelledValue(p *parameter, i int) (found *value, words mask) {
 
 // describedValue returns the only value that word i is a synonym or a part of.
 func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
-	w := &f.s.words[i]
+	w := f.s.words[i]
 	if !w.isPlain() || w.key == 0 || w.is(lightVerb) {
 		return nil, 0
 	}
-	own := slices.ContainsFunc(f.features, func(own feature) bool { return !own.verb && own.key == w.key })
+	own := slices.ContainsFunc(f.features, func(own *feature) bool { return !own.verb && own.key == w.key })
 	for k := range p.values {
-		v := &p.values[k]
+		v := p.values[k]
 		synonym := w.likeness(&v.meaning) >= synonymous && (v.isAction() || !own && w.isNoun())
 		if synonym || !own && !w.is(particle|timing) && i != f.clause.head && slices.ContainsFunc(v.parts, func(part valuePart) bool { return part.key == w.key }) ||
 			!own && w.is(particle) && w.text == "back" && slices.ContainsFunc(v.parts, func(part valuePart) bool { return part.key == w.key }) {
@@ -156,7 +155,7 @@ func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 func (f *fit) bindNumbers() {
 	for _, named := range []bool{true, false} {
 		for i := range f.free().each {
-			w, before := &f.s.words[i], f.s.at(i-1)
+			w, before := f.s.words[i], f.s.at(i-1)
 			if !w.isNumber() || before.text == "every" || before.text == "in" && !f.concerns(timed...) || before.text == "after" {
 				continue
 			}
@@ -171,7 +170,7 @@ func (f *fit) bindNumbers() {
 func (f *fit) parameterFor(i int, named bool) int {
 	q, found := f.s.words[i].number, -1
 	for _, p := range f.parameterOrder() {
-		parameter := &f.parameters[p]
+		parameter := f.parameters[p]
 		_, convertible := q.in(parameter.unit)
 		if !parameter.isNumeric() || !convertible || len(f.arguments[p]) > 0 && !f.isListed(f.arguments[p][0].words, span(i, i+1)) {
 			continue
@@ -203,7 +202,7 @@ func (f *fit) parameterFor(i int, named bool) int {
 }
 
 func (f *fit) bindNumber(p, i int) {
-	parameter, w := &f.parameters[p], &f.s.words[i]
+	parameter, w := f.parameters[p], f.s.words[i]
 	n, _ := w.number.in(parameter.unit)
 	least, noLeast := strconv.ParseFloat(parameter.Min, 64)
 	most, noMost := strconv.ParseFloat(parameter.Max, 64)
@@ -226,12 +225,12 @@ func (f *fit) bindNumber(p, i int) {
 // bindFlags sets the optional booleans that the clause names.
 func (f *fit) bindFlags() {
 	for p := range f.parameters {
-		parameter := &f.parameters[p]
+		parameter := f.parameters[p]
 		if parameter.Type != card.BooleanValue || parameter.Required {
 			continue
 		}
 		for i := range (f.clause.words &^ f.verbs).each {
-			w := &f.s.words[i]
+			w := f.s.words[i]
 			if len(parameter.names) > 0 && (w.likeness(&parameter.names[0]) >= synonymous || w.text == strings.ToLower(parameter.Name)+"ly") {
 				f.bind(p, "true", w.parts)
 			}
@@ -249,7 +248,7 @@ func (f *fit) bindPaths(words mask) {
 		text := f.s.typed(path)
 		file := !folder && f.s.words[i].path && strings.Contains(text[strings.LastIndexByte(text, '/')+1:], ".")
 		for _, p := range f.parameterOrder() {
-			parameter, bound := &f.parameters[p], f.arguments[p]
+			parameter, bound := f.parameters[p], f.arguments[p]
 			if parameter.Type != card.PathValue || parameter.file && folder || parameter.folder && !parameter.file && file || !f.suits(p, i) ||
 				len(bound) > 0 && (f.prepositionBefore(i) != "" || !f.isListed(bound[len(bound)-1].words, path)) ||
 				parameter.isSource() && f.prepositionBefore(i) == "in" {
@@ -265,7 +264,7 @@ func (f *fit) bindPaths(words mask) {
 // pathAt returns the words of a path that starts at word i, and whether it is said to be a folder.
 // A bare word is a path only beside "file" or "folder", or as where another path goes.
 func (f *fit) pathAt(i int) (words mask, folder bool) {
-	w, before := &f.s.words[i], f.s.at(i-1)
+	w, before := f.s.words[i], f.s.at(i-1)
 	if before.text == "called" || before.text == "named" {
 		before = f.s.at(i - 2)
 	}
@@ -287,16 +286,16 @@ func (f *fit) pathAt(i int) (words mask, folder bool) {
 
 // awaitsText reports whether the quotation at word i is better taken for text, because another word is the path.
 func (f *fit) awaitsText(i int) bool {
-	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w word) bool { return w.path || w.quoted }) || f.does("find"))
+	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w *word) bool { return w.path || w.quoted }) || f.does("find"))
 }
 
 // openTexts returns the parameters of free text that have no value. Optional ones count only if none is required.
 func (f *fit) openTexts() (open []int) {
-	required := slices.ContainsFunc(f.parameters, func(p parameter) bool {
+	required := slices.ContainsFunc(f.parameters, func(p *parameter) bool {
 		return p.Required && p.values == nil && (p.Type == card.TextValue || p.Type == card.PathValue)
 	})
 	for i := range f.parameters {
-		if p := &f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) && !p.isNamed("time") {
+		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) && !p.isNamed("time") {
 			open = append(open, i)
 		}
 	}
@@ -309,7 +308,7 @@ func (f *fit) bindTime() {
 		return
 	}
 	for _, p := range f.parameterOrder() {
-		if parameter := &f.parameters[p]; parameter.Type == card.TextValue && parameter.values == nil && parameter.isNamed("time") {
+		if parameter := f.parameters[p]; parameter.Type == card.TextValue && parameter.values == nil && parameter.isNamed("time") {
 			words := f.schedule.words
 			if first := f.s.words[words.first()].text; first == "at" || first == "on" {
 				words &= words - 1
@@ -339,7 +338,7 @@ func (f *fit) bindTexts() {
 	stretches := f.stretches(len(open) > 1)
 	// "To Sam" is for a recipient, and a quotation for the text itself.
 	for _, p := range slices.Clone(open) {
-		parameter := &f.parameters[p]
+		parameter := f.parameters[p]
 		at := slices.IndexFunc(stretches, func(words mask) bool {
 			first, lead := f.s.at(words.first()), f.prepositionBefore(words.first())
 			before := f.s.at(words.first() - 1)
@@ -389,7 +388,7 @@ func (f *fit) stretches(split bool) (list []mask) {
 		run = 0
 	}
 	for i := range (f.clause.words &^ span(0, f.clause.head)).each {
-		w := &f.s.words[i]
+		w := f.s.words[i]
 		// A word of the capability may stand inside the text, or end it: "water the plants" for a list of tasks.
 		inside := run&^f.s.with(run, empty) != 0 && !f.isText(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) && !f.s.at(i+1).is(empty)
 		if f.used.has(i) && !inside || i == f.clause.head && (w.is(lightVerb|wishing) || w.parts.count() > 1 && w.is(empty)) || w.parts == 0 && !run.has(i-1) {

@@ -39,7 +39,7 @@ func (x *Index) writtenCall(text string, c *Context) *fit {
 		var value string
 		var found bool
 		name, rest, found = strings.Cut(rest, "=")
-		p := slices.IndexFunc(f.parameters, func(p parameter) bool { return p.Name == name })
+		p := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == name })
 		if !found || p < 0 || f.arguments[p] != nil {
 			return nil
 		}

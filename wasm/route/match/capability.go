@@ -19,9 +19,9 @@ const (
 
 // capability is a signature, analysed.
 type capability struct {
-	card.Signature
-	features   []feature
-	parameters []parameter
+	*card.Signature
+	features   []*feature
+	parameters []*parameter
 	// summary is the first sentence of the description.
 	summary string
 	// generic is set if its verbs only set a thing or set it going, so that "put" or "make" asks for it too.
@@ -40,9 +40,9 @@ type feature struct {
 }
 
 type parameter struct {
-	card.Parameter
+	*card.Parameter
 	names  []meaning
-	values []value
+	values []*value
 	unit   string
 	// file and folder say which of the two a path has to be, if only one.
 	file, folder bool
@@ -76,21 +76,21 @@ func (p *parameter) isNumeric() bool {
 }
 
 func (c *capability) does(concepts ...string) bool {
-	return slices.ContainsFunc(c.features, func(f feature) bool { return f.verb && f.means(concepts...) })
+	return slices.ContainsFunc(c.features, func(f *feature) bool { return f.verb && f.means(concepts...) })
 }
 
 func (c *capability) concerns(concepts ...string) bool {
-	return slices.ContainsFunc(c.features, func(f feature) bool { return f.weight >= inSummary && f.means(concepts...) })
+	return slices.ContainsFunc(c.features, func(f *feature) bool { return f.weight >= inSummary && f.means(concepts...) })
 }
 
 func (c *capability) takesPath() bool {
-	return slices.ContainsFunc(c.parameters, func(p parameter) bool { return p.Type == card.PathValue })
+	return slices.ContainsFunc(c.parameters, func(p *parameter) bool { return p.Type == card.PathValue })
 }
 
 // analyse reads a text of the registry.
 func (x *Index) analyse(text string) *sentence { return x.read(x.reader.Read(text), false) }
 
-func (x *Index) describe(c *capability, signature card.Signature) {
+func (x *Index) describe(c *capability, signature *card.Signature) {
 	c.Signature, c.summary = signature, signature.Description
 	if end := strings.Index(c.summary, ". "); end > 0 {
 		c.summary = c.summary[:end]
@@ -100,9 +100,9 @@ func (x *Index) describe(c *capability, signature card.Signature) {
 	dot := strings.LastIndexByte(c.Name, '.')
 	described := len(c.features)
 	c.addName(x.analyse(spaced(c.Name[dot+1:])))
-	c.generic = !slices.ContainsFunc(c.features, func(f feature) bool {
+	c.generic = !slices.ContainsFunc(c.features, func(f *feature) bool {
 		// The "scale" of workers_scale adds nothing to "Set the number of workers", but an "off" would.
-		named := slices.IndexFunc(c.features, func(other feature) bool { return other.key == f.key }) >= described && c.features[0].light
+		named := slices.IndexFunc(c.features, func(other *feature) bool { return other.key == f.key }) >= described && c.features[0].light
 		return f.verb && !f.light && !f.means(enacting...) && !f.means("enable", "play", "install") && (!named || f.hasOpposite())
 	})
 	c.addWords(x.analyse(spaced(c.Name[:dot+1])), inParameter)
@@ -110,8 +110,8 @@ func (x *Index) describe(c *capability, signature card.Signature) {
 	if c.does("start") && c.concerns("game", "music", "podcast", "audiobook", "radio", "movie") { // to start one is to play it
 		c.add(&word{meaning: x.lexicon.meaningOf("play"), text: "play"}, feature{weight: inSummary, verb: true})
 	}
-	for _, p := range signature.Parameters {
-		c.parameters = append(c.parameters, x.describeParameter(c, p))
+	for i := range signature.Parameters {
+		c.parameters = append(c.parameters, x.describeParameter(c, &signature.Parameters[i]))
 	}
 }
 
@@ -122,7 +122,7 @@ var enacting = []string{"start", "create", "send", "book"}
 func (c *capability) addSummary(s *sentence) {
 	object, previous := true, -1
 	for i := range s.words {
-		w := &s.words[i]
+		w := s.words[i]
 		if w.is(preposition|wh|condition|negation) || w.gap != english.NoGap && !w.isVerb() {
 			object = previous < 0
 		}
@@ -139,10 +139,10 @@ func (c *capability) addSummary(s *sentence) {
 
 // addName takes a word of the name for a verb unless the description has it as a noun.
 func (c *capability) addName(s *sentence) {
-	described := slices.ContainsFunc(c.features, func(f feature) bool { return f.verb })
-	sole := !slices.ContainsFunc(s.words, func(w word) bool { return w.is(lightVerb) || w.isVerb() && !w.isNoun() })
+	described := slices.ContainsFunc(c.features, func(f *feature) bool { return f.verb })
+	sole := !slices.ContainsFunc(s.words, func(w *word) bool { return w.is(lightVerb) || w.isVerb() && !w.isNoun() })
 	for i := range s.words {
-		w := &s.words[i]
+		w := s.words[i]
 		if w.text == "on" { // a name has no prepositions
 			w.meaning, w.class = loadLexicon().meaningOf("on"), particle
 		}
@@ -156,7 +156,7 @@ func (c *capability) addName(s *sentence) {
 
 func (c *capability) addWords(s *sentence, weight int) {
 	for i := range s.words {
-		if w := &s.words[i]; w.key != 0 && w.parts != 0 && !w.is(lightVerb|particle) {
+		if w := s.words[i]; w.key != 0 && w.parts != 0 && !w.is(lightVerb|particle) {
 			c.add(w, feature{weight: weight})
 		}
 	}
@@ -164,8 +164,8 @@ func (c *capability) addWords(s *sentence, weight int) {
 
 // add keeps the senses that suit the feature's part of speech. A word that is there already keeps its part.
 func (c *capability) add(w *word, f feature) {
-	if at := slices.IndexFunc(c.features, func(old feature) bool { return old.key == w.key }); at >= 0 {
-		old := &c.features[at]
+	if at := slices.IndexFunc(c.features, func(old *feature) bool { return old.key == w.key }); at >= 0 {
+		old := c.features[at]
 		if f.verb && !old.verb && !w.isNoun() { // "Mark a song as liked" in song_like
 			old.verb, old.object = true, false
 		}
@@ -180,11 +180,11 @@ func (c *capability) add(w *word, f feature) {
 			f.senses = append(f.senses, s)
 		}
 	}
-	c.features = append(c.features, f)
+	c.features = append(c.features, &f)
 }
 
-func (x *Index) describeParameter(c *capability, described card.Parameter) parameter {
-	p := parameter{Parameter: described}
+func (x *Index) describeParameter(c *capability, described *card.Parameter) *parameter {
+	p := &parameter{Parameter: described}
 	name, description := x.analyse(spaced(p.Name)), x.analyse(p.Description)
 	for _, w := range name.words {
 		if w.key != 0 {
@@ -217,7 +217,7 @@ func (x *Index) describeParameter(c *capability, described card.Parameter) param
 		if len(p.names) == 1 && p.names[0].isVerb() && !p.names[0].means("enable", "start") { // muted, locked
 			on, off = p.Name, "un"+p.Name
 		}
-		p.values = []value{x.describeValue("true", on), x.describeValue("false", off)}
+		p.values = []*value{x.describeValue("true", on), x.describeValue("false", off)}
 	}
 	return p
 }
@@ -233,9 +233,9 @@ func unitOf(texts ...*sentence) string {
 	return ""
 }
 
-func (x *Index) describeValue(text, words string) value {
+func (x *Index) describeValue(text, words string) *value {
 	parts := nameParts(fold.String(spaced(words)))
-	v := value{text: text, joined: strings.Join(parts, "")}
+	v := &value{text: text, joined: strings.Join(parts, "")}
 	v.key, v.joinedKey = hashSeed, hashOn(hashSeed, x.lexicon.stem(v.joined))
 	for _, part := range parts {
 		stem := x.lexicon.stem(part)

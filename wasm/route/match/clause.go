@@ -73,7 +73,7 @@ func isGerund(w *word) bool { return len(w.stem)+3 <= len(w.text) && strings.Has
 func (x *Index) clauseEnd(s *sentence, head int) int {
 	ordered := x.isVerb(s.at(head)) && !x.isInflected(s.at(head))
 	for i := s.after(head); i < len(s.words); i = s.after(i) {
-		w, next := &s.words[i], s.at(s.after(i))
+		w, next := s.words[i], s.at(s.after(i))
 		if ordered && s.takeDictation(i) {
 			return len(s.words)
 		}
@@ -102,7 +102,7 @@ func (s *sentence) takeDictation(i int) bool {
 	if from == len(s.words) || s.words[from].quoted {
 		return false
 	}
-	w := &s.words[from]
+	w := s.words[from]
 	typed := strings.TrimSpace(s.text[w.start:])
 	*w = word{
 		meaning: meaning{key: hashOn(hashSeed, typed)}, parts: span(from, from+1), typed: typed, text: typed, stem: typed, quoted: true,
@@ -153,7 +153,7 @@ func (x *Index) findMood(s *sentence, c *clause) {
 // tells finds a verb that reports: "Sam turned it off", "restarting it now".
 func (x *Index) tells(s *sentence, words mask) bool {
 	for i := range words.each {
-		if w := &s.words[i]; x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) {
+		if w := s.words[i]; x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) {
 			return true
 		}
 	}
@@ -182,7 +182,7 @@ func (x *Index) continues(s *sentence, previous, c *clause) bool {
 // namesSomething reports whether any of the words is a number, a path, a time or a word of the registry.
 func (x *Index) namesSomething(s *sentence, words mask) bool {
 	for i := range words.each {
-		if w := &s.words[i]; w.isNumber() || w.path || w.quoted || w.is(timing) || w.key != 0 && x.postings[w.key] != nil {
+		if w := s.words[i]; w.isNumber() || w.path || w.quoted || w.is(timing) || w.key != 0 && x.postings[w.key] != nil {
 			return true
 		}
 	}

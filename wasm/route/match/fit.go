@@ -58,7 +58,7 @@ func (f *fit) free() mask { return f.clause.words &^ f.used }
 func (f *fit) matchFeatures(rarity *[maxWords]int) {
 	var credited [maxWords]int // for each feature
 	for i := range f.clause.words.each {
-		w := &f.s.words[i]
+		w := f.s.words[i]
 		if w.key == 0 || !w.isPlain() && w.senses == nil {
 			continue
 		}
@@ -72,7 +72,7 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 				likeness = related // a noun that is also a synonym of the verb
 			}
 			f.note(i, at, likeness)
-			score := likeness * f.features[at].weight * rarity[i] / 10000 * f.suitability(i, &f.features[at], likeness) / 100
+			score := likeness * f.features[at].weight * rarity[i] / 10000 * f.suitability(i, f.features[at], likeness) / 100
 			// A second word for the same feature adds little.
 			gain := max(score-credited[at], 0) + min(score, credited[at])/4
 			credited[at] = max(credited[at], score)
@@ -87,7 +87,7 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 func (f *fit) likest(w *word, verb bool) (at, likeness int) {
 	at, best := -1, 0
 	for i := range f.features[:min(len(f.features), maxWords)] {
-		if feature := &f.features[i]; feature.verb == verb {
+		if feature := f.features[i]; feature.verb == verb {
 			l := w.likeness(&feature.meaning)
 			if l >= synonymous {
 				f.matched |= 1 << i
@@ -102,7 +102,7 @@ func (f *fit) likest(w *word, verb bool) (at, likeness int) {
 
 // note records that word i is like a feature.
 func (f *fit) note(i, at, likeness int) {
-	w, feature := &f.s.words[i], &f.features[at]
+	w, feature := f.s.words[i], f.features[at]
 	switch {
 	case likeness < synonymous:
 		if likeness == hinted && feature.weight >= inSummary && !feature.light {
@@ -126,7 +126,7 @@ func (f *fit) note(i, at, likeness int) {
 
 // suitability discounts, in per cent, a verb that fits anything and a word in the wrong part of speech.
 func (f *fit) suitability(i int, feature *feature, likeness int) int {
-	w, before := &f.s.words[i], f.s.at(i-1)
+	w, before := f.s.words[i], f.s.at(i-1)
 	switch {
 	case feature.light || w.is(lightVerb):
 		return 40
@@ -157,7 +157,7 @@ func (f *fit) listedWords() (words mask) {
 // has reports whether any parameter of which is is true has a value.
 func (f *fit) has(is func(*parameter) bool) bool {
 	for i := range f.parameters {
-		if len(f.arguments[i]) > 0 && is(&f.parameters[i]) {
+		if len(f.arguments[i]) > 0 && is(f.parameters[i]) {
 			return true
 		}
 	}
@@ -184,7 +184,7 @@ func (f *fit) judge() {
 	}
 	f.left = f.free() &^ f.s.with(f.clause.words, empty|lightVerb|dictation)
 	for i := range f.free().each {
-		switch w := &f.s.words[i]; {
+		switch w := f.s.words[i]; {
 		case f.left.has(i) && w.parts != 0 && f.excuses(i):
 			f.left &^= w.parts
 		case (w.text == "all" || w.text == "every") && f.does("remove") && (f.concerns("old") || f.hasPath()):
@@ -192,13 +192,13 @@ func (f *fit) judge() {
 		}
 	}
 	for i := range f.clause.words.each {
-		w := &f.s.words[i]
+		w := f.s.words[i]
 		if !w.isSpecificVerb() || f.listedWords().has(i) || f.isText(i) {
 			continue
 		}
 		// "Add milk to list.txt" must not replace the file, though to add is also to create.
-		suspect := f.left.has(i) || f.takesPath() && !slices.ContainsFunc(f.features, func(own feature) bool { return own.key == w.key })
-		if suspect && slices.ContainsFunc(f.features, func(own feature) bool { return own.verb && w.opposes(&own.meaning) }) {
+		suspect := f.left.has(i) || f.takesPath() && !slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == w.key })
+		if suspect && slices.ContainsFunc(f.features, func(own *feature) bool { return own.verb && w.opposes(&own.meaning) }) {
 			f.opposed = true
 		} else if f.left.has(i) && !w.isNoun() && !f.hints.has(i) {
 			f.score -= min(strayVerbScore, f.score/4)
@@ -239,7 +239,7 @@ func (f *fit) isFullyNamed() bool {
 
 // excuses reports whether a word that the capability lacks changes nothing about the request.
 func (f *fit) excuses(i int) bool {
-	w := &f.s.words[i]
+	w := f.s.words[i]
 	number := f.has((*parameter).isNumeric)
 	switch {
 	case w.is(auxiliary | subject):
@@ -284,7 +284,7 @@ func (f *fit) isActedOn(w *word) bool {
 // namesActivity reports whether the action is named by a noun: "start a restart of caddy".
 func (f *fit) namesActivity() bool {
 	for i := range (f.verbs | f.nouns).each {
-		if w := &f.s.words[i]; i > f.clause.head && w.isVerb() && !w.is(particle) {
+		if w := f.s.words[i]; i > f.clause.head && w.isVerb() && !w.is(particle) {
 			return true
 		}
 	}
@@ -336,7 +336,7 @@ func (f *fit) total() {
 	}
 }
 
-func isNegative(w word) bool { return w.is(negation) || w.text == "wont" }
+func isNegative(w *word) bool { return w.is(negation) || w.text == "wont" }
 
 func (f *fit) namesFile() bool {
 	for i := range f.nouns.each {
@@ -378,7 +378,7 @@ func (f *fit) hasObject() bool {
 	// Free text is an object only of a verb that means one thing: "play", not "add".
 	text := f.has(func(p *parameter) bool { return p.values == nil })
 	return f.verbs != 0 && (text && !f.does("add", "remove", "create", "find", "show", "send") && (exact || f.hints != 0 || f.takesName() || f.does("play") && !f.s.words[f.verbs.first()].is(particle)) ||
-		!slices.ContainsFunc(f.features, func(own feature) bool { return own.object }))
+		!slices.ContainsFunc(f.features, func(own *feature) bool { return own.object }))
 }
 
 // takesName reports whether the free text is one bare word: "bounce nginx".
@@ -391,7 +391,7 @@ func (f *fit) takesName() bool {
 func (f *fit) listsItsObject() bool {
 	return f.has(func(p *parameter) bool {
 		return p.values != nil && slices.ContainsFunc(p.names, func(name meaning) bool {
-			return name.means("name", "item") || slices.ContainsFunc(f.features, func(own feature) bool { return own.object && name.likeness(&own.meaning) >= synonymous })
+			return name.means("name", "item") || slices.ContainsFunc(f.features, func(own *feature) bool { return own.object && name.likeness(&own.meaning) >= synonymous })
 		})
 	})
 }

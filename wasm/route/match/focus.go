@@ -9,7 +9,7 @@ import (
 )
 
 // subjectOf returns what the next message's "it" stands for.
-func subjectOf(request *card.Request, focus card.Query) card.Query {
+func subjectOf(request *card.Request, focus *card.Query) card.Query {
 	q := card.Query{Act: card.Order, Target: request.Target}
 	switch {
 	case request.Undo && request.Target == "", request.Repeat:
@@ -54,7 +54,7 @@ func (r *reading) recall(f *fit) {
 	}
 	focused := slices.Contains(r.Focus.Capabilities, f.Name) || r.Focus.Answered.Capability == f.Name
 	for p := range f.parameters {
-		parameter := &f.parameters[p]
+		parameter := f.parameters[p]
 		if !parameter.Required || len(f.arguments[p]) > 0 {
 			continue
 		}
@@ -82,7 +82,7 @@ func (r *reading) asValue(p *parameter, thing card.Param) string {
 	switch {
 	case p.values != nil:
 		key := hashOn(hashSeed, r.lexicon.joinedStems(fold.String(thing.Value)))
-		if at := slices.IndexFunc(p.values, func(v value) bool { return v.key == key && !v.isAction() }); at >= 0 {
+		if at := slices.IndexFunc(p.values, func(v *value) bool { return v.key == key && !v.isAction() }); at >= 0 {
 			return p.values[at].text
 		}
 	case p.Type == card.PathValue:
@@ -98,18 +98,18 @@ func (r *reading) asValue(p *parameter, thing card.Param) string {
 }
 
 func (c *capability) sharesObject(other *capability) bool {
-	return other != nil && slices.ContainsFunc(c.features, func(a feature) bool {
-		return a.object && slices.ContainsFunc(other.features, func(b feature) bool { return b.object && a.key == b.key })
+	return other != nil && slices.ContainsFunc(c.features, func(a *feature) bool {
+		return a.object && slices.ContainsFunc(other.features, func(b *feature) bool { return b.object && a.key == b.key })
 	})
 }
 
 // followUp reads the messages that mean nothing without the one before.
-func (r *reading) followUp() (card.Request, bool) {
+func (r *reading) followUp() *card.Request {
 	c := clause{mood: fragment, loose: true, polite: true, head: -1}
 	ordered := false
 	for _, part := range r.clauses {
 		if part.mood != aside && part.mood != fragment && part.mood != order {
-			return card.Request{}, false
+			return nil
 		}
 		if c.words |= part.words; c.head < 0 && part.mood != aside {
 			c.head = part.head
@@ -118,12 +118,12 @@ func (r *reading) followUp() (card.Request, bool) {
 	}
 	content := c.words &^ r.s.with(c.words, empty|lightVerb|assent)
 	if r.s.with(c.words, again) != 0 && (content == 0 || content.count() == 1 && r.s.at(content.first()).means("item", "deed")) {
-		return r.repeat(), true
+		return r.repeat()
 	}
 	first := r.s.at(0).text
 	same := r.s.with(c.words, likewise) != 0 || !ordered && (first == "and" || first == "now" || first == "actually" || r.s.at(1).text == "meant" || first == "make")
 	if r.Focus.Act != card.Order || content == 0 && r.s.with(c.words, determiner) == 0 || !same && !r.awaitsAnswer() {
-		return card.Request{}, false
+		return nil
 	}
 	names := r.Focus.Capabilities
 	picked := r.ordinal(content, len(names))
@@ -134,18 +134,20 @@ func (r *reading) followUp() (card.Request, bool) {
 	for _, name := range names {
 		if capability := r.named(name); r.allows(capability) {
 			if f := r.complete(capability, c, ordered, len(names) == 1 || len(fits) == 0 && r.isOnlyOpen(capability)); f != nil {
-				fits = append(fits, f)
+				fits = ranked(fits, f)
 			}
 		}
 	}
-	slices.SortStableFunc(fits, func(a, b *fit) int { return b.score - a.score })
 	if len(fits) == 0 || !fits[0].isClear() && fits[0].problem == "" && (ordered || !same) {
-		return card.Request{}, false
+		return nil
 	}
-	if f := choose(fits); f != nil && f.schedule.words == 0 {
-		return card.Request{Calls: f.calls(), Reading: f.reading()}, true
+	if fits[0].schedule.words != 0 {
+		return nil
 	}
-	return offer(fits), fits[0].schedule.words == 0
+	if f := choose(fits); f != nil {
+		return &card.Request{Calls: f.calls(), Reading: f.reading()}
+	}
+	return offer(fits)
 }
 
 // isOnlyOpen reports whether the capability is the first candidate, and so the one that a question was asked about.
@@ -162,7 +164,7 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	open := r.awaitsAnswer()
 	keep := func() {
 		for _, param := range r.Focus.Values {
-			p := slices.IndexFunc(f.parameters, func(p parameter) bool { return p.Name == param.Name })
+			p := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == param.Name })
 			if p >= 0 && len(f.arguments[p]) == 0 && (f.parameters[p].Values == nil || slices.Contains(f.parameters[p].Values, param.Value)) {
 				f.arguments[p] = []argument{{text: param.Value}}
 			}
@@ -173,9 +175,9 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	}
 	f.object = true
 	f.read(&rarity)
-	if at := slices.IndexFunc(f.parameters, func(p parameter) bool { return p.Type == card.PathValue && p.Required }); at >= 0 && open && f.lacksValue() {
+	if at := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Type == card.PathValue && p.Required }); at >= 0 && open && f.lacksValue() {
 		if bare := f.free() &^ r.s.with(cl.words, empty); bare.count() == 1 && f.firstMissing().Type == card.PathValue && takesText {
-			f.bind(slices.IndexFunc(f.parameters, func(p parameter) bool { return p.Name == f.firstMissing().Name }), r.s.typed(bare), bare)
+			f.bind(slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == f.firstMissing().Name }), r.s.typed(bare), bare)
 		}
 	}
 	text := false
@@ -217,36 +219,39 @@ func (r *reading) ordinal(content mask, n int) int {
 }
 
 // repeat reads "try that again".
-func (r *reading) repeat() card.Request {
+func (r *reading) repeat() *card.Request {
 	if r.Focus.Action != "" {
-		return card.Request{Repeat: true}
+		return &card.Request{Repeat: true}
 	}
 	if len(r.Focus.Capabilities) == 1 && !r.awaitsAnswer() && r.allows(r.named(r.Focus.Capabilities[0])) {
 		f := r.complete(r.named(r.Focus.Capabilities[0]), clause{mood: order, head: -1}, false, false)
 		if f.lacksValue() {
 			return offer([]*fit{f})
 		}
-		return card.Request{Calls: f.calls(), Reading: f.reading()}
+		return &card.Request{Calls: f.calls(), Reading: f.reading()}
 	}
-	return card.Request{Hold: card.HoldNoMatch, Note: "There is no one action in focus to try again. Say what to do."}
+	return &card.Request{Hold: card.HoldNoMatch, Note: "There is no one action in focus to try again. Say what to do."}
 }
 
 // undo reads "undo that" and "bring tax.txt back".
-func (r *reading) undo(c clause) (card.Request, bool) {
+func (r *reading) undo(c clause) *card.Request {
 	verb := r.s.at(c.head)
 	if c.loose && c.mood == order && r.s.at(c.words.end()-1).text == "back" { // "I want tax.txt back"
 		verb = r.s.at(c.words.end() - 1)
 	} else if !verb.means("undo", "restore") {
-		return card.Request{}, false
+		return nil
 	}
-	request := card.Request{Undo: true}
+	request := &card.Request{Undo: true}
 	for i := range (c.words &^ verb.parts &^ r.s.with(c.words, empty|subject|auxiliary|wh|lightVerb)).each {
-		switch w := &r.s.words[i]; {
+		switch w := r.s.words[i]; {
 		case (w.path || w.quoted || strings.HasPrefix(w.text, "act_")) && request.Target == "":
 			request.Target = w.typed
-		case w.parts != 0 && !w.means("deed", "file", "bin") && (request.Target == "" && !slices.ContainsFunc(r.s.words, func(w word) bool { return w.path }) || !w.isVerb()):
-			return card.Request{}, false
+		case w.parts != 0 && !w.means("deed", "file", "bin") && (request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
+			return nil
 		}
 	}
-	return request, request.Target != "" || verb.means("undo") || r.refers(c)
+	if request.Target == "" && !verb.means("undo") && !r.refers(c) {
+		return nil
+	}
+	return request
 }

@@ -56,9 +56,9 @@ func (x *Index) build() {
 	x.lexicon, x.reader = loadLexicon(), english.NewReader()
 	x.byName, x.postings, x.verbs = map[string]*capability{}, map[uint64][]posting{}, map[uint64]bool{}
 	x.capabilities, x.tallies = make([]capability, len(x.signatures)), make([]tally, len(x.signatures))
-	for i, signature := range x.signatures {
+	for i := range x.signatures {
 		c := &x.capabilities[i]
-		x.describe(c, signature)
+		x.describe(c, &x.signatures[i])
 		x.byName[strings.ToLower(c.Name)] = c
 		for _, f := range c.features {
 			x.post(i, f.meaning, f.text, f.weight)
@@ -109,7 +109,7 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 	clear(x.tallies)
 	rarity = new([maxWords]int)
 	for i := range words.each {
-		w := &s.words[i]
+		w := s.words[i]
 		if w.key == 0 && w.parts != 0 {
 			continue
 		}

@@ -65,7 +65,7 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 // mentionable returns the words that may name something, and those of them that can only be verbs.
 func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 	for i := range s.words {
-		w := &s.words[i]
+		w := s.words[i]
 		// "Show me" and "tell me" are how a question is put.
 		asks := w.means("show", "message", "find") && !x.isInflected(w) && (i == 0 || s.at(i-1).is(courtesy|asking)) || w.is(wh)
 		if skip != nil && skip[w.firstToken] || asks || w.parts == 0 {
@@ -100,7 +100,7 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 			f.used |= s.with(words, lightVerb)
 		}
 		count := 2 * (f.used &^ s.with(words, lightVerb)).count()
-		if f.verbs != 0 && f.takesPath() && slices.ContainsFunc(s.words, func(w word) bool { return w.path }) {
+		if f.verbs != 0 && f.takesPath() && slices.ContainsFunc(s.words, func(w *word) bool { return w.path }) {
 			count++
 		}
 		if count > most {
@@ -119,7 +119,7 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 
 func (f *fit) hasExactVerb() bool {
 	for i := range f.verbs.each {
-		if slices.ContainsFunc(f.features, func(own feature) bool { return own.key == f.s.words[i].key }) {
+		if slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == f.s.words[i].key }) {
 			return true
 		}
 	}

@@ -62,7 +62,7 @@ func (s *sentence) joinNumbers() {
 		if end == i {
 			continue
 		}
-		w, last := &s.words[i], &s.words[end-1]
+		w, last := s.words[i], s.words[end-1]
 		w.end, w.lastToken = last.end, last.lastToken
 		if strings.HasSuffix(s.text[:w.start], " -") || s.text[:w.start] == "-" {
 			q.digits, w.start = "-"+q.digits, w.start-1
@@ -77,7 +77,7 @@ func (s *sentence) joinNumbers() {
 
 // quantityAt reads the quantity that starts at word i and returns where it ends, which is i if there is none.
 func (s *sentence) quantityAt(i int) (q quantity, end int) {
-	w := &s.words[i]
+	w := s.words[i]
 	text := func(j int) string {
 		if next := s.at(j); j == i || next.gap == english.NoGap && !next.quoted {
 			return next.text

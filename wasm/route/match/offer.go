@@ -46,7 +46,7 @@ func (f *fit) candidate() card.Candidate {
 		}
 	}
 	for i := range f.parameters {
-		p := &f.parameters[i]
+		p := f.parameters[i]
 		if !p.Required || len(f.arguments[i]) > 0 {
 			continue
 		}
@@ -118,7 +118,7 @@ func (p *parameter) rejects(typed string) string {
 func (f *fit) firstMissing() *parameter {
 	for i := range f.parameters {
 		if f.parameters[i].Required && len(f.arguments[i]) == 0 {
-			return &f.parameters[i]
+			return f.parameters[i]
 		}
 	}
 	return nil

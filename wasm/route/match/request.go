@@ -14,7 +14,7 @@ const maxCalls = 16
 // reading is one message being read as a request.
 type reading struct {
 	*Index
-	Context
+	*Context
 	s       *sentence
 	clauses []clause
 	act     card.Act
@@ -24,35 +24,34 @@ type reading struct {
 // if it has none. It reports false if the message is no request, which it never
 // does for an order. The query is the subject to keep in focus.
 func (x *Index) Request(m *english.Message, act card.Act, c Context) (card.Request, card.Query, bool) {
-	var request card.Request
+	var request *card.Request
 	if len(x.signatures) > 0 {
 		x.build()
 		if f := x.writtenCall(m.Text, &c); f != nil {
 			request = written(f)
 		} else {
-			r := reading{Index: x, Context: c, s: x.read(m, true), act: act}
+			r := reading{Index: x, Context: &c, s: x.read(m, true), act: act}
 			r.clauses = x.clauses(r.s)
 			request = r.request()
 		}
 	}
-	if request.Hold == "" && request.Calls == nil && !request.Undo && !request.Repeat {
-		if act != card.Order {
-			return request, card.Query{}, false
-		}
-		request.Hold = card.HoldNoMatch
+	if request == nil && act != card.Order {
+		return card.Request{}, card.Query{}, false
+	} else if request == nil {
+		request = &card.Request{Hold: card.HoldNoMatch}
 	}
-	return request, subjectOf(&request, c.Focus), true
+	return *request, subjectOf(request, &c.Focus), true
 }
 
-func written(f *fit) card.Request {
+func written(f *fit) *card.Request {
 	if f.lacksValue() {
 		return offer([]*fit{f})
 	}
-	return card.Request{Calls: f.calls(), Reading: "the message names " + f.Name + " itself"}
+	return &card.Request{Calls: f.calls(), Reading: "the message names " + f.Name + " itself"}
 }
 
-// request returns the zero Request for a message that is none.
-func (r *reading) request() card.Request {
+// request returns nil for a message that is none.
+func (r *reading) request() *card.Request {
 	var orders []clause
 	for _, c := range r.clauses {
 		if c.mood == watch {
@@ -64,7 +63,7 @@ func (r *reading) request() card.Request {
 	}
 	hold, note := r.objection()
 	if hold == "" {
-		if request, ok := r.followUp(); ok {
+		if request := r.followUp(); request != nil {
 			return request
 		}
 	}
@@ -78,8 +77,8 @@ func (r *reading) request() card.Request {
 }
 
 // plan makes one request of all the orders, or none if any of them is in doubt.
-func (r *reading) plan(orders []clause, hold card.Hold, note string) card.Request {
-	var request card.Request
+func (r *reading) plan(orders []clause, hold card.Hold, note string) *card.Request {
+	request := new(card.Request)
 	var readings []string
 	var first, doubted []*fit
 	var doubt *clause
@@ -104,27 +103,27 @@ func (r *reading) plan(orders []clause, hold card.Hold, note string) card.Reques
 		}
 	}
 	if doubt != nil {
-		if undo, ok := r.undo(*doubt); ok && hold == "" && len(orders) == 1 && when.words == 0 {
+		if undo := r.undo(*doubt); undo != nil && hold == "" && len(orders) == 1 && when.words == 0 {
 			return undo
 		}
 		if first != nil && hold == "" && when.words == 0 && (len(doubted) == 0 || !doubted[0].acts) {
 			note := "No registered capability matches " + quote(r.s.typed(doubt.words)) + ", so the rest was not staged either."
-			return card.Request{Hold: card.HoldUnsure, Note: note, Candidates: candidates(first)}
+			return &card.Request{Hold: card.HoldUnsure, Note: note, Candidates: candidates(first)}
 		}
 		return r.unsure(doubted, *doubt, when, hold, note)
 	}
 	switch {
 	case request.Calls == nil:
-		return card.Request{}
+		return nil
 	case hold == card.HoldNotAnOrder && r.act != card.Order:
-		return card.Request{}
+		return nil
 	case hold != "":
-		return card.Request{Hold: hold, Note: note, Candidates: candidates(first)}
+		return &card.Request{Hold: hold, Note: note, Candidates: candidates(first)}
 	case when.words != 0:
 		note, cron := when.explain(request.Calls)
-		return card.Request{Hold: card.HoldSchedule, Note: note, Cron: cron, Candidates: candidates(first)}
+		return &card.Request{Hold: card.HoldSchedule, Note: note, Cron: cron, Candidates: candidates(first)}
 	case len(request.Calls) > maxCalls || r.s.truncated:
-		return card.Request{Hold: card.HoldUnsure, Note: "That is too much for one message.", Candidates: candidates(first)}
+		return &card.Request{Hold: card.HoldUnsure, Note: "That is too much for one message.", Candidates: candidates(first)}
 	}
 	request.Reading = strings.Join(readings, "; ")
 	return request
@@ -200,7 +199,7 @@ func (r *reading) background(c clause) (words mask) {
 
 // rank fits the likeliest capabilities to a clause, best first.
 func (r *reading) rank(c clause, background mask) []*fit {
-	shortlist, rarity := r.shortlist(r.s, c.words|background, &r.Context)
+	shortlist, rarity := r.shortlist(r.s, c.words|background, r.Context)
 	for i := range r.topic(c).each {
 		rarity[i] /= 3
 	}
@@ -221,17 +220,25 @@ func (r *reading) rank(c clause, background mask) []*fit {
 			r.recall(f)
 		}
 		if f.judge(); f.score >= minOffered {
-			fits = append(fits, f)
+			fits = ranked(fits, f)
 		}
 	}
-	slices.SortStableFunc(fits, func(a, b *fit) int { return b.score - a.score })
+	return fits
+}
+
+// ranked adds f to fits that are in order, after those that are as good.
+func ranked(fits []*fit, f *fit) []*fit {
+	fits = append(fits, f)
+	for i := len(fits) - 1; i > 0 && fits[i-1].score < f.score; i-- {
+		fits[i], fits[i-1] = fits[i-1], f
+	}
 	return fits
 }
 
 // topic returns the words that say what a message or reminder is about, and so little of the capability.
 func (r *reading) topic(c clause) mask {
 	for i := range (c.words &^ span(0, c.head+1)).each {
-		w, next := &r.s.words[i], r.s.at(i+1)
+		w, next := r.s.words[i], r.s.at(i+1)
 		if w.text == "about" && r.s.at(i-1).class == 0 || w.text == "that" && next.is(determiner|subject) ||
 			w.text == "to" && next.isVerb() && r.s.at(c.head).means("remind", "message", "email", "post", "notify") {
 			return c.words &^ span(0, i)
@@ -291,11 +298,11 @@ func (f *fit) borrow(background mask, refers bool, rarity *[maxWords]int) {
 // namesAnother reports whether the clause names more values of parameter p than "it" can stand for.
 func (f *fit) namesAnother(p int) bool {
 	for i := range f.free().each {
-		if v, _ := f.spelledValue(&f.parameters[p], i); v != nil || f.s.words[i].path && f.parameters[p].Type == card.PathValue {
+		if v, _ := f.spelledValue(f.parameters[p], i); v != nil || f.s.words[i].path && f.parameters[p].Type == card.PathValue {
 			return true
 		}
 	}
-	return len(f.arguments[p]) > 1 && !slices.ContainsFunc(f.s.words, func(w word) bool { return w.text == "them" || w.text == "both" })
+	return len(f.arguments[p]) > 1 && !slices.ContainsFunc(f.s.words, func(w *word) bool { return w.text == "them" || w.text == "both" })
 }
 
 // choose returns the fit that is surely meant, or nil.
@@ -326,7 +333,7 @@ func (f *fit) rivals(other *fit) bool {
 // isCommand reports whether a clause without a leading verb still says what to do: "hall light off", "heating to 20".
 func (f *fit) isCommand() bool {
 	for i := range f.used.each {
-		if w := &f.s.words[i]; f.clause.words.has(i) && (w.is(particle) || w.isNumber() || w.text == "to" && f.listed) {
+		if w := f.s.words[i]; f.clause.words.has(i) && (w.is(particle) || w.isNumber() || w.text == "to" && f.listed) {
 			return true
 		}
 	}
@@ -335,25 +342,25 @@ func (f *fit) isCommand() bool {
 			return true
 		}
 	}
-	return f.clause.polite || slices.ContainsFunc(f.s.words, func(w word) bool { return w.text == "please" || w.text == "pls" || w.text == "plz" })
+	return f.clause.polite || slices.ContainsFunc(f.s.words, func(w *word) bool { return w.text == "please" || w.text == "pls" || w.text == "plz" })
 }
 
-func offer(fits []*fit) card.Request {
+func offer(fits []*fit) *card.Request {
 	hold, note := doubt(fits)
-	return card.Request{Hold: hold, Note: note, Candidates: candidates(fits)}
+	return &card.Request{Hold: hold, Note: note, Candidates: candidates(fits)}
 }
 
 // unsure answers an order that no capability surely fits.
-func (r *reading) unsure(fits []*fit, c clause, when schedule, hold card.Hold, note string) card.Request {
+func (r *reading) unsure(fits []*fit, c clause, when schedule, hold card.Hold, note string) *card.Request {
 	if len(r.clauses) > 1 && (len(fits) == 0 || !fits[0].acts || !fits[0].object && !fits[0].listed) {
 		if whole := r.rank(r.whole(), 0); len(whole) > 0 && (len(fits) == 0 || whole[0].score > fits[0].score) {
 			return r.suggest(whole)
 		}
 	}
 	if r.act != card.Order && (len(fits) == 0 || hold == card.HoldNotAnOrder || !fits[0].isPlausible(c.mood == order)) {
-		return card.Request{}
+		return nil
 	}
-	request := card.Request{Hold: card.HoldNoMatch}
+	request := &card.Request{Hold: card.HoldNoMatch}
 	if len(fits) > 0 {
 		request = offer(fits)
 	}
@@ -391,43 +398,43 @@ func (r *reading) whole() clause {
 	return clause{words: span(0, len(r.s.words)), head: r.clauses[0].head, mood: statement, loose: true}
 }
 
-func (r *reading) suggest(fits []*fit) card.Request {
+func (r *reading) suggest(fits []*fit) *card.Request {
 	if r.act != card.Order && (len(fits) == 0 || !fits[0].isPlausible(false)) {
-		return card.Request{}
+		return nil
 	}
 	if len(fits) == 0 {
-		return card.Request{Hold: card.HoldNoMatch}
+		return &card.Request{Hold: card.HoldNoMatch}
 	}
-	return card.Request{Hold: card.HoldRemark, Note: "If you want something done, these are the nearest.", Candidates: candidates(fits)}
+	return &card.Request{Hold: card.HoldRemark, Note: "If you want something done, these are the nearest.", Candidates: candidates(fits)}
 }
 
 // withoutOrder reads a question or a remark. A question may read, and nothing else is staged.
-func (r *reading) withoutOrder() card.Request {
+func (r *reading) withoutOrder() *card.Request {
 	if len(r.clauses) == 0 || r.act == card.Suppose || r.act == card.Greet || r.act == card.Agree {
-		return card.Request{}
+		return nil
 	}
 	at := slices.IndexFunc(r.clauses, func(c clause) bool { return c.mood != aside })
 	if at < 0 {
-		return card.Request{}
+		return nil
 	}
 	c, all := r.clauses[at], r.whole()
 	if c.mood == question && at == len(r.clauses)-1 {
 		fits := r.rank(c, 0)
 		if f := choose(fits); f != nil && f.ReadOnly && f.schedule.words == 0 && !r.s.truncated {
-			return card.Request{Calls: f.calls(), Reading: f.reading()}
+			return &card.Request{Calls: f.calls(), Reading: f.reading()}
 		}
 		// A question about an action is not a request for it.
 		if len(fits) > 0 && r.act != card.Order && !fits[0].does("show", "find") && (r.act == card.Ask && fits[0].listed || r.s.at(c.head).text == "should") {
-			return card.Request{}
+			return nil
 		}
 		return r.suggest(fits)
 	}
 	fits := r.rank(all, 0)
 	if len(fits) > 0 && r.isSettled(fits[0]) {
 		if r.act != card.Order {
-			return card.Request{}
+			return nil
 		}
-		return card.Request{Hold: card.HoldNotAnOrder, Note: "That does not read as an order."}
+		return &card.Request{Hold: card.HoldNotAnOrder, Note: "That does not read as an order."}
 	}
 	return r.suggest(fits)
 }
@@ -436,7 +443,7 @@ func (r *reading) withoutOrder() card.Request {
 func (r *reading) isSettled(f *fit) bool {
 	for _, c := range r.clauses {
 		for i := range (f.verbs & c.words).each {
-			w := &r.s.words[i]
+			w := r.s.words[i]
 			if c.mood == denial && !w.is(negation) || w.isPlain() && r.isInflected(w) && !isGerund(w) && r.s.with(c.words, subject) != 0 && r.s.with(c.words, auxiliary) == 0 {
 				return true
 			}
@@ -446,13 +453,13 @@ func (r *reading) isSettled(f *fit) bool {
 }
 
 // watch answers "tell me when ...".
-func (r *reading) watch(c clause) card.Request {
+func (r *reading) watch(c clause) *card.Request {
 	event := c.words &^ span(0, r.s.after(c.head))
 	// "Tell me when the backup ran" asks about the past.
 	if event == 0 || r.act == card.Ask && (r.tells(r.s, event) || r.s.at(c.head).text == "tell" && r.s.with(event, auxiliary|outcome) == 0) {
 		return r.suggest(r.rank(r.whole(), 0))
 	}
-	return card.Request{
+	return &card.Request{
 		Hold: card.HoldSchedule, Cron: cronLine("*/15 * * * *", "ancient ask "+shellQuote(card.Clip(r.s.typed(event), 200)+"?")),
 		Note:       startsNothing + "This cron line (`crontab -e`) would ask every 15 minutes, and cron mails you the answer.",
 		Candidates: candidates(slices.DeleteFunc(r.rank(r.whole(), 0), func(f *fit) bool { return !f.concerns(timed...) })),

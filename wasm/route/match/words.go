@@ -56,7 +56,7 @@ func (w *word) isSpecificVerb() bool { return w.isVerb() && !w.is(lightVerb) }
 // sentence is a text as words.
 type sentence struct {
 	text      string
-	words     []word
+	words     []*word
 	truncated bool
 	// question is set if the text ends in a question mark.
 	question bool
@@ -69,7 +69,7 @@ func (s *sentence) at(i int) *word {
 	if i < 0 || i >= len(s.words) {
 		return &noWord
 	}
-	return &s.words[i]
+	return s.words[i]
 }
 
 // after returns the position after the term that starts at word i, not counting a detached particle.
@@ -110,7 +110,7 @@ func (s *sentence) spell(m mask) string {
 
 // read groups a message's tokens into words and gives them their meanings. Typos are mended if mend is set.
 func (x *Index) read(m *english.Message, mend bool) *sentence {
-	s := &sentence{text: m.Text, words: make([]word, 0, min(len(m.Words), maxWords))}
+	s := &sentence{text: m.Text, words: make([]*word, 0, min(len(m.Words), maxWords))}
 	for i := 0; i < len(m.Words); {
 		if m.Words[i].Shape == english.Emoji {
 			i++
@@ -127,7 +127,7 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 	}
 	s.joinNumbers()
 	for i := range s.words {
-		if w := &s.words[i]; mend && !w.quoted && !w.path && !w.isNumber() {
+		if w := s.words[i]; mend && !w.quoted && !w.path && !w.isNumber() {
 			x.mend(w)
 		}
 	}
@@ -139,9 +139,9 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 }
 
 // nextWord reads the word that starts at token i.
-func (x *Index) nextWord(m *english.Message, i int) word {
+func (x *Index) nextWord(m *english.Message, i int) *word {
 	token := &m.Words[i]
-	w := word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
+	w := &word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
 	if w.quoted {
 		w.start, w.end = quotation(m.Text, w.start, quotedEnd(m, i))
 	} else if start, end := chunk(m.Text, w.start, w.end); looksLikePath(m.Text[start:end]) {
@@ -240,7 +240,7 @@ func (x *Index) mend(w *word) {
 
 // tag gives word i the longest term that starts with it.
 func (l *lexicon) tag(s *sentence, i int) {
-	w := &s.words[i]
+	w := s.words[i]
 	w.key, w.parts = hashOn(hashSeed, w.stem), span(i, i+1)
 	if w.path && strings.Contains(w.text, "@") {
 		w.senses = l.meaningOf("mailto").senses
@@ -270,7 +270,7 @@ func (l *lexicon) tag(s *sentence, i int) {
 func longest(list map[uint64]entry, s *sentence, i int, extend func(uint64, *word) uint64) (found entry, foundKey uint64, end int) {
 	key := uint64(hashSeed)
 	for j := i; j < len(s.words) && (j == i || s.words[j].gap == english.NoGap && !s.words[j].quoted); j++ {
-		key = extend(key, &s.words[j])
+		key = extend(key, s.words[j])
 		e := list[key]
 		if e.class != 0 || e.senses != nil {
 			found, foundKey, end = e, key, j+1
@@ -287,7 +287,7 @@ func longest(list map[uint64]entry, s *sentence, i int, extend func(uint64, *wor
 func (l *lexicon) joinParticles(s *sentence) {
 	verb, switched := -1, false
 	for i := range s.words {
-		w, next := &s.words[i], s.at(i+1)
+		w, next := s.words[i], s.at(i+1)
 		if w.gap != english.NoGap || w.is(joiner|because) {
 			verb = -1
 		}
