@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/internal/keyed"
 	"github.com/ancientos/ancient/host/store"
@@ -19,15 +17,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-const (
-	// The cache holds this many actions, of up to this many bytes each.
-	cachedActions = 1024
-	cachedSize    = 16 << 10
-	// cachedLong is how many actions with long plans are cached, whatever their size.
-	cachedLong = 2
-	// announceEvery is how often clients hear of a long plan while it runs.
-	announceEvery = 250 * time.Millisecond
-)
+// announceEvery is how often clients hear of a long plan while it runs.
+const announceEvery = 250 * time.Millisecond
 
 // ErrNotFound means that the store, which could be read, has no such entry.
 var ErrNotFound = errors.New("not found")
@@ -41,20 +32,18 @@ type Ledger struct {
 	OnChange   func(*action.Action)
 	OnProgress func(*action.Action, action.Progress)
 
-	db          *store.DB
-	log         *zeus.Log
-	now         func() time.Time
-	locks       keyed.Mutex
-	cache, long *lru.Cache[string, *action.Action]
+	db    *store.DB
+	log   *zeus.Log
+	now   func() time.Time
+	locks keyed.Mutex
+	cache cache
 	// unannounced holds the ids of the actions whose progress is about to be told.
 	unannounced sync.Map
 }
 
 // Open reads the open actions' rows. Its cost does not grow with history.
 func Open(db *store.DB, log *zeus.Log, now func() time.Time) (l *Ledger, err error) {
-	l = &Ledger{db: db, log: log, now: now}
-	l.cache, _ = lru.New[string, *action.Action](cachedActions) // the sizes are positive
-	l.long, _ = lru.New[string, *action.Action](cachedLong)
+	l = &Ledger{db: db, log: log, now: now, cache: newCache()}
 	l.Board, err = readBoard(db, l.Now())
 	return l, err
 }
@@ -68,7 +57,7 @@ func (l *Ledger) Check() error { return l.log.Check() }
 
 // Get returns an action's current state.
 func (l *Ledger) Get(id string) (*action.Action, error) {
-	if a, ok := l.cached(id); ok {
+	if a, ok := l.cache.get(id); ok {
 		return a, nil
 	}
 	defer l.locks.Lock(id)()
@@ -100,12 +89,12 @@ func (l *Ledger) find(query string, args ...any) (*action.Action, error) {
 
 // load needs the action's lock, or it could cache a state that is being replaced.
 func (l *Ledger) load(id string) (*action.Action, error) {
-	if a, ok := l.cached(id); ok {
+	if a, ok := l.cache.get(id); ok {
 		return a, nil
 	}
 	a, err := Read(l.db, id)
 	if l.log.NoteBreak(err); err == nil {
-		l.remember(a)
+		l.cache.put(a)
 	}
 	return a, err
 }
@@ -131,24 +120,6 @@ func Read(from store.Reader, id string) (*action.Action, error) {
 		a.First = row.First
 	}
 	return a, err
-}
-
-func (l *Ledger) cached(id string) (*action.Action, bool) {
-	if a, ok := l.cache.Get(id); ok {
-		return a, true
-	}
-	return l.long.Get(id)
-}
-
-func (l *Ledger) remember(a *action.Action) {
-	switch {
-	case a.Plan.Long():
-		l.long.Add(a.ID, a)
-	case a.Size <= cachedSize:
-		l.cache.Add(a.ID, a)
-	default:
-		l.cache.Remove(a.ID)
-	}
 }
 
 // Edit changes a copy of an action's state, and says what it did.
@@ -259,7 +230,7 @@ func (l *Ledger) entry(from *action.Action, to version, before, row *Row) (entry
 		if a.PlanRecord == 0 {
 			a.PlanRecord = r.Index
 		}
-		l.remember(a)
+		l.cache.put(a)
 		l.place(before, row)
 		if a.Plan.Long() && from.State == card.Executing && a.State == card.Executing {
 			l.announceSoon(a.ID)
