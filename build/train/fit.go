@@ -2,22 +2,16 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ancientos/ancient/build/train/corpus"
-	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
 const (
-	epochs  = 40
 	rate    = 1.1
 	damping = 0.01 // keeps a feature's first steps small
-	// The chance that a step leaves out a whole word, or one feature.
-	wordDropout, dropout = 0.1, 0.35
 )
 
 // Every product below is wrapped in float64(), which forbids the fused
@@ -34,86 +28,81 @@ type row struct {
 	uses     int
 }
 
-// trainer fits a softmax classifier by AdaGrad, with dropout.
+// trainer fits the softmax classifiers of one table by AdaGrad, with dropout.
 type trainer struct {
-	random    *rand.Rand
-	reader    *english.Reader
-	rows      map[uint32]*row
-	closed    bool // no new rows
-	augmenter *augmenter
-	features  []model.Feature
-	active    []*row
+	random  *rand.Rand
+	buckets int
+	// The chance that a step leaves out one feature, or a whole word.
+	dropout, wordDropout float64
+
+	rows   map[uint32]*row
+	kept   []*row // once it is set, there are no new rows
+	active []*row
 }
 
-// train fits the model twice: once to find the features worth keeping, and
-// once with only those.
-func train(sentences []corpus.Sentence) ([]byte, error) {
-	labelled, err := label(sentences)
-	if err != nil {
-		return nil, err
+func newTrainer(random *rand.Rand, buckets int, dropout, wordDropout float64) *trainer {
+	return &trainer{random: random, buckets: buckets, dropout: dropout, wordDropout: wordDropout, rows: map[uint32]*row{}}
+}
+
+// fit trains tables twice, once to find the features worth keeping and once
+// with only those, and returns them encoded. epoch takes one pass of steps.
+func fit(epochs int, epoch func(), trainers ...*trainer) (tables [][]byte) {
+	for range epochs / 4 {
+		epoch()
 	}
-	t := &trainer{random: rand.New(rand.NewPCG(1, 2)), reader: english.NewReader(), rows: map[uint32]*row{}}
-	t.augmenter = newAugmenter(labelled, t.random)
-	t.fit(labelled, epochs/4)
-	kept := t.prune()
-	t.fit(labelled, epochs/2)
-	for range epochs / 2 {
-		t.fit(labelled, 1)
-		for _, r := range kept {
-			for class, weight := range r.weights {
-				r.mean[class] += float64(weight / (epochs / 2))
+	for _, t := range trainers {
+		t.prune()
+	}
+	for i := range epochs {
+		if epoch(); i < epochs/2 {
+			continue
+		}
+		for _, t := range trainers {
+			for _, r := range t.kept {
+				for class, weight := range r.weights {
+					r.mean[class] += float64(weight / float64(epochs/2))
+				}
 			}
 		}
 	}
+	for _, t := range trainers {
+		tables = append(tables, t.encode())
+	}
+	return tables
+}
 
-	keys, rows := make([]uint32, len(kept)), make([][model.Classes]int8, len(kept))
-	for i, r := range kept {
+func (t *trainer) encode() []byte {
+	keys, rows := make([]uint32, len(t.kept)), make([][model.Classes]int8, len(t.kept))
+	for i, r := range t.kept {
 		keys[i] = r.key
 		for class, weight := range r.mean {
 			rows[i][class] = int8(max(-127, min(127, math.Round(weight*model.Unit))))
 		}
 	}
-	return model.Encode(keys, rows), nil
+	return model.Encode(t.buckets, keys, rows)
 }
 
-type sample struct {
-	text  string
-	class int
+// answer labels one choice among count classes from first on. right has a bit
+// for each class that would do, and none if the answer is not known.
+type answer struct {
+	first, count int
+	right        uint
 }
 
-func label(sentences []corpus.Sentence) ([]sample, error) {
-	samples := make([]sample, len(sentences))
-	for i, s := range sentences {
-		samples[i] = sample{s.Text, slices.Index(model.Intents[:], s.Want[0])}
-		if samples[i].class < 0 {
-			return nil, fmt.Errorf("the model has no class %q", s.Want[0])
-		}
-	}
-	return samples, nil
-}
-
-func (t *trainer) fit(samples []sample, epochs int) {
-	for range epochs {
-		t.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
-		for _, s := range samples {
-			for _, variant := range t.augmenter.variants(s) {
-				t.step(variant.text, variant.class)
-			}
-		}
-	}
-}
-
-// step learns from one sentence.
-func (t *trainer) step(text string, class int) {
-	scale := t.activate(t.reader.Read(text))
-	var logits vector
+// step learns from one example. Only a long one loses whole words.
+func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
+	scale := t.activate(features, long)
+	var logits, gradient vector
 	for _, r := range t.active {
 		for c := range logits {
 			logits[c] += r.weights[c]
 		}
 	}
-	gradient := softmax(&logits, scale)
-	gradient[class]--
+	for _, a := range answers {
+		if a.right != 0 {
+			a.slope(gradient[a.first:a.first+a.count], logits[a.first:a.first+a.count], scale)
+		}
+	}
 	var size float64
 	for c := range gradient {
 		gradient[c] = float64(gradient[c] * scale)
@@ -129,25 +118,37 @@ func (t *trainer) step(text string, class int) {
 	}
 }
 
-// activate finds the rows of a message's features, less the dropped ones, and
-// returns the factor that turns their sum into log-odds.
-func (t *trainer) activate(m *english.Message) float64 {
-	t.features, t.active = model.MessageFeatures(t.features[:0], m), t.active[:0]
-	for i := range m.Clauses {
-		if c := &m.Clauses[i]; !c.SetAside() {
-			t.features = model.ClauseFeatures(t.features, m, c)
+// slope sets the gradient of the loss: each class's odds, less its share of the odds of the right classes.
+func (a answer) slope(gradient, logits []float64, scale float64) {
+	const floor = 1e-12 // so that the right classes have some odds to share
+	best, total, right := slices.Max(logits), 0.0, 0.0
+	for c, logit := range logits {
+		gradient[c] = max(exp(float64((logit-best)*scale)), floor)
+		if total += gradient[c]; a.right&(1<<c) != 0 {
+			right += gradient[c]
 		}
 	}
-	word, dropped := int32(-1), false
-	for _, f := range t.features {
-		if f.Word != word {
-			word, dropped = f.Word, f.Word >= 0 && len(m.Words) > 3 && t.random.Float64() < wordDropout
+	for c, odds := range gradient {
+		if gradient[c] = odds / total; a.right&(1<<c) != 0 {
+			gradient[c] -= odds / right
 		}
-		if dropped || t.random.Float64() < dropout {
+	}
+}
+
+// activate finds the rows of the features, less the dropped ones, and returns
+// the factor that turns their sum into log-odds.
+func (t *trainer) activate(features []model.Feature, long bool) float64 {
+	t.active = t.active[:0]
+	word, dropped := int32(-1), false
+	for _, f := range features {
+		if f.Word != word {
+			word, dropped = f.Word, f.Word >= 0 && long && t.random.Float64() < t.wordDropout
+		}
+		if dropped || t.random.Float64() < t.dropout {
 			continue
 		}
 		r := t.rows[f.Key]
-		if r == nil && !t.closed {
+		if r == nil && t.kept == nil {
 			r = &row{key: f.Key}
 			t.rows[f.Key] = r
 		}
@@ -155,19 +156,7 @@ func (t *trainer) activate(m *english.Message) float64 {
 			t.active = append(t.active, r)
 		}
 	}
-	return 1 / float64(math.Sqrt(float64(len(t.features)))*(1-dropout))
-}
-
-func softmax(logits *vector, scale float64) (odds vector) {
-	best, total := slices.Max(logits[:]), 0.0
-	for c, logit := range logits {
-		odds[c] = exp(float64((logit - best) * scale))
-		total += odds[c]
-	}
-	for c := range odds {
-		odds[c] /= total
-	}
-	return odds
+	return 1 / float64(math.Sqrt(float64(len(features)))*(1-t.dropout))
 }
 
 // exp is (1 + x/1024)^1024 for x <= 0. Unlike math.Exp it is the same on every platform.
@@ -183,7 +172,7 @@ func exp(x float64) float64 {
 }
 
 // prune keeps the most useful rows that fit in the weights file, and resets them.
-func (t *trainer) prune() []*row {
+func (t *trainer) prune() {
 	type ranked struct {
 		*row
 		worth float64
@@ -195,15 +184,13 @@ func (t *trainer) prune() []*row {
 	}
 	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.worth, a.worth), cmp.Compare(a.key, b.key)) })
 
-	var kept []*row
-	var filled [model.Buckets]int
-	t.rows, t.closed = map[uint32]*row{}, true
+	filled := make([]int, t.buckets)
+	t.rows = map[uint32]*row{}
 	for _, r := range all {
-		if bucket, _ := model.Place(r.key); filled[bucket] < model.Ways {
+		if bucket, _ := model.Place(r.key, t.buckets); filled[bucket] < model.Ways {
 			filled[bucket]++
 			t.rows[r.key] = &row{key: r.key}
-			kept = append(kept, t.rows[r.key])
+			t.kept = append(t.kept, t.rows[r.key])
 		}
 	}
-	return kept
 }

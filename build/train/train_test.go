@@ -3,25 +3,22 @@ package main
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"testing"
-
-	"github.com/ancientos/ancient/build/train/corpus"
 )
 
 func TestTheCommittedWeightsAreReproduced(t *testing.T) {
-	sentences, err := corpus.Training("data")
+	files, err := train("data", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := train(sentences)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want, err := os.ReadFile("../../wasm/route/model/weights.bin")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(got, want) {
-		t.Error("the weights are stale: run `make model core`")
+	for path, got := range files {
+		want, err := os.ReadFile(filepath.Join("../..", path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s is stale: run `make model`", path)
+		}
 	}
 }

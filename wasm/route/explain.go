@@ -7,6 +7,7 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
+	"github.com/ancientos/ancient/wasm/route/query"
 )
 
 // maxTraced is the most clauses that a trace describes.
@@ -22,6 +23,10 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 		}
 		if route.DecidedBy == byModel {
 			route.Trace = append(route.Trace, r.describeOdds(m))
+		}
+		if route.Query.Domain != "" && r.describe(m) {
+			kind, odds := r.sentence.Kind()
+			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+r.sentence.Trace())
 		}
 	}
 	route.Trace = append(route.Trace, "decided by "+route.DecidedBy+": "+route.Reason)

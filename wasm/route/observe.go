@@ -5,6 +5,7 @@ import (
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/match"
 )
 
 // isAboutNow reports whether a clause could ask for a reading: a question that
@@ -134,4 +135,61 @@ func (s *subjects) note(key uint64, word int, verb bool) bool {
 		t.strength += c.strength
 	}
 	return len(cues) > 0
+}
+
+// observe picks the observations for a question about the present, and the
+// listed values that it names. Those of the focus serve a follow-up that names no other.
+func (r *Router) observe(m *english.Message, route *card.Route, q *card.Query) {
+	if len(r.subjects.names) > 0 {
+		found := r.subjects.index.Mentions(m, r.sentence.Placeholders(), match.Context{})
+		if len(route.Observations) == 0 {
+			route.Observations = r.subjects.closest(m, &found, q)
+		}
+		for _, value := range found.Values {
+			if len(route.Observations) > 0 && !slices.Contains(q.Values, value) {
+				q.Values = append(q.Values, value)
+			}
+		}
+		if len(found.Values) > 0 && len(route.Observations) > 0 {
+			q.Target = ""
+		}
+	}
+	if q.FollowUp && len(route.Observations) == 0 && q.Target == r.context.Focus.Target {
+		route.Observations = slices.Clone(r.context.Observations)
+	}
+}
+
+// closest returns the observations that fit a question which is known to ask for a reading.
+func (s *subjects) closest(m *english.Message, found *match.Mentions, q *card.Query) (names []string) {
+	s.touched = s.touched[:0]
+	for i := range m.Words {
+		if !isNeutral(&m.Words[i]) {
+			s.note(m.Words[i].Stem, i, false)
+		}
+	}
+	// A description's word is enough if the question names nothing else.
+	needed := named
+	if q.Target == "" && len(q.Values) == 0 && len(s.touched) == 1 {
+		needed = described
+	}
+	for _, subject := range s.touched {
+		needed = max(needed, s.tallies[subject].strength)
+	}
+	for _, subject := range s.touched {
+		if s.tallies[subject].strength == needed {
+			names = append(names, s.names[subject])
+		}
+		s.tallies[subject] = tally{}
+	}
+	if names == nil && q.Target == "" && (len(q.Values) == 0 || len(found.Values) > 0) {
+		names = found.Capabilities
+	}
+	if names == nil && len(found.Values) > 0 && len(q.Capabilities) == 0 {
+		for _, subject := range s.signatures {
+			if slices.ContainsFunc(subject.Parameters, func(p card.Parameter) bool { return slices.Contains(p.Values, found.Values[0].Value) }) {
+				names = append(names, subject.Name)
+			}
+		}
+	}
+	return names[:min(len(names), maxObservations)]
 }

@@ -108,6 +108,9 @@ func forbidden(m *english.Message, route *card.Route) bool {
 		return false
 	}
 	settle(route, card.Unknown, byPolicy, "It only quotes an action or says what not to do.")
+	if route.Query.Act = card.Forbid; m.Words[first].Quoted {
+		route.Query.Act = card.Tell
+	}
 	for i := first; i < len(m.Words) && len(route.MatchedTerms) < maxTerms; i += int(m.Words[i].Span) {
 		if m.Words[i].Is(english.Negation | english.Retraction | english.Action) {
 			route.MatchedTerms = append(route.MatchedTerms, termAt(m, i))

@@ -10,7 +10,9 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/command"
 	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/match"
 	"github.com/ancientos/ancient/wasm/route/phrase"
+	"github.com/ancientos/ancient/wasm/route/query"
 )
 
 // MaxText is the size in bytes of the longest message that is read.
@@ -25,6 +27,8 @@ const (
 	byExample     = "example"
 	byModel       = "model"
 	byObservation = "observation"
+	byReading     = "reading"
+	byRegistry    = "registry"
 )
 
 // Router routes messages for one installation. It reuses its buffers, so only
@@ -37,6 +41,11 @@ type Router struct {
 	weighing weighing
 	parts    parts
 	chatty   []bool // for each clause
+
+	capabilities []card.Signature
+	index        *match.Index
+	sentence     query.Sentence
+	context      *card.Context // of the message being read
 }
 
 // New returns a router that knows v. It skips the entries that are invalid.
@@ -56,6 +65,9 @@ func New(v card.Vocabulary) *Router {
 		phrases:  phrase.NewSet(v.Phrases, reader),
 		examples: newExamples(v.Examples, reader),
 		subjects: newSubjects(v.Subjects, reader),
+
+		capabilities: v.Capabilities,
+		index:        match.New(v.Capabilities),
 	}
 }
 
@@ -63,7 +75,8 @@ func New(v card.Vocabulary) *Router {
 func (r *Router) Route(text string) card.Route { return r.Read(text, &card.Context{}) }
 
 // Read reads a message, which may refer to its context.
-func (r *Router) Read(text string, _ *card.Context) card.Route {
+func (r *Router) Read(text string, context *card.Context) card.Route {
+	r.context = context
 	route := card.Route{Confidence: 100, ExecutionAuthority: card.NoAuthority, MutationAuthority: card.NoAuthority}
 	r.decide(text, &route)
 	if route.Intent.IsAction() {
@@ -87,11 +100,24 @@ func (r *Router) decide(text string, route *card.Route) {
 		return
 	}
 	m := r.reader.Read(text)
-	if namedReport(m, route) || r.registeredPhrase(m, route) || bareAssent(m, route) ||
-		r.examples.exact(m, route) || r.order(m, route) || forbidden(m, route) {
-		return
+	switch {
+	case namedReport(m, route):
+		route.Query.Act = card.Ask
+	case r.registeredPhrase(m, route):
+		r.besidePhrase(m, route)
+	case bareAssent(m, route):
+		route.Query.Act = card.Agree
+	case r.examples.exact(m, route):
+		route.Query.Act = card.Ask
+	case r.order(m, route):
+		if !r.questionAfterAll(m, route) {
+			r.request(m, route, card.Order)
+		}
+	case forbidden(m, route):
+	default:
+		r.understand(m, route)
+		r.interpret(m, route)
 	}
-	r.understand(m, route)
 }
 
 func settle(route *card.Route, intent card.Intent, by, reason string) {

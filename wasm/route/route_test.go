@@ -210,7 +210,7 @@ func TestAnOversizedMessageIsNotRead(t *testing.T) {
 	if got := router.Route(text); got.Capability != "files_write" {
 		t.Errorf("at the limit: %s, %s", got.Intent, got.Reason)
 	}
-	if got := router.Explain(text + " ", &card.Context{}); got.Intent != card.Unknown || !strings.Contains(got.Reason, "64 KiB") {
+	if got := router.Explain(text+" ", &card.Context{}); got.Intent != card.Unknown || !strings.Contains(got.Reason, "64 KiB") {
 		t.Errorf("past the limit: %s, %s", got.Intent, got.Reason)
 	}
 }

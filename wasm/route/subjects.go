@@ -5,6 +5,7 @@ import (
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/match"
 )
 
 // How strongly a word points to a subject. It takes named to select one.
@@ -29,6 +30,9 @@ type subjects struct {
 	tallies []tally
 	touched []int
 	matched []string
+	// index knows the subjects' listed values, and synonyms of their words.
+	index      *match.Index
+	signatures []card.Signature
 }
 
 // tally is the evidence for one subject in one clause.
@@ -44,6 +48,9 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 			continue
 		}
 		s.names = append(s.names, subject.Name)
+		s.signatures = append(s.signatures, card.Signature{
+			Name: subject.Name, Description: subject.Description, ReadOnly: true, Parameters: subject.Params,
+		})
 		provider, own := "", subject.Name
 		if dot := strings.LastIndexByte(own, '.'); dot >= 0 {
 			provider, own = own[:dot], own[dot+1:]
@@ -66,6 +73,7 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 		reader.Know(key)
 		s.filter[key>>58] |= 1 << (key >> 52 & 63)
 	}
+	s.index = match.New(s.signatures)
 	s.tallies = make([]tally, len(s.names))
 	return s
 }

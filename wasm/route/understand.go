@@ -193,7 +193,7 @@ func onlyAgrees(m *english.Message) bool {
 func (r *Router) learned(m *english.Message, route *card.Route, v verdict) {
 	settleClass(route, v.class, byModel)
 	route.Confidence = percent(v.odds)
-	route.MatchedTerms = r.weighing.drivers(m, v.class, v.rival)
+	route.MatchedTerms = model.Intent.Drivers(m, r.weighing.features, v.class, v.rival)
 }
 
 // percent stops at 99, because only a rule is certain.

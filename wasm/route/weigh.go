@@ -1,14 +1,11 @@
 package route
 
 import (
-	"slices"
-
 	"github.com/ancientos/ancient/wasm/route/english"
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
-// maxTerms is the most matched terms that a route gives.
-const maxTerms = 4
+const maxTerms = model.MaxTerms
 
 // weighing is the model's evidence about one message, kept clause by clause so
 // that each part of a question can be classified at no further cost.
@@ -17,17 +14,16 @@ type weighing struct {
 	clauses  []model.Scores
 	whole    model.Scores // from the message's length, and the classes' bias
 	sum      model.Scores
-	leans    []int32
 }
 
 func (w *weighing) weigh(m *english.Message) {
 	w.features, w.clauses, w.whole = model.MessageFeatures(w.features[:0], m), w.clauses[:0], model.Scores{}
-	w.whole.Weigh(w.features)
+	model.Intent.Weigh(&w.whole, w.features)
 	for i := range m.Clauses {
 		w.clauses = append(w.clauses, model.Scores{})
 		if c, from := &m.Clauses[i], len(w.features); !c.SetAside() {
 			w.features = model.ClauseFeatures(w.features, m, c)
-			w.clauses[i].Weigh(w.features[from:])
+			model.Intent.Weigh(&w.clauses[i], w.features[from:])
 		}
 	}
 }
@@ -51,35 +47,6 @@ func (w *weighing) clause(i int) *model.Scores {
 	w.sum = w.whole
 	w.sum.Add(&w.clauses[i])
 	return &w.sum
-}
-
-// drivers returns the words that did most to put one class ahead of another, strongest first.
-func (w *weighing) drivers(m *english.Message, class, over int) []string {
-	w.leans = slices.Grow(w.leans[:0], len(m.Words))[:len(m.Words)]
-	clear(w.leans)
-	for _, f := range w.features {
-		if f.Word >= 0 {
-			w.leans[f.Word] += f.Lean(class, over)
-		}
-	}
-	terms := make([]string, 0, maxTerms)
-	var floor int32
-	for range maxTerms {
-		best, lean := -1, floor
-		for i, l := range w.leans {
-			if l > lean {
-				best, lean = i, l
-			}
-		}
-		if best < 0 {
-			break
-		}
-		floor, w.leans[best] = max(floor, lean/3), 0
-		if term := m.Term(best, 1); !slices.Contains(terms, term) {
-			terms = append(terms, term)
-		}
-	}
-	return terms
 }
 
 // topTwo returns the likeliest two classes.

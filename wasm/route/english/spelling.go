@@ -30,6 +30,12 @@ func letterSets(word []byte) (all, repeated uint32) {
 	return all, repeated
 }
 
+// Jumble is equal for a word and its misspellings that swap or double letters.
+func Jumble(word []byte) uint64 {
+	all, _ := letterSets(word)
+	return uint64(all)<<8 | uint64(word[0])
+}
+
 func (s *speller) add(word []byte) {
 	stem := word[:stemLength(word)]
 	if len(stem) < minRepaired {

@@ -93,6 +93,12 @@ const (
 // Pair is the hash of two hashes in order.
 func Pair(a, b uint64) uint64 { return ((a>>29 | a<<35) ^ b) * hashMultiplier }
 
+// StemOf returns the Stem of a word in lower case.
+func StemOf(word string) uint64 {
+	_, stem := hashes([]byte(word))
+	return stem
+}
+
 // hashes returns the hash of a word and of its stem.
 func hashes(letters []byte) (word, stem uint64) {
 	cut := stemLength(letters)

@@ -6,6 +6,7 @@ import "github.com/ancientos/ancient/wasm/route/english"
 type Feature struct {
 	Key  uint32
 	Word int32
+	row  uint32
 }
 
 // The kinds of feature. Each salts the hash of its value.
@@ -26,7 +27,10 @@ const (
 	kindEnd
 )
 
-func key(kind, value uint64) uint32 { return uint32(english.Pair(kind, value) >> 32) }
+// NewFeature hashes a value of some kind. Word is -1 for a feature of the whole message.
+func NewFeature(kind, value uint64, word int32) Feature {
+	return Feature{Key: uint32(english.Pair(kind, value) >> 32), Word: word}
+}
 
 // MessageFeatures appends the features of a message as a whole.
 func MessageFeatures(dst []Feature, m *english.Message) []Feature {
@@ -35,7 +39,7 @@ func MessageFeatures(dst []Feature, m *english.Message) []Feature {
 		words += m.Clauses[i].GistTo - m.Clauses[i].GistFrom
 	}
 	length := min(words, 4+words/4, 8)
-	return append(dst, Feature{key(kindBias, 0), -1}, Feature{key(kindLength, uint64(length)), -1})
+	return append(dst, NewFeature(kindBias, 0, -1), NewFeature(kindLength, uint64(length), -1))
 }
 
 // ClauseFeatures appends the features of one clause. The trainer and the router
@@ -49,14 +53,14 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 	if c.Requested {
 		mood |= 2
 	}
-	dst = append(dst, Feature{key(kindMood, mood), -1})
+	dst = append(dst, NewFeature(kindMood, mood, -1))
 	if c.Marked {
-		dst = append(dst, Feature{key(kindMood, mood|1), -1})
+		dst = append(dst, NewFeature(kindMood, mood|1, -1))
 	}
 	var head, previous, previousConcept uint64
 	if c.Head < c.To {
 		head = m.Words[c.Head].Stem
-		dst = append(dst, Feature{key(kindHead, m.Words[c.Head].Hash), int32(c.Head)})
+		dst = append(dst, NewFeature(kindHead, m.Words[c.Head].Hash, int32(c.Head)))
 	}
 	for i := from; i < to; i++ {
 		w, at := &m.Words[i], int32(i)
@@ -66,31 +70,31 @@ func ClauseFeatures(dst []Feature, m *english.Message, c *english.Clause) []Feat
 		if opaque {
 			stem = english.Pair(kindShape, uint64(w.Shape))
 		}
-		dst = append(dst, Feature{key(kindStem, stem), at}, Feature{key(kindPair, english.Pair(previous, stem)), at})
+		dst = append(dst, NewFeature(kindStem, stem, at), NewFeature(kindPair, english.Pair(previous, stem), at))
 		if previous = stem; opaque {
 			continue
 		}
 		if w.Hash != stem {
-			dst = append(dst, Feature{key(kindWord, w.Hash), at})
+			dst = append(dst, NewFeature(kindWord, w.Hash, at))
 		}
 		if w.Verb != 0 {
-			dst = append(dst, Feature{key(kindVerb, verbUse(m, c, i)), at})
+			dst = append(dst, NewFeature(kindVerb, verbUse(m, c, i), at))
 		}
 		concept, content := uint64(w.Concepts[0]), !w.Is(english.Function) && w.Shape == english.Plain
 		if concept != 0 || content && w.Role == 0 {
-			dst = append(dst, Feature{key(kindConcept, concept), at},
-				Feature{key(kindFrame, english.Pair(head, concept)), at},
-				Feature{key(kindConceptPair, previousConcept<<8|concept), at})
+			dst = append(dst, NewFeature(kindConcept, concept, at),
+				NewFeature(kindFrame, english.Pair(head, concept), at),
+				NewFeature(kindConceptPair, previousConcept<<8|concept, at))
 			previousConcept = concept
 		}
 		if second := w.Concepts[1]; second != 0 {
-			dst = append(dst, Feature{key(kindConcept, uint64(second)), at})
+			dst = append(dst, NewFeature(kindConcept, uint64(second), at))
 		}
 		if content {
 			dst = letterFeatures(dst, m.Letters(w), at)
 		}
 	}
-	return append(dst, Feature{key(kindEnd, previous), int32(to - 1)})
+	return append(dst, NewFeature(kindEnd, previous, int32(to-1)))
 }
 
 // verbUse describes how an action word is used, whichever word it is.
@@ -116,7 +120,7 @@ func letterFeatures(dst []Feature, letters []byte, at int32) []Feature {
 	run := uint32('^')<<16 | uint32(letters[0])<<8 | uint32(letters[1])
 	for _, c := range letters[2:min(len(letters), longest)] {
 		run = run<<8 | uint32(c)
-		dst = append(dst, Feature{key(kindLetters, uint64(run)<<8), at})
+		dst = append(dst, NewFeature(kindLetters, uint64(run)<<8, at))
 	}
-	return append(dst, Feature{key(kindLetters, uint64(run<<8|'$')<<8), at})
+	return append(dst, NewFeature(kindLetters, uint64(run<<8|'$')<<8, at))
 }

@@ -1,0 +1,229 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/match"
+	"github.com/ancientos/ancient/wasm/route/model"
+	"github.com/ancientos/ancient/wasm/route/query"
+)
+
+// Thresholds on the odds of a message's kind, in thousandths.
+const (
+	supportedKind = 400 // enough for a query that names something here, or whose intent agrees
+	likelyKind    = 700 // enough for a greeting, a remark or a supposition
+	certainKind   = 900 // enough for a query with no other support
+)
+
+// interpret finds what a message is about, once it has an intent from the model.
+func (r *Router) interpret(m *english.Message, route *card.Route) {
+	route.Query.Act = actOf(route.Intent, m)
+	if route.Topic != "" || route.DecidedBy == byExample || r.isPlainReport(route) || !r.describe(m) {
+		if route.Intent.IsAction() {
+			r.request(m, route, card.Order)
+		}
+		return
+	}
+	kind, odds := r.sentence.Kind()
+	// After a request, a bare value or "and the other one" goes on with it.
+	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !slices.ContainsFunc(m.Clauses, isQuestion) && kind != query.History)
+	if continues && kind != query.Remark && kind != query.Supposition && r.request(m, route, "") || r.question(m, route, kind, odds) {
+		return
+	}
+	switch likely := odds >= likelyKind; {
+	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent:
+		settle(route, card.Unknown, byReading, "It is a greeting.")
+		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
+	case likely && (kind == query.Supposition || kind == query.Remark) && !(route.Intent.IsAction() && odds < certainKind):
+		r.remark(route, kind, odds)
+	case route.Intent.IsAction():
+		r.request(m, route, card.Order)
+	case len(route.Observations) > 0 && kind != query.Order && kind != query.Look:
+	case route.Intent == card.Unknown || kind != query.Report || route.Confidence < percent(likelyOdds):
+		r.request(m, route, "")
+	}
+}
+
+func isQuestion(c english.Clause) bool { return c.Mood == english.Question }
+
+func actOf(intent card.Intent, m *english.Message) card.Act {
+	switch {
+	case intent.IsAction():
+		return card.Order
+	case intent == card.ConversationalAssent:
+		return card.Agree
+	case intent == card.Unknown && !slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() }):
+		return card.Tell
+	}
+	return card.Ask
+}
+
+// isPlainReport spares the other models a question that is surely for a report which no query narrows.
+func (r *Router) isPlainReport(route *card.Route) bool {
+	switch route.Intent {
+	case card.TopologyInspection, card.CoordinationProposalReview, card.ConstitutionalInspection, card.AdvisorySynthesis:
+		return route.Confidence >= 99 && r.context.Focus.Act == ""
+	}
+	return false
+}
+
+// describe prepares a message for the models of package query.
+func (r *Router) describe(m *english.Message) bool {
+	if !r.sentence.Scan(m, r.context.Principals) {
+		return false
+	}
+	r.sentence.Describe(r.mentions(m, r.sentence.Placeholders(), true).Used)
+	return true
+}
+
+// mentions finds what the registry has a meaning for. If observed is set, that includes the words for observations.
+func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.Mentions {
+	var found match.Mentions
+	if len(r.capabilities) > 0 {
+		found = r.index.Mentions(m, skip, r.matching())
+	}
+	for i := 0; i < len(m.Words) && observed && len(r.subjects.names) > 0; i++ {
+		if w := &m.Words[i]; !skip[i] && r.subjects.isCue(w.Stem) {
+			if found.Used == nil {
+				found.Used = make([]bool, len(m.Words))
+			}
+			found.Used[i] = true
+		}
+	}
+	return found
+}
+
+// question fills in the query of a message, and reports whether it has one.
+func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind, odds int32) bool {
+	focus, observed := r.context.Focus, len(route.Observations) > 0
+	hasFocus := focus.Domain != "" || query.HasSubject(&focus)
+	if route.DecidedBy == byObservation && kind != query.History && kind != query.Rules && kind != query.Order && kind != query.Look &&
+		(kind != query.Ellipsis || focus.Domain != card.History) {
+		kind, odds = query.State, 1000
+	}
+	if kind < query.History || odds < supportedKind {
+		return false
+	}
+	q, refers := r.read(m, kind, kind == query.State)
+	follows := hasFocus && (refers || kind == query.Ellipsis)
+	switch {
+	case observed && kind != query.State && !follows && isAnsweredByObservation(&q):
+		if route.DecidedBy != byObservation {
+			return false
+		}
+		q, _ = r.read(m, query.State, true)
+	case follows:
+		q = query.Follow(q, focus)
+	case kind == query.Ellipsis && r.sentence.IsGrounded() && m.Words[0].Is(english.Wh):
+		q.Domain, q.Want = card.History, card.WantList
+	case kind == query.Ellipsis, !r.isSupported(route, odds, refers):
+		return false
+	}
+	if !query.IsFiltered(&q) && (len(route.Also) > 0 || route.Intent == card.PendingApprovals && q.Domain != card.Rules && !follows &&
+		(q.Domain != card.History || q.Standing == card.Waiting)) {
+		return false // the reports say it best
+	}
+	if q.Domain == card.Present {
+		r.observe(m, route, &q)
+	} else if len(route.Also) == 0 {
+		route.Observations = nil
+	}
+	route.Query, route.Suggestions = q, nil
+	if intent := intentOf(&q); !answers(route.Intent, q.Domain) && (follows || route.Confidence < percent(likelyOdds) || classOf(route.Intent) >= model.Advisory) ||
+		route.DecidedBy == byObservation && q.Domain != card.Present {
+		settle(route, intent, byReading, reasons[q.Domain])
+		route.Confidence, route.MatchedTerms = percent(odds), r.sentence.Drivers(kind)
+	}
+	return true
+}
+
+func (r *Router) read(m *english.Message, kind query.Kind, observed bool) (q card.Query, refers bool) {
+	return r.sentence.Read(kind, func(skip []bool) match.Mentions { return r.mentions(m, skip, observed) })
+}
+
+// isAnsweredByObservation reports whether a question that names an observation
+// needs nothing that only the history or the registry has.
+func isAnsweredByObservation(q *card.Query) bool {
+	return len(q.Capabilities)+len(q.Values) == 0 && q.Requester+q.Decider+q.Action == "" &&
+		slices.Contains([]card.Want{"", card.WantWhen, card.WantWhether, card.WantList, card.WantCount, card.WantDuration}, q.Want)
+}
+
+// isSupported reports whether there is reason enough to take a message for a query.
+func (r *Router) isSupported(route *card.Route, odds int32, refers bool) bool {
+	switch class := classOf(route.Intent); {
+	case class < model.Advisory && route.Confidence >= percent(likelyOdds):
+		return odds >= likelyOdds || r.sentence.IsGrounded()
+	case r.sentence.IsGrounded():
+		return class == model.Unknown || class < model.Advisory || odds >= likelyKind
+	case class < model.Advisory:
+		return odds >= likelyOdds
+	}
+	return odds >= certainKind && !refers && r.sentence.IsAboutSystems()
+}
+
+var reasons = map[card.Domain]string{
+	card.History: "It asks what was requested, and what came of it.",
+	card.Rules:   "It asks what can be done, by whom, and with whose approval.",
+	card.Present: "It asks how something is now.",
+	card.Health:  "It asks whether anything is wrong or waiting.",
+}
+
+// intentOf returns the intent that goes with a query.
+func intentOf(q *card.Query) card.Intent {
+	switch q.Domain {
+	case card.History:
+		if q.Standing == card.WentWrong || q.Standing == card.Succeeded || q.Standing == card.Waiting || q.Standing == card.Running {
+			return card.WorkflowStateAnalysis
+		}
+		return card.ReplayInspection
+	case card.Rules:
+		if q.Requester == "" && slices.Contains([]card.Want{card.WantAbility, card.WantValues, card.WantDescription, card.WantAvailability, card.WantVersion}, q.Want) {
+			return card.CapabilityInspection
+		}
+		return card.GovernanceInspection
+	}
+	return card.OperationalAwareness
+}
+
+// answers reports whether an intent is one that questions of a domain have.
+func answers(intent card.Intent, domain card.Domain) bool {
+	switch intent {
+	case card.OperationalAwareness:
+		return domain != card.Rules
+	case card.ReplayInspection, card.WorkflowStateAnalysis, card.CoordinationAwareness:
+		return domain == card.History
+	case card.CapabilityInspection, card.GovernanceInspection:
+		return domain == card.Rules
+	}
+	return false
+}
+
+// remark keeps the subject of a report or a supposition, for the next message's "it".
+func (r *Router) remark(route *card.Route, kind query.Kind, odds int32) {
+	if route.Intent.IsAction() {
+		settle(route, card.Unknown, byReading, "It speaks of an action, and does not ask for one.")
+		route.Confidence = percent(odds)
+	}
+	q, _ := r.read(r.sentence.Message(), kind, false)
+	route.Query = card.Query{Act: card.Tell, Capabilities: q.Capabilities, Values: q.Values}
+	if kind == query.Supposition {
+		route.Query.Act = card.Suppose
+	}
+}
+
+// questionAfterAll finds the questions that start like an order: "can you restart it without asking?", "backup history".
+func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
+	clauses := 0
+	for i := range m.Clauses {
+		if m.Clauses[i].Mood != english.Aside {
+			clauses++
+		}
+	}
+	if clauses > 1 || !r.describe(m) {
+		return false
+	}
+	kind, odds := r.sentence.Kind()
+	return odds >= certainKind && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
+}

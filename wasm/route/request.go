@@ -1,0 +1,63 @@
+package route
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/wasm/route/english"
+	"github.com/ancientos/ancient/wasm/route/match"
+)
+
+func (r *Router) matching() match.Context {
+	c := match.Context{Focus: r.context.Focus}
+	if limits := r.context.May; len(limits) > 0 {
+		c.May = func(capability string) bool {
+			return slices.ContainsFunc(limits, func(limit string) bool {
+				prefix, open := strings.CutSuffix(limit, "*")
+				return capability == limit || open && strings.HasPrefix(capability, prefix)
+			})
+		}
+	}
+	return c
+}
+
+// request reads a message against the registry, and reports whether it asks
+// for something to be done. act is empty unless the router knows that it does.
+func (r *Router) request(m *english.Message, route *card.Route, act card.Act) bool {
+	request, subject, ok := r.index.Request(m, act, r.matching())
+	if !ok {
+		return false
+	}
+	route.Request, route.Query = request, subject
+	route.Observations, route.Also, route.Suggestions = nil, nil, nil
+	inferred := len(request.Calls)+len(request.Candidates) > 0
+	if route.Intent.IsAction() && !inferred {
+		return true
+	}
+	if !route.Intent.IsAction() {
+		route.Intent, route.Confidence, route.MatchedTerms = card.MutationRequest, 100, subjectTerms(m, 0, len(m.Words))
+	}
+	if len(request.Calls) > 0 {
+		if slices.ContainsFunc(request.Calls, r.changes) {
+			route.MutationAuthority = card.Governed
+		} else {
+			route.Intent = card.ExecutionRequest
+		}
+	}
+	settle(route, route.Intent, byRegistry, "It asks for something to be done, and was read against the registry.")
+	return true
+}
+
+func (r *Router) changes(call card.Call) bool {
+	return !slices.ContainsFunc(r.capabilities, func(s card.Signature) bool { return s.ReadOnly && s.Name == call.Capability })
+}
+
+// besidePhrase adds the registry's reading to a phrase's. The host falls back
+// on it if the phrase's own call cannot be planned.
+func (r *Router) besidePhrase(m *english.Message, route *card.Route) {
+	route.Request, route.Query, _ = r.index.Request(m, card.Order, r.matching())
+	if route.Capability != "" {
+		route.Query = card.Query{Act: card.Order, Capabilities: []string{route.Capability}, Values: route.Params}
+	}
+}
