@@ -62,6 +62,13 @@ func run(o options) error {
 		s.print(os.Stdout, o.errors)
 		wrongDecisions += s.wrongDecisions()
 	}
+	for _, set := range querySets {
+		readings, err := readQueries(set)
+		if err != nil {
+			return err
+		}
+		printQueries(set, readings, o.errors)
+	}
 	if wrongDecisions > 0 {
 		return fmt.Errorf("%d texts were wrongly taken for a Lich decision", wrongDecisions)
 	}
