@@ -27,6 +27,7 @@ type reading struct {
 	text   string
 	group  string // the domain that was expected, follow_up or other
 	faults []string
+	trace []string
 }
 
 func readQueries(set string) ([]reading, error) {
@@ -49,10 +50,10 @@ func readQueries(set string) ([]reading, error) {
 		}
 		var got card.Route
 		for message := range strings.SplitSeq(text, " >> ") {
-			got = router.Read(message, &card.Context{Principals: principals, Focus: got.Query, Observations: got.Observations})
+			got = router.Explain(message, &card.Context{Principals: principals, Focus: got.Query, Observations: got.Observations})
 		}
 		wanted := parseReading(want)
-		r := reading{line: i + 1, text: text, group: wanted["kind"], faults: compare(fieldsOf(&got), wanted)}
+		r := reading{line: i + 1, text: text, group: wanted["kind"], faults: compare(fieldsOf(&got), wanted), trace: got.Trace}
 		if !slices.Contains([]string{"history", "rules", "state", "health"}, r.group) {
 			r.group = "other"
 		} else if strings.Contains(text, " >> ") {
@@ -137,7 +138,7 @@ func printQueries(set string, readings []reading, errors bool) {
 	fmt.Printf("  all %.1f%%\n", 100*float64(right)/float64(all))
 	for _, r := range readings {
 		if errors && r.faults != nil {
-			fmt.Printf("%s:%d %q: %s\n", set, r.line, r.text, strings.Join(r.faults, " "))
+			fmt.Printf("%s:%d %q: %s\n\t%s\n", set, r.line, r.text, strings.Join(r.faults, " "), strings.Join(r.trace[1:], " | "))
 		}
 	}
 }

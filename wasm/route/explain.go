@@ -24,7 +24,7 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 		if route.DecidedBy == byModel {
 			route.Trace = append(route.Trace, r.describeOdds(m))
 		}
-		if route.Query.Domain != "" && r.describe(m) {
+		if route.DecidedBy != byPhrase && r.describe(m) {
 			kind, odds := r.sentence.Kind()
 			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+r.sentence.Trace())
 		}
