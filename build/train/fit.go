@@ -34,14 +34,16 @@ type trainer struct {
 	buckets int
 	// The chance that a step leaves out one feature, or a whole word.
 	dropout, wordDropout float64
+	// Weights are multiples of grain. A coarser one compresses better.
+	grain float64
 
 	rows   map[uint32]*row
 	kept   []*row // once it is set, there are no new rows
 	active []*row
 }
 
-func newTrainer(random *rand.Rand, buckets int, dropout, wordDropout float64) *trainer {
-	return &trainer{random: random, buckets: buckets, dropout: dropout, wordDropout: wordDropout, rows: map[uint32]*row{}}
+func newTrainer(random *rand.Rand, buckets int, dropout, wordDropout, grain float64) *trainer {
+	return &trainer{random: random, buckets: buckets, dropout: dropout, wordDropout: wordDropout, grain: grain, rows: map[uint32]*row{}}
 }
 
 // fit trains tables twice, once to find the features worth keeping and once
@@ -76,7 +78,7 @@ func (t *trainer) encode() []byte {
 	for i, r := range t.kept {
 		keys[i] = r.key
 		for class, weight := range r.mean {
-			rows[i][class] = int8(max(-127, min(127, math.Round(weight*model.Unit))))
+			rows[i][class] = int8(max(-127, min(127, math.Round(weight*model.Unit/t.grain)*t.grain)))
 		}
 	}
 	return model.Encode(t.buckets, keys, rows)

@@ -35,7 +35,7 @@ func trainIntents(sentences []corpus.Sentence) ([]byte, error) {
 		return nil, err
 	}
 	random, reader := rand.New(rand.NewPCG(1, 2)), english.NewReader()
-	t, augmenter := newTrainer(random, intentBuckets, 0.35, 0.1), newAugmenter(samples, random)
+	t, augmenter := newTrainer(random, intentBuckets, 0.35, 0.1, 1), newAugmenter(samples, random)
 	var features []model.Feature
 	learn := func(s sample) {
 		m := reader.Read(s.text)

@@ -13,31 +13,43 @@ import (
 	"github.com/ancientos/ancient/wasm/route/query"
 )
 
-const (
-	// An epoch has this many new sentences from each template.
-	perTemplate   = 24
-	readingEpochs = 16
-)
+const readingEpochs = 12
 
-// kindsOf gives the kinds that a sentence of each intent can have. Where there
-// are several, the templates decide between them.
-var kindsOf = map[card.Intent]string{
-	card.OperationalAwareness: "report health state history", card.CoordinationAwareness: "report history",
-	card.ReplayInspection: "report history", card.WorkflowStateAnalysis: "report history",
-	card.CapabilityInspection: "report rules", card.GovernanceInspection: "report rules",
-	card.TopologyInspection: "report", card.CoordinationProposalReview: "report", card.ConstitutionalInspection: "report",
-	card.PendingApprovals: "report", card.AdvisorySynthesis: "report supposition",
-	card.ExecutionRequest: "order", card.MutationRequest: "order", card.DangerousMutationRequest: "order",
-	card.ConversationalAssent: "agreement", card.Unknown: "unrelated greeting remark look order",
+// emphasis multiplies the sentences of the kinds that have few templates.
+var emphasis = map[string]int{"state": 2, "health": 1, "ellipsis": 3, "order": 1, "greeting": 1, "look": 1}
+
+// sentences is how many an epoch makes of a template: more if it has more alternatives.
+func (t template) sentences() int {
+	return (6 + strings.Count(t.text, "|") + strings.Count(t.text, "$")) * (1 + emphasis[t.labels[0]])
+}
+
+// labelsOf gives the reading of a written sentence. Several kinds mean that any would do.
+func labelsOf(s *corpus.Sentence, m *english.Message) string {
+	switch intent := s.Want[0]; {
+	case s.Reading != "":
+		return s.Reading
+	case intent.IsAction():
+		return "order"
+	case intent == card.ConversationalAssent:
+		return "agreement"
+	case intent == card.AdvisorySynthesis:
+		return "report supposition"
+	case intent != card.Unknown:
+		return "report"
+	case slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Mood == english.Question }):
+		return "unrelated greeting"
+	}
+	return "unrelated greeting remark order look"
 }
 
 // reading trains the models of package query.
 type reading struct {
-	grammar  *grammar
-	written  []corpus.Sentence
-	random   *rand.Rand
-	reader   *english.Reader
-	sentence query.Sentence
+	grammar   *grammar
+	templates []template // each as often as an epoch uses it
+	written   []corpus.Sentence
+	random    *rand.Rand
+	reader    *english.Reader
+	sentence  query.Sentence
 
 	kind, history, standing, rules, tag *trainer
 }
@@ -45,10 +57,13 @@ type reading struct {
 // trainReading returns the tables of package query, by name.
 func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, error) {
 	random := rand.New(rand.NewPCG(3, 4))
-	table := func(buckets int, dropout float64) *trainer { return newTrainer(random, buckets, dropout, 0) }
+	table := func(buckets int, dropout float64) *trainer { return newTrainer(random, buckets, dropout, 0, 4) }
 	r := &reading{
 		grammar: g, written: written, random: random, reader: english.NewReader(),
-		kind: table(1<<11, 0.3), history: table(1<<10, 0.25), standing: table(1<<10, 0.25), rules: table(1<<9, 0.3), tag: table(1<<10, 0.2),
+		kind: table(1<<12, 0.2), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
+	}
+	for _, t := range g.templates {
+		r.templates = append(r.templates, slices.Repeat([]template{t}, t.sentences())...)
 	}
 	var err error
 	tables := fit(readingEpochs, func() {
@@ -60,19 +75,17 @@ func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, err
 }
 
 func (r *reading) epoch() error {
-	generated := len(r.grammar.templates) * perTemplate
-	for _, i := range r.random.Perm(generated + len(r.written)) {
+	for _, i := range r.random.Perm(len(r.templates) + 2*len(r.written)) {
 		d := &draft{grammar: r.grammar, random: r.random}
-		if i >= generated {
-			s := r.written[i-generated]
-			d.labels = strings.Fields(kindsOf[s.Want[0]])
+		if i >= len(r.templates) {
+			s := &r.written[(i-len(r.templates))/2]
+			d.labels = strings.Fields(labelsOf(s, r.reader.Read(s.Text)))
 			d.write(vary(sample{text: s.Text}, r.random), "")
 			r.learn(d, false)
 			continue
 		}
-		t := r.grammar.templates[i/perTemplate]
-		if err := d.compose(t); err != nil {
-			return fmt.Errorf("the template %q: %w", t.text, err)
+		if err := d.compose(r.templates[i]); err != nil {
+			return fmt.Errorf("the template %q: %w", r.templates[i].text, err)
 		}
 		r.learn(d, true)
 	}
@@ -101,11 +114,23 @@ func (d *draft) compose(t template) error {
 	if !states && d.random.IntN(2) == 0 {
 		d.write("?", "")
 	}
+	d.interject()
 	d.mistype()
 	return nil
 }
 
 var choices = []query.Choice{query.Kinds, query.HistoryWants, query.Extents, query.Changes, query.Standings, query.References, query.RulesWants}
+
+// interject sometimes adds a word that changes nothing, so that an odd word is not taken for a name.
+func (d *draft) interject() {
+	at := d.random.IntN(len(d.text))
+	space := strings.IndexByte(string(d.text[at:]), ' ')
+	if at += space; space < 0 || d.random.IntN(3) > 0 || d.tags[at-1] != "" && d.tags[min(at+1, len(d.tags)-1)] != "" || strings.HasSuffix(string(d.text[:at]), " the") {
+		return
+	}
+	word := " " + strings.TrimSpace(d.pick(d.lists["interjection"]))
+	d.text, d.tags = slices.Insert(d.text, at, []byte(word)...), slices.Insert(d.tags, at, make([]string, len(word))...)
+}
 
 // mistype joins what a template left apart, and sometimes drops an article or misspells a word.
 func (d *draft) mistype() {
@@ -145,9 +170,6 @@ func (r *reading) learn(d *draft, generated bool) {
 	kinds := d.answer(query.Kinds)
 	kinds.count = model.Classes
 	r.kind.step(features, false, kinds)
-	if !generated {
-		return
-	}
 	switch kind := d.labels[0]; kind {
 	case "history", "ellipsis":
 		r.history.step(features, false, d.answer(query.HistoryWants), d.answer(query.Extents), d.answer(query.Changes))
@@ -162,6 +184,9 @@ func (r *reading) learn(d *draft, generated bool) {
 		r.standing.step(features, false, d.answer(query.References))
 	case "supposition", "remark":
 	default:
+		return
+	}
+	if !generated { // a written sentence has no tags
 		return
 	}
 	for i, t := range r.sentence.Terms {

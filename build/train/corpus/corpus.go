@@ -21,6 +21,8 @@ type Sentence struct {
 	Text string `json:"text"`
 	// Want lists every acceptable intent. A training sentence has one.
 	Want []card.Intent `json:"want"`
+	// Reading holds the labels of package query that follow a training sentence after a tab.
+	Reading string `json:"-"`
 	// Line is its number in its file, from 1.
 	Line int `json:"-"`
 }
@@ -34,7 +36,10 @@ func Training(dir string) ([]Sentence, error) {
 	var all []Sentence
 	for _, path := range paths {
 		want := []card.Intent{card.Intent(filepath.Base(filepath.Dir(path)))}
-		sentences, err := read(path, func(line string) (Sentence, error) { return Sentence{Text: line, Want: want}, nil })
+		sentences, err := read(path, func(line string) (Sentence, error) {
+			text, reading, _ := strings.Cut(line, "\t")
+			return Sentence{Text: text, Want: want, Reading: reading}, nil
+		})
 		if err != nil {
 			return nil, err
 		}
