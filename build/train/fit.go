@@ -9,10 +9,7 @@ import (
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
-const (
-	rate    = 1.1
-	damping = 0.01 // keeps a feature's first steps small
-)
+const damping = 0.01 // keeps a feature's first steps small
 
 // Every product below is wrapped in float64(), which forbids the fused
 // multiply-add that would round differently on some processors.
@@ -28,22 +25,27 @@ type row struct {
 	uses     int
 }
 
-// trainer fits the softmax classifiers of one table by AdaGrad, with dropout.
-type trainer struct {
-	random  *rand.Rand
+// settings say how one table is trained.
+type settings struct {
 	buckets int
+	rate    float64
 	// The chance that a step leaves out one feature, or a whole word.
 	dropout, wordDropout float64
 	// Weights are multiples of grain. A coarser one compresses better.
 	grain float64
+}
 
+// trainer fits the softmax classifiers of one table by AdaGrad, with dropout.
+type trainer struct {
+	settings
+	random *rand.Rand
 	rows   map[uint32]*row
 	kept   []*row // once it is set, there are no new rows
 	active []*row
 }
 
-func newTrainer(random *rand.Rand, buckets int, dropout, wordDropout, grain float64) *trainer {
-	return &trainer{random: random, buckets: buckets, dropout: dropout, wordDropout: wordDropout, grain: grain, rows: map[uint32]*row{}}
+func newTrainer(random *rand.Rand, s settings) *trainer {
+	return &trainer{settings: s, random: random, rows: map[uint32]*row{}}
 }
 
 // fit trains tables twice, once to find the features worth keeping and once
@@ -113,7 +115,7 @@ func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
 	for _, r := range t.active {
 		r.uses++
 		r.gradient += size
-		pace := rate / math.Sqrt(r.gradient+damping)
+		pace := t.rate / math.Sqrt(r.gradient+damping)
 		for c := range gradient {
 			r.weights[c] -= float64(pace * gradient[c])
 		}

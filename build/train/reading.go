@@ -13,14 +13,14 @@ import (
 	"github.com/ancientos/ancient/wasm/route/query"
 )
 
-const readingEpochs = 12
+const readingEpochs = 16
 
 // emphasis multiplies the sentences of the kinds that have few templates.
 var emphasis = map[string]int{"state": 2, "health": 1, "ellipsis": 3, "order": 1, "greeting": 1, "look": 1}
 
 // sentences is how many an epoch makes of a template: more if it has more alternatives.
 func (t template) sentences() int {
-	return (6 + strings.Count(t.text, "|") + strings.Count(t.text, "$")) * (1 + emphasis[t.labels[0]])
+	return (10 + 2*strings.Count(t.text, "|") + 2*strings.Count(t.text, "$")) * (1 + emphasis[t.labels[0]])
 }
 
 // labelsOf gives the reading of a written sentence. Several kinds mean that any would do.
@@ -57,7 +57,9 @@ type reading struct {
 // trainReading returns the tables of package query, by name.
 func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, error) {
 	random := rand.New(rand.NewPCG(3, 4))
-	table := func(buckets int, dropout float64) *trainer { return newTrainer(random, buckets, dropout, 0, 4) }
+	table := func(buckets int, dropout float64) *trainer {
+		return newTrainer(random, settings{buckets: buckets, rate: 2.5, dropout: dropout, grain: 8})
+	}
 	r := &reading{
 		grammar: g, written: written, random: random, reader: english.NewReader(),
 		kind: table(1<<12, 0.2), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
