@@ -104,7 +104,7 @@ func TestReportsFollowTheState(t *testing.T) {
 		calm, troubled string
 		facts          []string
 	}{
-		{card.OperationalAwareness, "All is well. No action is open.", "9 things need attention. 7 actions wait for a decision and 1 is approved", []string{"Configuration reloaded, just now", "plex: Not ready"}},
+		{card.OperationalAwareness, "All is well with what was checked", "8 things need attention. The log does not verify.", []string{"7 actions wait for a decision and 1 is approved", "Configuration reloaded, just now", "plex is not ready"}},
 		{card.WorkflowStateAnalysis, "Nothing is blocked.", "7 actions wait", []string{"Waits for review lich_abc123", "plex is down", "6 not shown", "unknown outcome 5 minutes ago"}},
 		{card.CoordinationAwareness, "Only you are connected.", "Connected: ada and luna.", []string{"luna: agent on mcp in main for 10 minutes, 2 connections, 8 open actions"}},
 		{card.CoordinationProposalReview, "No coordination risk", "3 coordination risks among 8 open actions.", []string{"and 1 more act on a.txt", "lapses in 10 minutes", "cannot go on"}},
@@ -112,8 +112,8 @@ func TestReportsFollowTheState(t *testing.T) {
 		{card.ReplayInspection, "The evidence log is intact, with 42 records.", "The evidence cannot be relied on", []string{"record 7 was altered", "Restarts: 2.", "with 1 action under way", "act_00000c"}},
 		{card.CapabilityInspection, "2 capabilities are ready.", "3 capabilities are ready, and 1 is unavailable.", []string{`Say "delete {path}"`, "Plug it in", "1 more is not shown"}},
 		{card.GovernanceInspection, "1 capability needs approval and 1 runs at once, only to read.", "1 capability needs approval and 3 run at once, of which 1 can change things.", []string{"Approval, then Run: files_delete", "changes things: lamp_set", "ada decides"}},
-		{card.ConstitutionalInspection, "All 6 constitutional checks pass.", "5 of 6 constitutional checks fail: evidence, outcomes, listener, approval and configuration.", []string{"0.0.0.0:7000", "lamp_set", "line 3"}},
-		{card.AdvisorySynthesis, "Nothing that can be measured here is weak.", "12 weak spots. The first to fix: Evidence.", []string{"8 actions wait on a person", "ancient evidence verify", "Strengths"}},
+		{card.ConstitutionalInspection, "All 5 constitutional checks pass.", "4 of 5 constitutional checks fail: evidence, outcomes, listener and configuration.", []string{"0.0.0.0:7000", "lamp_set", "line 3"}},
+		{card.AdvisorySynthesis, "Nothing that can be measured here is weak.", "10 weak spots. The first to fix: Evidence.", []string{"8 actions wait on a person", "ancient evidence verify", "Strengths"}},
 	} {
 		t.Run(string(test.intent), func(t *testing.T) {
 			expect(t, oracle.Report(calm(test.intent)), test.calm)
@@ -164,7 +164,7 @@ func TestPartsCompose(t *testing.T) {
 		{Name: "weather", Source: "plugin sky", Problem: "timed out"},
 	}
 	a := oracle.Report(in)
-	expect(t, a, "7 actions wait", "7 reviews are waiting.", "The disk is 40% full.", "Source: system adapter", "Could not read weather.", "timed out")
+	expect(t, a, "7 actions wait", "7 reviews are waiting.", "The disk is 40% full.", "Source: system adapter", "Could not read weather: timed out.")
 	if len(a.Cards) != 4 {
 		t.Errorf("got %d cards, want a workflow, two observations and authority", len(a.Cards))
 	}
