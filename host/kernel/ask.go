@@ -29,25 +29,25 @@ type Question struct {
 // act, or an exact command.
 func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		r, err := s.route(q)
+		m, err := s.read(q)
 		if err != nil {
 			return nil, err
 		}
 		// The host reads commands itself, so that nothing the core returns is authority.
 		switch c := command.Parse(q.Text); c.Kind {
 		case command.Approve:
-			return s.decideTyped(ctx, r, c.ID, lich.Approve)
+			return s.decideTyped(ctx, m.route, c.ID, lich.Approve)
 		case command.Decline:
-			return s.declineTyped(ctx, r, c.ID, c.Reason)
+			return s.declineTyped(ctx, m.route, c.ID, c.Reason)
 		case command.Run:
-			return s.execute(ctx, r, c.ID)
+			return s.execute(ctx, m.route, c.ID)
 		case command.Malformed:
-			r.Intent = card.LichSyntaxHelp
+			m.route.Intent = card.LichSyntaxHelp
 		}
-		if r.Intent.IsAction() {
-			return s.requestInWords(ctx, r, q.Text)
+		if m.route.Intent.IsAction() {
+			return s.requestAction(ctx, m)
 		}
-		return s.answer(ctx, r, q)
+		return s.answer(ctx, m.route, q)
 	})
 }
 
@@ -55,29 +55,29 @@ func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 // any other message says that nothing was done.
 func (s *Session) Report(ctx context.Context, q Question) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
-		r, err := s.route(q)
+		m, err := s.read(q)
 		if err != nil {
 			return nil, err
 		}
-		if r.Intent.IsAction() {
-			return s.preview(r, q.Text, "Only questions are answered here. Request the action through its capability."), nil
+		if m.route.Intent.IsAction() {
+			return s.preview(m.route, q.Text, "Only questions are answered here. Request the action through its capability."), nil
 		}
-		return s.answer(ctx, r, q)
+		return s.answer(ctx, m.route, q)
 	})
 }
 
-func (s *Session) route(q Question) (card.Route, error) {
+func (s *Session) read(q Question) (message, error) {
 	switch {
 	case len(q.Text) > route.MaxText:
-		return card.Route{}, errorf(CodeOverLimit, "the text has %d bytes, and the limit is %d", len(q.Text), route.MaxText)
+		return message{}, errorf(CodeOverLimit, "the text has %d bytes, and the limit is %d", len(q.Text), route.MaxText)
 	case !utf8.ValidString(q.Text):
-		return card.Route{}, errorf(CodeMalformed, "the text is not valid UTF-8")
+		return message{}, errorf(CodeMalformed, "the text is not valid UTF-8")
 	case q.Cursor != "" && strings.TrimSpace(q.Text) == "":
-		return structured(card.PendingApprovals, "queue"), nil
+		return message{route: structured(card.PendingApprovals, "queue")}, nil
 	case strings.TrimSpace(q.Text) == "":
-		return card.Route{}, errorf(CodeMalformed, "the text is empty")
+		return message{}, errorf(CodeMalformed, "the text is empty")
 	}
-	return s.k.core.Read(q.Text, s.k.desk.Context(s.asker()))
+	return s.k.read(q.Text, s.k.desk.Context(s.asker()))
 }
 
 // answer is the path of every message that asks for no effect.
