@@ -29,6 +29,9 @@ func (s *search) history(q *card.Query) oracle.Findings {
 		if signature := s.signature(q.Capabilities[0]); signature != nil {
 			f.Asked = describe(signature, q.Values)
 		}
+		if verb, ok := strings.CutPrefix(q.Capabilities[0], "files_"); ok {
+			f.Asked = oracle.Step{Text: verb + " a file", Literal: true}
+		}
 	}
 	span := resolve(q.Period, s.now)
 	if !span.from.IsZero() && !span.until.IsZero() {
@@ -38,6 +41,23 @@ func (s *search) history(q *card.Query) oracle.Findings {
 		f.PrunedUntil = s.local(s.prunedUntil).Format(readableTime)
 	}
 	return f
+}
+
+// changesNaming are the latest changes to the configuration, plugins and tokens that mention words.
+func (s *search) changesNaming(words string) (changes []oracle.Change) {
+	wanted := history.Terms(words)
+	if s.asker.Role != card.Operator || len(wanted) == 0 || len(wanted[0]) < 4 {
+		return nil
+	}
+	for _, change := range s.Runtime.Log().Changes {
+		terms := history.IndexTerms(change.Summary)
+		if !slices.ContainsFunc(wanted, func(word string) bool {
+			return !slices.ContainsFunc(terms, func(term string) bool { return strings.HasPrefix(term, word) })
+		}) {
+			changes = few(changes, change)
+		}
+	}
+	return changes
 }
 
 const readableTime = "2 Jan 2006 15:04"

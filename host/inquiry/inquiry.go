@@ -92,6 +92,7 @@ func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 	switch in.Query.Domain {
 	case card.History:
 		in.History = s.history(&in.Query)
+		in.Now, in.Log.Changes = s.now.Unix(), s.changesNaming(in.History.Unknown)
 	case card.Rules:
 		in.Host, in.Principals = s.Runtime.Host(), s.principals(in.Query.Requester)
 		in.Rulebook = s.rulebook(&in.Query, in.Principals)
@@ -105,6 +106,9 @@ func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 	return in
 }
 
+// wholeSystem are the names for which "how is X?" asks about health.
+var wholeSystem = []string{"ancient", "system", "server", "machine", "host", "box", "everything", "house", "home"}
+
 // settle sends a query that its own domain cannot answer to the one that can.
 func (s *search) settle(q card.Query, observations []string) card.Query {
 	q.Answered = card.Call{}
@@ -112,13 +116,20 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 	if q.FollowUp && q.Action == last.Action && !sameFilters(&q, &last) {
 		q.Action = "" // "and yesterday?" is about the question, not about the action that answered it
 	}
+	if q.Domain != card.History && slices.Contains(wholeSystem, strings.ToLower(q.Target)) {
+		q.Target = ""
+	}
 	named := q.Target != "" || len(q.Values)+len(q.Capabilities) > 0
 	pastWants := []card.Want{card.WantWhy, card.WantWho, card.WantWhen, card.WantApprover, card.WantDuration, card.WantFate}
 	switch now := q.Domain == card.Present || q.Domain == card.Health; {
 	case now && q.FollowUp && q.Action != "" && slices.Contains(pastWants, q.Want):
 		q.Domain = card.History
 	case q.Domain == card.Present && len(observations) > 0:
-	case q.Domain == card.Health && (q.Period != card.Period{} || q.Requester != "" && q.Requester != card.Self):
+	case q.Domain == card.Health && (q.Target != "" || len(q.Values) > 0) && q.Standing != card.Waiting:
+		q.Domain = card.Present
+	case q.Domain == card.Health && named && q.Standing == "":
+		q.Domain, q.Want, q.Standing = card.History, card.WantWhether, card.Succeeded
+	case q.Domain == card.Health && (named || q.Period != card.Period{} || q.Requester != "" && q.Requester != card.Self):
 		if q.Domain = card.History; q.Standing == "" {
 			q.Standing = card.WentWrong
 		}

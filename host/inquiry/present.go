@@ -18,6 +18,9 @@ const maxReadings = 8
 // programWords mark a capability whose values are programs.
 var programWords = []string{"service", "unit", "daemon", "container", "process", "program", "server", "app"}
 
+// programSuffixes may follow a program's name in that of its process.
+var programSuffixes = []string{"", "d", "server", "daemon", "service", "nox", "fpm", "ftl", "bin", "exe"}
+
 // present finds what is known of a question's subject, and returns the observations to read.
 func (s *search) present(ctx context.Context, in *oracle.Inquiry, observations []string) []string {
 	q, vocabulary := &in.Query, s.Registry.Vocabulary()
@@ -76,8 +79,9 @@ func isProgram(process, name string) bool {
 		return false
 	}
 	whole := strings.Join(parts, "")
-	return whole == wanted || whole == wanted+"d" || whole+"ql" == wanted || strings.TrimRight(parts[0], "0123456789") == wanted ||
-		len(process) >= kernelLength && strings.HasPrefix(wanted, whole)
+	suffix, begins := strings.CutPrefix(whole, wanted)
+	return begins && slices.Contains(programSuffixes, strings.Trim(suffix, "0123456789")) || whole+"ql" == wanted ||
+		len(process) >= kernelLength && (begins || strings.HasPrefix(wanted, whole))
 }
 
 // sharedNoun is the thing that a capability acts on, where both its name and its

@@ -18,6 +18,8 @@ const (
 func (r *retelling) list() string {
 	q := &r.Query
 	switch {
+	case q.Changes && q.Standing == "" && q.Want != card.WantWhether && q.Latest+q.Earliest == 0:
+		return r.changes()
 	case r.total == 1:
 		return r.inFull(&r.events[0])
 	case q.Latest > 0 || q.Earliest > 0:
@@ -31,6 +33,30 @@ func (r *retelling) list() string {
 		return r.digest()
 	}
 	return r.clause(r.total, q.Standing) + ". " + r.digest()
+}
+
+// changes names what did change, and only counts the requests that came to nothing.
+func (r *retelling) changes() string {
+	all := *r.Findings
+	done, others := all, all
+	done.Groups = slices.DeleteFunc(slices.Clone(all.Groups), func(g Group) bool { return g.State != card.Completed })
+	others.Groups = slices.DeleteFunc(slices.Clone(all.Groups), func(g Group) bool { return g.State == card.Completed })
+	if len(done.Groups) == 0 {
+		return r.clause(0, card.Succeeded) + ". " + r.digest()
+	}
+	if len(others.Groups) == 0 {
+		return r.digest()
+	}
+	r.Findings = &others
+	besides := "Of the other requests, " + series(r.byState()) + "."
+	r.Findings, r.total = &done, 0
+	for _, g := range done.Groups {
+		r.total += g.Count
+	}
+	// A plan that failed part of the way may have changed something.
+	r.events = slices.DeleteFunc(slices.Clone(r.events), func(e Event) bool { return !e.done() && (e.State != card.Failed || e.StepCount < 2) })
+	r.total = max(r.total, len(r.events))
+	return sentences(r.digest(), besides)
 }
 
 // A run is the matches that one sentence stands for.
@@ -121,7 +147,7 @@ func (r *retelling) tellRun(run run) string {
 	if named == run.count && len(phrases) < run.count {
 		text += " (" + strconv.Itoa(run.count) + " times)"
 	}
-	merged.Steps, merged.StepCount = []Step{{Text: text + ", most recently", Literal: true}}, 1
+	merged.Steps, merged.StepCount, merged.CreatedAt = []Step{{Text: text + ", most recently", Literal: true}}, 1, merged.UpdatedAt
 	return r.tell(&merged)
 }
 
@@ -177,10 +203,8 @@ func (r *retelling) matter() string {
 	if len(names) == 0 {
 		return matter
 	}
-	for _, object := range [...]string{" a file or folder", " a file"} {
-		if verb, ok := strings.CutSuffix(matter, object); ok {
-			return verb + " " + series(names)
-		}
+	if verb, ok := strings.CutSuffix(matter, " a file"); ok {
+		return verb + " " + series(names)
 	}
 	return sentences(matter, "involving "+series(names))
 }
@@ -204,9 +228,6 @@ func predicate(n int, standing card.Standing) string {
 func (r *retelling) nothing() string {
 	q := &r.Query
 	var said []string
-	if q.Want == card.WantWhether {
-		said = append(said, "No.")
-	}
 	switch {
 	case q.Action != "":
 		return "No action " + card.Clip(q.Action, maxValue) + " is on record."
@@ -222,9 +243,16 @@ func (r *retelling) nothing() string {
 			among = "None of your requests"
 		}
 		said = []string{among + " mentions " + sentence(card.Clip(r.Unknown, maxPhrase)), "Ancient knows only of what was requested through it."}
+		if len(r.Log.Changes) > 0 {
+			said = []string{"No action mentions " + card.Clip(r.Unknown, maxPhrase) + ", but the log has this:"}
+			for _, change := range newestFirst(r.Log.Changes) {
+				said = append(said, r.changeRow(change).Value)
+			}
+		}
 	default:
 		standing := q.Standing
-		if standing == card.Succeeded && r.Loosened != AnyOutcome {
+		// That nothing failed would reassure, where nothing was even tried.
+		if named := r.namesSubject() || len(q.Capabilities) > 0; named && r.Loosened != AnyOutcome {
 			standing = ""
 		}
 		said = append(said, r.clause(0, standing)+".")
@@ -239,7 +267,7 @@ func (r *retelling) nearest() string {
 		return ""
 	}
 	if r.Loosened == AnyTime && !r.namesSubject() {
-		said := "At other times there " + agree(r.total, "was ", "were ") + strconv.Itoa(r.total) + ", most recently " + r.events[0].when() + "."
+		said := "At other times, " + series(r.byState()) + "; the latest was " + r.events[0].when() + "."
 		r.events = nil
 		return said
 	}

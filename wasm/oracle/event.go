@@ -59,37 +59,45 @@ func (in *Inquiry) tell(e *Event) string {
 	case e.wentWrong():
 		return who + "tried to " + deed + ", and it failed" + cause
 	}
-	return who + "asked to " + deed + ", " + in.fate(e)
+	if e.State == card.AwaitingLich || e.State == card.Executing || sameMinute(e.CreatedAt, e.UpdatedAt) {
+		return who + "asked to " + deed + ", " + in.fate(e, "")
+	}
+	return who + "asked to " + e.deed() + ", " + in.fate(e, " "+e.when())
 }
 
 // fate says where a request stands that neither took place nor failed.
-func (in *Inquiry) fate(e *Event) string {
+func (in *Inquiry) fate(e *Event, when string) string {
 	switch {
 	case e.State == card.AwaitingLich && in.Viewer.Role == card.Operator:
 		return "and it has not run: it is waiting for your approval."
 	case e.State == card.AwaitingLich:
 		return "and it has not run: it is waiting for approval."
 	case e.State == card.Approved:
-		return "and it is approved but has not run: it is waiting to be run."
+		return "and it was approved" + when + " but has not run: it is waiting to be run."
 	case e.State == card.Executing:
 		return "and it is still running."
 	case e.State == card.Expired && e.Decider != "":
-		return "and it was approved, but expired because nobody ran it."
+		return "and it was approved, but expired" + when + " because nobody ran it."
 	case e.State == card.Expired:
-		return "but it expired, and was never decided."
+		return "but it expired" + when + ", and was never decided."
 	case e.State == card.Failed:
-		return "but it was cancelled after it had begun."
+		return "but it was cancelled" + when + " after it had begun."
 	case e.Outcome == card.OutcomeCancelled:
-		return "but it was cancelled before it ran."
+		return "but it was cancelled" + when + " before it ran."
 	}
 	declined := "but it was declined"
 	if e.Decider != "" {
 		declined = "but " + in.name(e.Decider) + " declined it"
 	}
-	if e.Reason != "" {
+	if declined += when; e.Reason != "" {
 		return declined + ": " + quoted(e.Reason)
 	}
 	return declined + "."
+}
+
+func sameMinute(a, b string) bool {
+	const minute = len("2006-01-02T15:04")
+	return len(a) < minute || len(b) < minute || a[:minute] == b[:minute]
 }
 
 func quoted(words string) string { return `"` + sentence(words) + `"` }
@@ -106,9 +114,9 @@ func (e *Event) device() string {
 	return " from " + e.Device
 }
 
-// approval says who let an action run, if anyone did.
+// approval says who let an action run, unless that was its requester.
 func (in *Inquiry) approval(e *Event) string {
-	if e.Decider == "" || e.declined() {
+	if e.Decider == "" || e.Decider == e.Requester || e.declined() {
 		return ""
 	}
 	return in.opener(e.Decider) + " approved it" + e.device() + "."
@@ -167,7 +175,7 @@ func (e *Event) duration() string {
 	if e.State.Open() {
 		return "It has been open for " + length + "."
 	}
-	return "It ended " + length + " after it was let through."
+	return "It took " + length + "."
 }
 
 func (e *Event) reversibility() string {

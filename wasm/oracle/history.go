@@ -225,6 +225,8 @@ func (r *retelling) whether() string {
 		return "No. " + r.list()
 	case broken >= 0 && broken < done && r.events[broken].Title == r.events[done].Title:
 		return sentences("Not the last time.", r.inFull(&r.events[broken]), "Before that,", lowerOpener(r.tell(&r.events[done])))
+	case r.leftOut() != "":
+		return "Not all of it: nothing was done for " + r.leftOut() + ". " + r.list()
 	case broken >= 0 && r.total == 1:
 		return "In part. " + r.list()
 	case broken >= 0 && q.Standing == card.Succeeded:
@@ -235,6 +237,20 @@ func (r *retelling) whether() string {
 		return "Yes. " + r.latest()
 	}
 	return "Yes. " + r.list()
+}
+
+// leftOut is one of several values in the question that no completed action has.
+func (r *retelling) leftOut() string {
+	values := r.Query.Values
+	for i, value := range values {
+		several := slices.IndexFunc(values, func(v card.Param) bool { return v.Name == value.Name && v != values[i] }) >= 0
+		if several && !slices.ContainsFunc(r.events, func(e Event) bool {
+			return e.done() && strings.Contains(strings.Join(e.phrases(), " "), value.Value)
+		}) {
+			return value.Value
+		}
+	}
+	return ""
 }
 
 func lowerOpener(s string) string {

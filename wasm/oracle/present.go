@@ -14,8 +14,6 @@ func present(in *Inquiry) part {
 	name := card.Clip(s.Name, maxPhrase)
 	if s.Kind != "" && !s.Service && !s.Searched {
 		name = sentences("the", name, s.Kind)
-	} else if name == "" {
-		name = "that"
 	}
 	p := part{subject: "the state of one thing", next: []card.Intent{card.OperationalAwareness, card.CapabilityInspection}}
 	switch {
@@ -29,6 +27,8 @@ func present(in *Inquiry) part {
 		p.lead = name + " is not running on this machine, as far as the process list shows: no process has that name."
 	case s.Searched:
 		p.lead = "I cannot tell the state of " + name + ": nothing observes it, and no process of that name is running on this machine."
+	case name == "":
+		p.lead, name = "I cannot tell that now: nothing observes it.", strings.Join(in.Query.Capabilities, " ")
 	default:
 		p.lead = "I cannot tell the state of " + name + " now: nothing observes it."
 	}
@@ -51,6 +51,11 @@ func (in *Inquiry) lastAction() (said string, cards []card.Card, action string) 
 	if done := slices.IndexFunc(events, isDone); done > 0 {
 		shown = append(shown, events[done])
 		said += " Before that, " + lowerOpener(in.tell(&events[done]))
+	}
+	for i := 1; i < len(events) && len(shown) < maxTold; i++ {
+		if e := &events[i]; e.wentWrong() && !e.Mended && !slices.ContainsFunc(shown, func(other Event) bool { return other.Title == e.Title }) {
+			shown, said = append(shown, *e), said+" "+in.tell(e)
+		}
 	}
 	return said, []card.Card{historyCard("Last on record", shown, len(shown))}, events[0].ID
 }

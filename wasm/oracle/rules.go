@@ -22,7 +22,7 @@ func rules(in *Inquiry) part {
 	who := in.principal(q.Requester)
 	switch {
 	case q.Want == card.WantVersion:
-		p.lead, listed = "This is Ancient "+sentence(in.Host.Version), nil
+		p.lead, listed = "This is Ancient, version "+sentence(in.Host.Version), nil
 	case q.Requester != "" && who == nil && !book.Named:
 		p.lead, listed = in.stranger(), nil
 	case q.Want == card.WantDecider:
@@ -98,7 +98,7 @@ func (r *Rule) gate() string {
 	case r.Release:
 		return "needs approval each time, and starts as soon as it is approved"
 	}
-	return "needs approval each time, and then waits to be run"
+	return "needs approval each time"
 }
 
 // obstacle says why a capability cannot run, and the remedy.
@@ -118,25 +118,26 @@ func (r *Rule) obstacle() string {
 func (r *Rule) limits(all bool) string {
 	var said []string
 	for _, p := range r.Parameters {
+		var allowed string
 		switch {
 		case len(p.Values) > 0:
-			said = append(said, p.Name+" is one of "+some(p.Values[:min(len(p.Values), maxNames)], len(p.Values)))
+			allowed = some(p.Values[:min(len(p.Values), maxNames)], len(p.Values))
 		case p.Min != "" && p.Max != "":
-			said = append(said, p.Name+" is from "+p.Min+" to "+p.Max)
+			allowed = "from " + p.Min + " to " + p.Max
 		case p.Min != "":
-			said = append(said, p.Name+" is at least "+p.Min)
+			allowed = "at least " + p.Min
 		case p.Max != "":
-			said = append(said, p.Name+" is at most "+p.Max)
-		case all && p.Type == card.PathValue:
-			said = append(said, p.Name+" is a path inside the workspace or a named root")
-		case all:
-			said = append(said, p.Name+" is any "+string(p.Type)+" value")
+			allowed = "at most " + p.Max
+		case !all:
+			continue
+		case p.Type == card.PathValue:
+			allowed = "a path inside the workspace or a named root"
+		default:
+			allowed = "any " + string(p.Type) + " value"
 		}
+		said = append(said, "Allowed for "+p.Name+": "+allowed+".")
 	}
-	if len(said) == 0 {
-		return ""
-	}
-	return "Its " + strings.Join(said, "; its ") + "."
+	return sentences(said...)
 }
 
 func (r *Rule) row() card.Row {
@@ -147,17 +148,41 @@ func (r *Rule) row() card.Row {
 	return row
 }
 
-// excludes reports whether the capability takes only listed names, of which target is none.
-func (r *Rule) excludes(target string) bool {
-	lists := false
+// excludes reports whether no parameter could take a word of the question.
+func (r *Rule) excludes(word string) bool {
+	number, err := strconv.ParseFloat(word, 64)
+	beyond := func(bound string, sign float64) bool {
+		limit, err := strconv.ParseFloat(bound, 64)
+		return err == nil && sign*number > sign*limit
+	}
+	limited := false
 	for _, p := range r.Parameters {
-		if len(p.Values) == 0 && (p.Type == card.TextValue || p.Type == card.PathValue) ||
-			slices.ContainsFunc(p.Values, func(value string) bool { return strings.EqualFold(value, target) }) {
+		switch numeric := p.Type == card.IntegerValue || p.Type == card.NumberValue; {
+		case slices.ContainsFunc(p.Values, func(value string) bool { return strings.EqualFold(value, word) }):
+			return false
+		case len(p.Values) > 0:
+			limited = true
+		case numeric && err == nil && (beyond(p.Min, -1) || beyond(p.Max, 1)):
+			limited = true
+		case numeric && err == nil, p.Type == card.TextValue, p.Type == card.PathValue:
 			return false
 		}
-		lists = lists || len(p.Values) > 0
 	}
-	return lists && target != "" && !strings.Contains(strings.ToLower(r.Name+" "+r.Description), strings.ToLower(target))
+	return limited && word != "" && !strings.Contains(strings.ToLower(r.Name+" "+r.Description), strings.ToLower(word))
+}
+
+// refusedValue is what the question would give a capability that it does not take.
+func (in *Inquiry) refusedValue(r *Rule) string {
+	for _, value := range in.Query.Values {
+		if r.excludes(value.Value) {
+			return value.Value
+		}
+	}
+	named := slices.ContainsFunc(in.Query.Values, func(v card.Param) bool { return isName(v.Value) })
+	if target := in.Query.Target; r.excludes(target) && (!named || !isName(target)) && !strings.Contains(target, " ") {
+		return target
+	}
+	return ""
 }
 
 // namedRules answers for each capability that the question names.
@@ -176,10 +201,11 @@ func (in *Inquiry) namedRules(who *Principal) string {
 	}
 	for i := range all[:min(len(all), maxRules)] {
 		r := &all[i]
-		if len(q.Values) == 0 && r.excludes(q.Target) && len(all) == 1 {
-			said = append(said, `"`+card.Clip(q.Target, maxValue)+`" is not a value that `+r.Name+" allows.")
+		if refused := in.refusedValue(r); refused != "" && len(all) == 1 {
+			said = append(said, `"`+card.Clip(refused, maxValue)+`" is not a value that `+r.label()+" allows.", r.limits(false), "It "+r.gate()+".")
+		} else {
+			said = append(said, in.explain(r, who))
 		}
-		said = append(said, in.explain(r, who))
 	}
 	return sentences(said...)
 }
@@ -192,7 +218,7 @@ func (in *Inquiry) explain(r *Rule, who *Principal) string {
 	case want == card.WantValues && len(r.Parameters) == 0:
 		return r.label() + " takes no values."
 	case want == card.WantValues:
-		return sentences("For "+r.label()+",", lowerFirst(r.limits(true)), r.obstacle())
+		return sentences(r.limits(true), "That is for "+r.label()+".", r.obstacle())
 	case want == card.WantDescription:
 		return sentences(r.Name+": "+sentence(r.Description), "It "+r.gate()+".", r.limits(true), r.obstacle())
 	case want == card.WantExpiry && r.gated():
@@ -348,7 +374,7 @@ func (in *Inquiry) access(who *Principal) string {
 	case card.Operator:
 		said = in.is(who) + ", who can request, approve and run actions."
 	case card.Agent:
-		said = in.is(who) + ", who can request actions but never approve one: " + in.name(who.Owner) + " must."
+		said = in.is(who) + ", who can request actions but never approve one: the operator (" + in.name(who.Owner) + ") decides."
 	}
 	if len(who.Capabilities) > 0 {
 		said += " The token is limited to " + series(who.Capabilities) + "."
