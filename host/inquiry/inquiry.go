@@ -6,6 +6,7 @@ package inquiry
 import (
 	"context"
 	"slices"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 

@@ -72,7 +72,7 @@ func (r *retelling) digest() string {
 	urgency := func(e *Event) int {
 		return slices.Index([]bool{e.wentWrong() && !e.Mended, e.State.Open(), e.done() && !e.ReadOnly, true}, true)
 	}
-	slices.SortStableFunc(runs, func(a, b run) int { return urgency(a.events[0]) - urgency(b.events[0]) })
+	sortBy(runs, func(r *run) int64 { return int64(urgency(r.events[0])) })
 	if len(runs) == 1 && !slices.ContainsFunc(r.events, func(e Event) bool { return e.Title != r.events[0].Title }) {
 		r.about = &r.events[0]
 	}

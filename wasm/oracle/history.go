@@ -310,7 +310,7 @@ func (r *retelling) most() string {
 			}
 			totals[at].Count += r.Groups[i].Count
 		}
-		slices.SortStableFunc(totals, func(a, b Group) int { return b.Count - a.Count })
+		sortBy(totals, func(g *Group) int64 { return -int64(g.Count) })
 		ranked := make([]string, min(len(totals), 3))
 		for i := range ranked {
 			ranked[i] = totals[i].Capability + " (" + strconv.Itoa(totals[i].Count) + ")"

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,10 +75,7 @@ func (in *Inquiry) changeRow(change Change) card.Row {
 }
 
 func newestFirst(changes []Change) []Change {
-	later := func(a, b Change) int { return cmp.Compare(b.At, a.At) }
-	if !slices.IsSortedFunc(changes, later) {
-		changes = slices.Clone(changes)
-		slices.SortStableFunc(changes, later)
-	}
+	changes = slices.Clone(changes)
+	sortBy(changes, func(c *Change) int64 { return -c.At })
 	return changes
 }

@@ -150,9 +150,9 @@ func (r *Rule) row() card.Row {
 
 // excludes reports whether no parameter could take a word of the question.
 func (r *Rule) excludes(word string) bool {
-	number, err := strconv.ParseFloat(word, 64)
-	beyond := func(bound string, sign float64) bool {
-		limit, err := strconv.ParseFloat(bound, 64)
+	number, err := strconv.Atoi(word) // parsing fractions would add 25 KB to the core
+	beyond := func(bound string, sign int) bool {
+		limit, err := strconv.Atoi(bound)
 		return err == nil && sign*number > sign*limit
 	}
 	limited := false

@@ -90,3 +90,13 @@ func andMore(rows []card.Row, total int) []card.Row {
 	}
 	return append(rows, card.Row{Value: strconv.Itoa(total-len(rows)) + " not shown here."})
 }
+
+// sortBy is a stable insertion sort for short lists. Each use of the library's
+// sort would add up to 10 KB to the core.
+func sortBy[T any](list []T, key func(*T) int64) {
+	for i := 1; i < len(list); i++ {
+		for j := i; j > 0 && key(&list[j]) < key(&list[j-1]); j-- {
+			list[j], list[j-1] = list[j-1], list[j]
+		}
+	}
+}
