@@ -85,15 +85,10 @@ type match struct {
 // If file is set, only the actions on a file of exactly that name match.
 func (s *search) collect(filters []history.Filter, file string, list bool) (m matches) {
 	for i := range filters {
-		filter, limit := &filters[i], firstRows
+		filter := &filters[i]
+		page := s.page(*filter, firstRows)
 		if file != "" && i == 0 {
-			limit = maxScanned
-		}
-		page := s.page(*filter, limit)
-		if limit == maxScanned {
-			read := len(page.Rows)
-			page.Rows = slices.DeleteFunc(page.Rows, func(row history.Row) bool { return !touches(&row, file) })
-			page.Total -= read - len(page.Rows)
+			page = s.exactly(file, *filter, page)
 		}
 		before := len(m.events)
 		m.total += page.Total - (len(page.Rows) - m.add(page.Rows, filter))
@@ -112,6 +107,19 @@ func (s *search) collect(filters []history.Filter, file string, list bool) (m ma
 	}
 	m.events = m.events[:min(len(m.events), 2*listedRows)]
 	return m
+}
+
+// exactly drops the actions that only share words with a file's name, as
+// "notes/a.txt" does with "notes.txt". It reads on only if the first page has any.
+func (s *search) exactly(file string, filter history.Filter, page history.Page) history.Page {
+	inexact := func(row history.Row) bool { return !touches(&row, file) }
+	if page.Total > len(page.Rows) && slices.ContainsFunc(page.Rows, inexact) {
+		page = s.page(filter, maxScanned)
+	}
+	read := len(page.Rows)
+	page.Rows = slices.DeleteFunc(page.Rows, inexact)
+	page.Total -= read - len(page.Rows)
+	return page
 }
 
 // add returns how many of the rows are new.
