@@ -17,6 +17,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/mcpcmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/plugincmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/talk"
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/trashcmd"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/upkeep"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/plugin"
@@ -65,6 +66,7 @@ func rootCommand() *cobra.Command {
 		admin.Commands(find),
 		evidencecmd.Commands(find),
 		upkeep.Commands(find),
+		trashcmd.Commands(find),
 		plugincmd.Commands(find),
 		mcpcmd.Commands(find),
 	)
