@@ -144,6 +144,7 @@ func start(options Options, load func() (*Setup, oracle.Host, error)) (*App, err
 	})
 	a.background.Go(func() { config.Watch(a.ctx, a.home.Config(), a.reloadIfChanged) })
 	a.background.Go(a.keepTokenUsage)
+	a.background.Go(a.tendTrash)
 	return a, nil
 }
 

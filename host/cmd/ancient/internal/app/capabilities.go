@@ -47,7 +47,7 @@ func (s *Setup) addCapabilities() error {
 		if err != nil {
 			return err
 		}
-		set, err := table.build(slices.Sorted(maps.Keys(table.Params)), s.Registry.Secrets)
+		set, err := table.build(s.Registry.Secrets, keeper{s.files})
 		if err != nil {
 			return err
 		}
@@ -76,11 +76,12 @@ func (s *Setup) addAutomaticReads() error {
 	})
 }
 
-func (t capabilityTable) build(params []string, secrets *adapter.Secrets) (adapter.Set, error) {
+func (t capabilityTable) build(secrets *adapter.Secrets, keeper command.Keeper) (adapter.Set, error) {
+	params := slices.Sorted(maps.Keys(t.Params))
 	switch strings.ToLower(t.Adapter) {
 	case "http":
-		if t.Preview != nil {
-			return adapter.Set{}, errors.New("preview belongs to the command adapter, not to http")
+		if t.Preview != nil || t.Touches != nil {
+			return adapter.Set{}, errors.New("preview and touches belong to the command adapter, not to http")
 		}
 		call, err := t.http()
 		check, checkErr := t.Check.http()
@@ -96,6 +97,7 @@ func (t capabilityTable) build(params []string, secrets *adapter.Secrets) (adapt
 			return adapter.Set{}, err
 		}
 		call.Preview, call.FreeText = preview, slices.Concat(t.Verbatim, t.Params.listed())
+		call.Touches, call.Keeper = t.Touches, keeper
 		call.Unreviewed = t.mode() == card.AutoExecute && (t.PlanReview == nil || !*t.PlanReview)
 		return command.New(*call, check, params, secrets)
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"github.com/ancientos/ancient/adapters/chen"
+	"github.com/ancientos/ancient/adapters/files/trash"
 	"github.com/ancientos/ancient/adapters/llm"
 	"github.com/ancientos/ancient/adapters/mcp"
 	"github.com/ancientos/ancient/host/adapter"
@@ -67,6 +68,7 @@ type capabilityTable struct {
 	Params  paramTables   `toml:"params"`
 	Check   *callSettings `toml:"check"`
 	Preview *callSettings `toml:"preview"`
+	Touches []string      `toml:"touches"`
 }
 
 type workflowTable struct {
@@ -105,6 +107,7 @@ type serverTable struct {
 
 type filesTable struct {
 	Roots map[string]string `toml:"roots"`
+	Trash trash.Settings    `toml:"trash"`
 }
 
 type limitsTable struct {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,8 +18,6 @@ import (
 	"github.com/ancientos/ancient/adapters/llm"
 	"github.com/ancientos/ancient/adapters/mcp"
 	"github.com/ancientos/ancient/adapters/registry"
-	"github.com/ancientos/ancient/adapters/system"
-	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/config"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/kernel"
@@ -43,6 +40,7 @@ type Setup struct {
 	home               home.Home
 	source             []byte
 	configured         atomic.Pointer[rubick.Registry]
+	files              *files.Files
 	keys               keyIndex
 	secretReader       *config.SecretReader
 	tuning             kernel.Tuning
@@ -152,37 +150,6 @@ func (s *Setup) addLimits() error {
 		RequestsPerSecond: l.RequestsPerSecond, OpenActions: l.OpenActions, AgentOpenActions: l.AgentOpenActions,
 		AgentBytesPerDay: int64(l.AgentMiBPerDay) << 20,
 	}
-	return nil
-}
-
-// checkFolder refuses a folder through which an action could become the operator.
-func (s *Setup) checkFolder(dir string) error {
-	if !filepath.IsAbs(dir) {
-		return fmt.Errorf("%q is not an absolute path", dir)
-	}
-	if s.home.Exposes(dir) {
-		return fmt.Errorf("%s would expose Ancient's own home, %s: name a narrower folder", dir, s.home.Dir)
-	}
-	return nil
-}
-
-func (s *Setup) addFiles() error {
-	if _, err := os.Stat(s.home.Workspace()); err == nil && s.home.Exposes(s.home.Workspace()) {
-		return fmt.Errorf("%s leads to a folder that holds Ancient's own files", s.home.Workspace())
-	}
-	roots := []files.Root{{Name: files.Workspace, Dir: s.home.Workspace()}}
-	for _, name := range slices.Sorted(maps.Keys(s.Files.Roots)) {
-		clean, err := access.Name(name)
-		if slices.ContainsFunc(roots, func(r files.Root) bool { return r.Name == clean }) {
-			err = fmt.Errorf("there is already a root named %q", clean)
-		}
-		if err = cmp.Or(err, s.checkFolder(s.Files.Roots[name])); err != nil {
-			return config.In("files.roots", err)
-		}
-		roots = append(roots, files.Root{Name: clean, Dir: s.Files.Roots[name]})
-	}
-	s.Registry.Add(files.New(roots))
-	s.Registry.Add(system.New())
 	return nil
 }
 
