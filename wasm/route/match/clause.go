@@ -150,10 +150,12 @@ func (x *Index) findMood(s *sentence, c *clause) {
 	}
 }
 
-// tells finds a verb that reports: "Sam turned it off", "restarting it now".
+// tells finds a verb that reports: "Sam turned it off", "restarting it now", "the fan's on".
 func (x *Index) tells(s *sentence, words mask) bool {
 	for i := range words.each {
-		if w := s.words[i]; x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) {
+		w, next := s.words[i], s.at(i+1)
+		contracted := strings.HasSuffix(w.typed, "'s") || strings.HasSuffix(w.typed, "’s")
+		if x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) || contracted && (next.is(particle) || next.isVerb() && !next.isNoun()) {
 			return true
 		}
 	}

@@ -42,9 +42,9 @@ const (
 	completionScore = 25
 	pairScore       = 45 // for both the verb and the object
 	// These are taken off.
-	opposedScore    = 70
-	strayVerbScore  = 22
-	unnamedScore    = 9 // for each word of the name that the clause lacks
+	opposedScore   = 70
+	strayVerbScore = 22
+	unnamedScore   = 9 // for each word of the name that the clause lacks
 )
 
 func newFit(c *capability, s *sentence, cl clause) *fit {
@@ -248,6 +248,8 @@ func (f *fit) excuses(i int) bool {
 		return i == f.clause.head
 	case f.clause.mood == question && slices.Contains([]string{"say", "contain", "hold"}, w.text):
 		return true
+	case w.is(vague):
+		return w.text == "everything" && f.does("show") || w.text != "something" && f.listedWords().has(i-1)
 	case w.text == "on" && f.listedWords().has(i+1):
 		return true // "put the fan on low"
 	case w.is(particle) && w.text != "on" && w.text != "off" && w.text != "down" && w.text != "away" && f.verbs&span(0, i) != 0 && f.acts &&
@@ -366,7 +368,7 @@ func (f *fit) hasObject() bool {
 		return f.hasPath() || f.namesFile()
 	}
 	if f.object || f.hasPath() {
-		return true
+		return !f.does("remove", "clear") || f.namesWhatItRemoves()
 	}
 	exact := f.hasExactVerb()
 	if f.listed { // "delete the photos" is not "prune the snapshots of the photos"
@@ -379,6 +381,18 @@ func (f *fit) hasObject() bool {
 	text := f.has(func(p *parameter) bool { return p.values == nil })
 	return f.verbs != 0 && (text && !f.does("add", "remove", "create", "find", "show", "send") && (exact || f.hints != 0 || f.takesName() || f.does("play") && !f.s.words[f.verbs.first()].is(particle)) ||
 		!slices.ContainsFunc(f.features, func(own *feature) bool { return own.object }))
+}
+
+// namesWhatItRemoves tells "delete the temporary files" and "prune the images" from
+// "delete my files" and "delete the images", which ask for more than the capability removes.
+func (f *fit) namesWhatItRemoves() bool {
+	tidies := f.verbs != 0 && f.s.words[f.verbs.first()].means("tidy")
+	for i, own := range f.features {
+		if own.weight >= inSummary && own.means("old", "temporary") && !f.matched.has(i) && (!tidies || f.concerns("file")) {
+			return false
+		}
+	}
+	return true
 }
 
 // takesName reports whether the free text is one bare word: "bounce nginx".

@@ -187,10 +187,10 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	if text && (!takesText || ordered && open || r.act == card.Ask || open && r.namesAnotherCapability(c, cl)) || f.used == 0 && cl.words != 0 && open {
 		return nil
 	}
-	if f.problem == "" && f.free()&^r.s.with(cl.words, empty|lightVerb|assent) == 0 {
+	if f.problem == "" && f.free()&^r.s.with(cl.words, empty|lightVerb|assent|because) == 0 {
 		keep()
 	}
-	f.acts, f.used = true, f.used|r.s.with(cl.words, assent)
+	f.acts, f.used = true, f.used|r.s.with(cl.words, assent|because)
 	f.judge()
 	return f
 }

@@ -2,6 +2,7 @@ package match
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/route/english"
@@ -132,9 +133,12 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 		}
 	}
 	for i := 0; i < len(s.words); i = s.after(i) {
-		x.lexicon.tag(s, i)
+		if x.lexicon.tag(s, i); mend {
+			x.joinCompound(s, i)
+		}
 	}
 	x.lexicon.joinParticles(s)
+	x.lexicon.joinBin(s)
 	return s
 }
 
@@ -238,6 +242,30 @@ func (x *Index) mend(w *word) {
 	}
 }
 
+// joinCompound reads "door bell" as one term where the registry has "doorbell".
+func (x *Index) joinCompound(s *sentence, i int) {
+	w, next := s.words[i], s.at(i+1)
+	if !w.isPlain() || w.class != 0 || w.parts.count() > 1 || next.gap != english.NoGap || len(next.text) < 3 || !isLetters(next.text) {
+		return
+	}
+	if key := hashOn(hashOn(hashSeed, w.text), next.stem); x.postings[key] != nil {
+		w.meaning, w.parts = meaning{key, x.lexicon.terms[key].senses}, span(i, i+2)
+	}
+}
+
+// joinBin reads "put it in the bin" as "delete it".
+func (l *lexicon) joinBin(s *sentence) {
+	verb := slices.IndexFunc(s.words, func(w *word) bool { return w.means("move", "add", "send") })
+	for i := verb + 3; verb >= 0 && i < len(s.words); i++ {
+		if w := s.words[i]; w.means("bin") && s.words[i-1].text == "the" && s.words[i-2].is(preposition) && s.words[i-2].text != "from" &&
+			s.words[i-2].parts.count() == 1 && (i+1 == len(s.words) || s.words[i+1].is(courtesy)) {
+			v := s.words[verb]
+			v.meaning, v.class, v.parts = l.meaningOf("delete"), 0, v.parts|w.parts
+			w.meaning, w.parts = meaning{}, 0
+		}
+	}
+}
+
 // tag gives word i the longest term that starts with it.
 func (l *lexicon) tag(s *sentence, i int) {
 	w := s.words[i]
@@ -298,7 +326,7 @@ func (l *lexicon) joinParticles(s *sentence) {
 			continue
 		}
 		final := next == &noWord || next.gap != english.NoGap || next.is(empty&^(determiner|pronoun)|because|condition|timing|alternative|particle|subject)
-		if v := s.at(verb); verb >= 0 && (final || w.text == "off") {
+		if v := s.at(verb); verb >= 0 && (final && next.text != "to" || w.text == "off" || w.text == "back" && final) {
 			key := hashOn(v.key, w.stem)
 			if e := l.terms[key]; e.senses != nil {
 				v.meaning, v.class, v.parts = meaning{key, e.senses}, 0, v.parts|w.parts
