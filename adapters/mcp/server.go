@@ -51,7 +51,7 @@ type server struct {
 }
 
 func newServer(m *Manager, name string, settings Settings, secrets *adapter.Secrets) *server {
-	expanded, unusable := settings.expand(secrets)
+	expanded, unusable := settings.Expand(secrets)
 	return &server{
 		manager: m, name: name, settings: settings, expanded: expanded, unusable: unusable,
 		launch: digest([]any{settings, expanded, fmt.Sprint(unusable)}),

@@ -128,8 +128,8 @@ func (s Settings) identity() []adapter.Fact {
 	return facts
 }
 
-// expand returns the settings with their secrets filled in.
-func (s Settings) expand(secrets *adapter.Secrets) (_ Settings, err error) {
+// Expand returns the settings with their secrets filled in.
+func (s Settings) Expand(secrets *adapter.Secrets) (_ Settings, err error) {
 	fill := func(setting string) string {
 		value, problem := secrets.Expand(setting)
 		err = cmp.Or(err, problem)

@@ -10,7 +10,12 @@ import (
 
 // Vault returns where a home keeps the OAuth tokens of an MCP server.
 func Vault(h home.Home, server string) mcp.Vault {
-	return vaultFile(filepath.Join(h.Dir, "oauth", server+".json"))
+	return vaultFile(VaultFile(h, server))
+}
+
+// VaultFile is the path of that vault.
+func VaultFile(h home.Home, server string) string {
+	return filepath.Join(h.Dir, "oauth", server+".json")
 }
 
 type vaultFile string

@@ -12,18 +12,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ancientos/ancient/host/cmd/ancient/internal/connect"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/ws/mcpserver"
 )
 
-// Commands returns the mcp command.
+// Commands returns the connect and mcp commands.
 func Commands(find func() (home.Home, error)) []*cobra.Command {
 	var options mcpserver.Options
 	var address string
 	var underscores bool
 	command := &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve the capabilities to an agent, as MCP over standard input and output",
+		Short: "Serve an agent over standard input and output, or add an MCP server",
 		Long: "Serve the capabilities to an agent, as MCP over standard input and output.\n" +
 			"$ANCIENT_TOKEN must hold an agent's token, from `ancient token new NAME --role agent`.",
 		Args: cobra.NoArgs,
@@ -52,7 +53,8 @@ func Commands(find func() (home.Home, error)) []*cobra.Command {
 	flags.StringVar(&options.Channel, "channel", "", "the conversation to join (default main)")
 	flags.DurationVar(&options.Wait, "wait", mcpserver.MaxWait, `how long a call waits before it answers "pending"`)
 	flags.BoolVar(&underscores, "underscores", true, "list files.read as files_read, since some clients refuse dots; =false keeps them")
-	return []*cobra.Command{command}
+	command.AddCommand(connect.ServerCommands(find)...)
+	return []*cobra.Command{connect.Command(find), command}
 }
 
 func locator(find func() (home.Home, error), address, path string) (mcpserver.Locate, error) {
