@@ -226,3 +226,30 @@ func TestBadArgumentsSayWhy(t *testing.T) {
 		}
 	}
 }
+
+func TestDeclineGivesItsReason(t *testing.T) {
+	r := newRig(t, "")
+	r.connect("?wait=0s").call("lamp", desk)
+	r.say(r.review().DeclineCommand + " because the baby is asleep")
+	if got := r.connect("").call("lamp", desk); !got.failed || !strings.Contains(got.text, "the baby is asleep") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestCancellationIsNewsOnlyToItsOwnConnection(t *testing.T) {
+	r := newRig(t, "")
+	cancelled := func(a *agent) string {
+		action := a.call("lamp", desk).action
+		if _, err := r.operator().Cancel(t.Context(), action); err != nil {
+			t.Fatal(err)
+		}
+		return action
+	}
+	a := r.connect("?wait=0s")
+	if action, retry := cancelled(a), a.call("lamp", desk); !retry.failed || retry.action != action {
+		t.Errorf("on the same connection: %+v", retry)
+	}
+	if action, next := cancelled(a), r.connect("?wait=0s").call("lamp", desk); !next.pending() || next.action == action {
+		t.Errorf("on a new connection: %+v", next)
+	}
+}

@@ -15,25 +15,57 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 )
 
-// nodeProgram returns the path of an npm package's program.
-func nodeProgram(t *testing.T, name string) string {
-	path, _ := filepath.Abs("testdata/node/node_modules/@modelcontextprotocol/" + name + "/dist/index.js")
-	_, err := exec.LookPath("node")
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil && os.Getenv("CI") != "" {
+// installed returns the path of a file that npm installs.
+func installed(t *testing.T, name string) string {
+	path, _ := filepath.Abs("testdata/node/node_modules/" + name)
+	if _, err := os.Stat(path); err != nil && os.Getenv("CI") != "" {
 		t.Fatal(err)
 	} else if err != nil {
-		t.Skip("needs node, and npm install in testdata/node: ", err)
+		t.Skip("needs npm install in testdata/node: ", err)
 	}
 	return path
+}
+
+// node is Node.js 22, from npm, whatever the system has. The conformance suite needs it.
+func node(t *testing.T) string { return installed(t, ".bin/node") }
+
+func nodeProgram(t *testing.T, name string) string {
+	return installed(t, "@modelcontextprotocol/"+name+"/dist/index.js")
+}
+
+// officialClient makes calls with the TypeScript SDK, and returns the list of tools and then each result.
+func officialClient(t *testing.T, r *rig, calls string) []string {
+	entry := fmt.Sprintf(`{"url":%q,"headers":{"Authorization":"Bearer %s"}}`, r.URL+"/mcp", r.agent)
+	client := exec.CommandContext(t.Context(), node(t), "testdata/node/client.mjs", entry, calls)
+	client.Stderr = os.Stderr
+	output, err := client.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+// The server is the official one that shows every feature of the protocol.
+func TestEverythingServerWorksThroughTheGateway(t *testing.T) {
+	r := newRig(t, fmt.Sprintf("[mcp.all]\ncommand = [%q, %q]\nautomatic_reads = %s\n", node(t), nodeProgram(t, "server-everything"),
+		`["simulate-research-query", "get-structured-content", "get-annotated-message", "get-resource-links"]`))
+	results := officialClient(t, r, `[
+		{"name": "all_simulate-research-query", "arguments": {"topic": "tides"}},
+		{"name": "all_get-structured-content", "arguments": {"location": "Chicago"}},
+		{"name": "all_get-annotated-message", "arguments": {"messageType": "error"}},
+		{"name": "all_get-resource-links", "arguments": {}}]`)
+	for i, want := range []string{"Research Report: tides", `"structuredContent":{"temperature"`, `"priority":1`, `"resource_link"`} {
+		if got := results[i+1]; !strings.Contains(got, want) || strings.Contains(got, `"isError":true`) {
+			t.Errorf("want %s in %.500s", want, got)
+		}
+	}
 }
 
 // documented returns the nth block of a language in docs/mcp.md.
@@ -53,7 +85,7 @@ func TestTypeScriptClientReachesTheFilesystemServer(t *testing.T) {
 		t.Run(transport, func(t *testing.T) {
 			share, _ := filepath.EvalSymlinks(t.TempDir())
 			r := newRig(t, strings.NewReplacer(
-				`"npx", "-y", "@modelcontextprotocol/server-filesystem"`, fmt.Sprintf(`"node", %q`, filesystem),
+				`"npx", "-y", "@modelcontextprotocol/server-filesystem"`, fmt.Sprintf(`%q, %q`, node(t), filesystem),
 				`"/srv/share"`, fmt.Sprintf("%q", share),
 			).Replace(documented(t, "toml", 0)))
 			var settings struct{ McpServers map[string]map[string]any }
@@ -68,7 +100,7 @@ func TestTypeScriptClientReachesTheFilesystemServer(t *testing.T) {
 			}
 			encoded, _ := json.Marshal(entry)
 			yes, no := filepath.Join(share, "yes.txt"), filepath.Join(share, "no.txt")
-			client := exec.CommandContext(t.Context(), "node", "testdata/node/client.mjs", string(encoded), fmt.Sprintf(`[
+			client := exec.CommandContext(t.Context(), node(t), "testdata/node/client.mjs", string(encoded), fmt.Sprintf(`[
 				{"name": "files_write_file", "arguments": {"path": %q, "content": "approved words"}},
 				{"name": "files_write_file", "arguments": {"path": %q, "content": "declined words"}},
 				{"name": "files_read_text_file", "arguments": {"path": %[1]q}}]`, yes, no))
@@ -108,6 +140,7 @@ var conformanceTools = map[string]string{
 	"embedded_resource": `{"content":[{"type":"resource","resource":{"uri":"test://a","mimeType":"text/plain","text":"a"}}]}`,
 	"multiple_content_types": `{"content":[{"type":"text","text":"a"},{"type":"image","mimeType":"image/png","data":"AAEC"},
 		{"type":"resource","resource":{"uri":"test://a","mimeType":"text/plain","text":"a"}}]}`,
+	"tool_with_progress":  `{"content":[{"type":"text","text":"Done."}]}`,
 	"error_handling":      `{"content":[{"type":"text","text":"It went wrong."}],"isError":true}`,
 	"schema_2020_12_tool": `{"content":[]}`,
 }
@@ -116,17 +149,18 @@ const conformanceSchema = `{"$schema":"https://json-schema.org/draft/2020-12/sch
 	"$defs":{"address":{"type":"object"}},"properties":{"address":{"$ref":"#/$defs/address"}}}`
 
 // The scenarios that are left out need resources, prompts, completion, logging,
-// progress, sampling, elicitation or resumable streams, none of which is offered.
+// sampling, elicitation or resumable streams, none of which is offered.
 func TestConformance(t *testing.T) {
 	suite := nodeProgram(t, "conformance")
-	if exec.Command("node", "-e", "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)").Run() != nil {
-		t.Skip("the conformance suite needs Node.js 22")
-	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "fixtures"}, nil)
 	config := ""
 	for name, answer := range conformanceTools {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(conformanceSchema)},
-			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				for done := 0.0; done <= 100 && name == "tool_with_progress"; done += 50 {
+					_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: done, Total: 100})
+					time.Sleep(50 * time.Millisecond)
+				}
 				result := new(mcp.CallToolResult)
 				return result, json.Unmarshal([]byte(answer), result)
 			})
@@ -142,9 +176,9 @@ func TestConformance(t *testing.T) {
 	t.Cleanup(front.Close)
 
 	for scenario := range strings.FieldsSeq(`server-initialize ping tools-list tools-call-simple-text tools-call-image
-		tools-call-audio tools-call-embedded-resource tools-call-mixed-content tools-call-error json-schema-2020-12
+		tools-call-audio tools-call-embedded-resource tools-call-mixed-content tools-call-error tools-call-with-progress json-schema-2020-12
 		server-sse-multiple-streams dns-rebinding-protection`) {
-		run := exec.Command("node", suite, "server", "--url", front.URL+"/mcp", "--scenario", scenario)
+		run := exec.Command(node(t), suite, "server", "--url", front.URL+"/mcp", "--scenario", scenario)
 		run.Dir = t.TempDir()
 		output, err := run.CombinedOutput()
 		summary := regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed, 0 warnings`).Find(output)

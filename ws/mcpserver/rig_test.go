@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
+	"github.com/ancientos/ancient/ws/mcpserver"
 )
 
 // The two generations of the protocol.
@@ -100,6 +102,16 @@ func overHTTP(address, token string) mcp.Transport {
 func (r *rig) connect(query string) *agent {
 	r.t.Helper()
 	return connect(r.t, overHTTP(r.URL+"/mcp"+query, r.agent), withSessions)
+}
+
+// relay returns a transport to what `ancient mcp` runs.
+func (r *rig) relay() mcp.Transport {
+	near, far := net.Pipe()
+	go func() {
+		_ = mcpserver.Relay(r.t.Context(), far, far, r.agent, func() (string, *http.Client, error) { return r.URL + "/mcp", http.DefaultClient, nil })
+		_ = far.Close()
+	}()
+	return &mcp.IOTransport{Reader: near, Writer: near}
 }
 
 type answer struct {

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -148,39 +147,5 @@ func TestResultsPassThrough(t *testing.T) {
 		if got := a.call("files_read", `{"path":"a.json"}`); got.text != content {
 			t.Errorf("a file that holds %q was read as %+v", content, got)
 		}
-	}
-}
-
-// BenchmarkGateway makes the same call of an MCP tool directly and through
-// Ancient, turn about. The difference is what the gateway adds, evidence included.
-func BenchmarkGateway(b *testing.B) {
-	for _, c := range []struct {
-		size     int
-		readOnly bool
-	}{{100, false}, {100, true}, {100_000, false}, {100_000, true}} {
-		b.Run(fmt.Sprintf("%dB/read_only=%t", c.size, c.readOnly), func(b *testing.B) {
-			size, address := c.size, upstream(b)
-			r := newRig(b, fmt.Sprintf(automaticUpstream+"read_only = %t\n[limits]\nrequests_per_second = 0\n", address, c.readOnly))
-			direct, through := connect(b, overHTTP(address, ""), withSessions), r.connect("")
-			arguments := fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, strings.Repeat("x", size))
-			timed := func(a *agent, tool string) float64 {
-				start := time.Now()
-				if got := a.call(tool, arguments); len(got.text) != size {
-					b.Fatal(got.text)
-				}
-				return float64(time.Since(start).Microseconds())
-			}
-			var alone, added []float64
-			for b.Loop() {
-				base := timed(direct, "answer")
-				alone, added = append(alone, base), append(added, timed(through, "up.answer")-base)
-			}
-			slices.Sort(alone)
-			slices.Sort(added)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(alone[len(alone)/2], "direct-µs")
-			b.ReportMetric(added[len(added)/2], "added-µs")
-			b.ReportMetric(added[len(added)*99/100], "added-p99-µs")
-		})
 	}
 }
