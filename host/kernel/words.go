@@ -220,11 +220,3 @@ func (k *Kernel) recordPolicy(routing *ledger.Routing) error {
 	k.policy.Store(&snapshot.Policy)
 	return nil
 }
-
-func (s *Session) requestInWords(ctx context.Context, _ card.Route, text string) (*card.Reply, error) {
-	m, err := s.k.read(text, s.k.desk.Context(s.asker()))
-	if err != nil {
-		return nil, err
-	}
-	return s.requestAction(ctx, m)
-}

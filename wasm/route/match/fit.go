@@ -119,7 +119,7 @@ func (f *fit) note(i, at, likeness int) {
 		return
 	case feature.weight >= inParameter:
 		f.nouns |= w.parts
-		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove") || len(f.openTexts()) > 0
+		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove") || len(f.openTexts()) > 0 || f.clause.head < 0
 	}
 	f.used |= w.parts
 }

@@ -184,7 +184,11 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	for i, arguments := range f.arguments {
 		text = text || len(arguments) > 0 && arguments[0].words != 0 && f.parameters[i].Type == card.TextValue && f.parameters[i].values == nil
 	}
-	if text && (!takesText || ordered && open || r.act == card.Ask || open && r.namesAnotherCapability(c, cl)) || f.used == 0 && cl.words != 0 && open {
+	if text && (!takesText || ordered && open || r.act == card.Ask || open && r.namesAnotherCapability(c, cl)) {
+		return nil
+	}
+	// An answer gives a value or picks a verb. A noun alone does neither.
+	if cl.words != 0 && !f.acts && f.problem == "" && !f.has(f.wasJustGiven) {
 		return nil
 	}
 	if f.problem == "" && f.free()&^r.s.with(cl.words, empty|lightVerb|assent|because) == 0 {
@@ -193,6 +197,10 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	f.acts, f.used = true, f.used|r.s.with(cl.words, assent|because)
 	f.judge()
 	return f
+}
+
+func (f *fit) wasJustGiven(p *parameter) bool {
+	return f.arguments[slices.Index(f.parameters, p)][0].words != 0
 }
 
 // namesAnotherCapability tells a new request from the answer to a question.

@@ -139,6 +139,19 @@ func BenchmarkIndexingAThousand(b *testing.B) {
 	}
 }
 
+func TestOnlyOrdersThatACapabilityFitsAreNoQuestions(t *testing.T) {
+	index := match.New(slices.Concat(readHousehold(t, "testdata/assistant.txt").signatures, readHousehold(t, "testdata/server.txt").signatures))
+	for text, want := range map[string]bool{
+		"reply to the last mail from work": true, "carry on with my book": true, "email Dad and ask how he is": true, "list the pull requests": true,
+		"show me the last restart of gitea": false, "tell me who restarted gitea": false, "give me the gitea history": false,
+		"list the restarts": false, "check gitea": false, "remind me what I approved": false, "who restarted gitea": false, "sort the socks": false,
+	} {
+		if got := index.IsOrder(english.NewReader().Read(text), match.Context{}); got != want {
+			t.Errorf("IsOrder(%q) = %v", text, got)
+		}
+	}
+}
+
 func TestMentionsFindWhatAQuestionNames(t *testing.T) {
 	house, server := readHousehold(t, "testdata/house.txt"), readHousehold(t, "testdata/server.txt")
 	index := match.New(slices.Concat(house.signatures, server.signatures[strings.Count(fileCapabilities, "\n"):]))

@@ -43,6 +43,34 @@ func (x *Index) Request(m *english.Message, act card.Act, c Context) (card.Reque
 	return *request, subjectOf(request, &c.Focus), true
 }
 
+// IsOrder reports whether a message is plainly an order that a capability fits,
+// with a verb that does not ask to be told something. It is then no question.
+func (x *Index) IsOrder(m *english.Message, c Context) bool {
+	if len(x.signatures) == 0 {
+		return false
+	}
+	x.build()
+	r := reading{Index: x, Context: &c, s: x.read(m, true)}
+	r.clauses = x.clauses(r.s)
+	at := slices.IndexFunc(r.clauses, func(c clause) bool { return c.mood != aside && c.mood != statement })
+	if at < 0 || r.clauses[at].mood != order || r.s.question && !r.clauses[at].polite {
+		return false
+	}
+	head := r.s.at(r.clauses[at].head)
+	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means("alarm", "remind") || r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
+		return false
+	}
+	fits := r.rank(r.clauses[at], 0)
+	if len(fits) == 0 {
+		return false
+	}
+	f := fits[0]
+	if head.means("show", "find", "verify") && head.text != "open" || head.is(wishing) || head.text == "remind" {
+		return f.isClear() && !f.lacksValue() && !f.takesPath() && f.object
+	}
+	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) || (f.nouns | f.hints).has(r.clauses[at].head) && f.object
+}
+
 func written(f *fit) *card.Request {
 	if f.lacksValue() {
 		return offer([]*fit{f})
@@ -424,7 +452,8 @@ func (r *reading) withoutOrder() *card.Request {
 			return &card.Request{Calls: f.calls(), Reading: f.reading()}
 		}
 		// A question about an action is not a request for it.
-		if len(fits) > 0 && r.act != card.Order && !fits[0].does("show", "find") && (r.act == card.Ask && fits[0].listed || r.s.at(c.head).text == "should") {
+		if len(fits) > 0 && r.act != card.Order && (r.asksAboutThePast(c) || fits[0].takesPath() ||
+			!fits[0].does("show", "find") && (fits[0].listed || r.s.at(c.head).text == "should")) {
 			return nil
 		}
 		return r.suggest(fits)
@@ -437,6 +466,12 @@ func (r *reading) withoutOrder() *card.Request {
 		return &card.Request{Hold: card.HoldNotAnOrder, Note: "That does not read as an order."}
 	}
 	return r.suggest(fits)
+}
+
+func (r *reading) asksAboutThePast(c clause) bool {
+	return slices.ContainsFunc(r.s.words[c.head:], func(w *word) bool {
+		return w.is(outcome) || slices.Contains([]string{"did", "didnt", "was", "were", "has", "who", "why"}, w.text)
+	})
 }
 
 // isSettled reports whether a remark forbids the action, or says that it has been done.

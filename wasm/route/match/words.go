@@ -158,6 +158,9 @@ func (x *Index) nextWord(m *english.Message, i int) *word {
 	if w.text = w.typed; w.lastToken > i || string(m.Letters(token)) != w.typed {
 		w.text = string(m.Letters(token))
 	}
+	if (w.text == "were" || w.text == "well") && len(w.typed) > len(w.text) { // they are other words without the apostrophe
+		w.text = "we'" + w.text[2:]
+	}
 	if w.stem = x.lexicon.stem(w.text); w.quoted || w.path || token.Shape == english.Literal {
 		w.text = fold.String(w.typed[:min(len(w.typed), 256)])
 		w.stem = x.lexicon.joinedStems(w.text)
