@@ -18,9 +18,11 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/boot"
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/evidence"
+	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/store"
@@ -53,7 +55,8 @@ func opensWhole(t *testing.T, format int) {
 	data, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	must(t, err)
 	must(t, json.Unmarshal(data, &want))
-	k := serveFixture(t, h, want)
+	host := serveFixture(t, h, want)
+	k := host.Kernel
 	token, err := os.ReadFile(h.OperatorToken())
 	must(t, err)
 	me := apptest.Connect(t, k, string(token), "")
@@ -78,6 +81,7 @@ func opensWhole(t *testing.T, format int) {
 	if len(states) != 8 || len(me.Status(want.Actions["drifted"].ID).Review.Changes) == 0 {
 		t.Errorf("the fixture has only the states %v, or no drift", states)
 	}
+	wantHistory(t, host.History(), want)
 	approved := want.Actions["approved"].ID
 	if again := me.Submit(kernel.Invocation{Capability: "lamp", Params: json.RawMessage("{}"), Key: "approved"}); again.Action.ID != approved {
 		t.Error("the key was forgotten")
@@ -100,8 +104,25 @@ func opensWhole(t *testing.T, format int) {
 	}
 }
 
+func wantHistory(t *testing.T, past history.Reader, want expected) {
+	for name, filter := range map[string]history.Filter{
+		"declined":  {Standing: card.WasDeclined, Decider: "operator"},
+		"failed":    {Standing: card.WentWrong, Capabilities: []string{"fails"}},
+		"completed": {Standing: card.Succeeded, Words: history.Terms("lamp"), Since: want.At.Add(-time.Hour).UnixMicro()},
+	} {
+		filter.Owner = "operator"
+		page, err := past.Find(filter, "", 5)
+		if must(t, err); page.Total != 1 || page.PrunedUntil == 0 {
+			t.Fatalf("a search for the %s action found %+v", name, page)
+		}
+		if row := page.Rows[0]; row.ID != want.Actions[name].ID || row.Device != "operator" || row.Decided < row.Created {
+			t.Errorf("the row of the %s action is %+v", name, row)
+		}
+	}
+}
+
 // serveFixture runs a fixture's home at the time when it was made.
-func serveFixture(t *testing.T, h home.Home, want expected) *kernel.Kernel {
+func serveFixture(t *testing.T, h home.Home, want expected) *boot.Host {
 	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost || r.Method == http.MethodPut {
 			t.Errorf("%s was dispatched again", r.URL)
@@ -122,7 +143,7 @@ func serveFixture(t *testing.T, h home.Home, want expected) *kernel.Kernel {
 	})
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
-	return server.App().Host.Kernel
+	return server.App().Host
 }
 
 func contents(t *testing.T, dir string) map[string]string {
