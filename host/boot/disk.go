@@ -40,12 +40,9 @@ func (d *diskWatch) withReserve(work func() error) error {
 // watch keeps the reserve, and tells every client when the disk runs low and
 // when it has room again.
 func (d *diskWatch) watch(ctx context.Context) {
-	d.mu.Lock()
-	_ = d.home.KeepReserve() // each check tries again
-	d.mu.Unlock()
 	ticker := time.NewTicker(watchDiskEvery)
 	defer ticker.Stop()
-	for warned := false; ; {
+	for warned := d.check(false); ; {
 		select {
 		case <-ctx.Done():
 			return

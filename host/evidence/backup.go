@@ -101,8 +101,8 @@ func copyLog(ctx context.Context, from, to home.Home) error {
 	return errors.Join(err, db.Close())
 }
 
-// ofThisRun reports whether a name at the top of a home has no place in another.
-func ofThisRun(name string) bool {
+// neverBackedUp reports whether a name at the top of a home is temporary, or belongs to this machine.
+func neverBackedUp(name string) bool {
 	return slices.Contains([]string{inHome.Cache(), inHome.Reserve(), "ancient.lock", "server.json"}, name) ||
 		slices.ContainsFunc([]string{home.ScratchPrefix, ".new-", home.ReplacedPrefix, inHome.Database() + "-"}, func(prefix string) bool {
 			return strings.HasPrefix(name, prefix)
@@ -126,7 +126,7 @@ type homeArchive struct {
 
 func (a *homeArchive) addAll(leaveOut []string) error {
 	return a.addEntries(".", func(name string) bool {
-		return ofThisRun(name) || name == inHome.Database() || name == inHome.Checkpoint() || slices.Contains(leaveOut, filepath.Join(a.dir, name))
+		return neverBackedUp(name) || name == inHome.Database() || name == inHome.Checkpoint() || slices.Contains(leaveOut, filepath.Join(a.dir, name))
 	})
 }
 

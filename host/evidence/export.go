@@ -34,7 +34,7 @@ const (
 // statementHead is the first line of a statement, which no checkpoint has.
 const statementHead = "ancient-export 1\n"
 
-// Statement is the home's signed word that an export holds all that its scope
+// Statement is the home's signed statement that an export holds all that its scope
 // covers in the log's first Size records. Proofs alone cannot show what is absent.
 type Statement struct {
 	Scope Scope     `json:"scope"`
@@ -119,7 +119,7 @@ func (s *Statement) addRecords(ctx context.Context, archive *zip.Writer, from st
 	if err != nil {
 		return nil, err
 	}
-	digest, hashes, ran := sha256.New(), remembering(zeus.Hashes(from)), map[string]bool{}
+	digest, hashes, ran := sha256.New(), cachedHashes(zeus.Hashes(from)), map[string]bool{}
 	lines := json.NewEncoder(io.MultiWriter(entry, digest))
 	err = Each(from, records, func(r *zeus.Record) error {
 		for _, hash := range modulesOf(changeIn(r)) {
@@ -135,8 +135,8 @@ func (s *Statement) addRecords(ctx context.Context, archive *zip.Writer, from st
 	return slices.Sorted(maps.Keys(ran)), err
 }
 
-// remembering spares most reads, since neighbours' proofs share all but a few nodes.
-func remembering(stored tlog.HashReader) tlog.HashReader {
+// cachedHashes spares most reads, since neighbours' proofs share all but a few nodes.
+func cachedHashes(stored tlog.HashReader) tlog.HashReader {
 	const most = 1 << 14
 	known := map[int64]tlog.Hash{}
 	return tlog.HashReaderFunc(func(indexes []int64) ([]tlog.Hash, error) {

@@ -152,7 +152,7 @@ func (r *replaying) routing(ctx context.Context, recorded *ledger.Routing) error
 		}
 		r.routers[recorded.Core] = started
 	}
-	route, err := r.routers[recorded.Core].route(ctx, vocabulary, recorded.Text)
+	route, err := r.routers[recorded.Core].read(ctx, vocabulary, recorded.Text, recorded.Context)
 	if err != nil || bytes.Equal(route.AppendWire(nil), recorded.Route.AppendWire(nil)) {
 		return err
 	}

@@ -56,7 +56,7 @@ func unpack(ctx context.Context, entries []*zip.File, dir string) (files []Unpac
 		file := Unpacked{strings.TrimSuffix(entry.Name, "/"), restoredMode(entry), entry.Modified}
 		top, _, _ := strings.Cut(file.Name, "/")
 		ofLog := slices.Contains(log, top)
-		if path.Clean(file.Name) != file.Name || top == "." || !filepath.IsLocal(file.Name) || ofThisRun(top) || ofLog && (top != file.Name || !file.Mode.IsRegular()) {
+		if path.Clean(file.Name) != file.Name || top == "." || !filepath.IsLocal(file.Name) || neverBackedUp(top) || ofLog && (top != file.Name || !file.Mode.IsRegular()) {
 			return nil, fmt.Errorf("it holds %q, which no backup does", entry.Name)
 		}
 		if err := os.MkdirAll(filepath.Join(dir, path.Dir(entry.Name)), 0o700); err != nil {

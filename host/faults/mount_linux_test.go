@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -120,6 +121,10 @@ func TestAFullDiskCanBeServedPrunedAndRevokedOn(t *testing.T) {
 	if s == nil {
 		return
 	}
+	apptest.Eventually(t, "a warning of the small disk", func() bool {
+		latest, _, _ := s.Run("evidence", "show")
+		return strings.Contains(latest, "nothing runs once it is full")
+	})
 	for range 20 {
 		s.wantToRun(s.approved())
 	}

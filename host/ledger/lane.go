@@ -10,8 +10,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// Lane is all that decides who sees an action and which lists it is in. The
-// board keeps each lane apart, so that a list costs what it shows, however many
+// Lane holds the fields that decide who sees an action and which lists it is in.
+// The board groups rows by lane, so a page takes the same time however many
 // actions are open.
 type Lane struct {
 	Requester, Owner, Channel string

@@ -92,8 +92,8 @@ func (a Acceptance) Accept(ctx context.Context, h home.Home, problem string, now
 		}
 		surveyed := r.Repair
 		tree, err = r.write(ctx, path)
-		if _, senseless := errors.AsType[*zeus.Break](err); senseless { // forged records can hang together
-			r.Repair, r.doubt, path = surveyed, !a.KeepTokens, filepath.Join(dir, "bare.db")
+		if _, invalid := errors.AsType[*zeus.Break](err); invalid { // forged records can have consistent hashes
+			r.Repair, r.revokeAll, path = surveyed, !a.KeepTokens, filepath.Join(dir, "bare.db")
 			r.Kept, r.Proved = 0, false
 			tree, err = r.write(ctx, path)
 		}
@@ -132,6 +132,6 @@ func (a Acceptance) survey(ctx context.Context, r *rebuild, signed tlog.Tree) er
 			whole, r.operator = false, "" // operator.token may have been rolled back too
 		}
 	}
-	r.doubt = !a.KeepTokens && (!whole || r.Kept < r.Had)
+	r.revokeAll = !a.KeepTokens && (!whole || r.Kept < r.Had)
 	return nil
 }

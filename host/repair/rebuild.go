@@ -35,8 +35,8 @@ type rebuild struct {
 	summary, cause string
 	now            time.Time
 
-	// doubt says that a revocation may have been lost.
-	doubt bool
+	// revokeAll is set when the record of a revocation may have been lost.
+	revokeAll bool
 	// operator is the first operator's secret, if that is known to be live.
 	operator string
 }

@@ -39,7 +39,7 @@ type Restoration struct {
 // Restored is what a restore did.
 type Restored struct {
 	evidence.Repair
-	// Left are the files of the backup that the home has otherwise, or no longer has.
+	// Left are the files that were not restored, and differ from the home's or are missing there.
 	Left []string `json:"left,omitempty"`
 	// Blind says that the home could not tell what was revoked after the backup.
 	Blind bool `json:"blind,omitempty"`
@@ -99,7 +99,7 @@ func (r *Restoration) recognize() {
 	r.InUse = inUse && !r.Own
 }
 
-// alike reports whether the home has a file as the backup has it.
+// alike reports whether a file is the same in the home and in the backup.
 func (r *Restoration) alike(name string) bool {
 	ours, err := os.ReadFile(filepath.Join(r.home.Dir, name))
 	theirs, theirErr := os.ReadFile(filepath.Join(r.backup.Dir, name))

@@ -15,8 +15,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// salvage gives a log that is being rebuilt its actions, all of them ended: no
-// approval that was given before can be trusted not to have been used.
+// salvage writes the actions of a store that is being rebuilt. It ends every
+// open one, because an earlier approval may already have been used.
 type salvage struct {
 	Into *builder
 	// Base is the store whose records were copied. Later is the one that is being
@@ -104,7 +104,7 @@ func rowIn(from store.Reader, id string) *ledger.Row {
 	return row
 }
 
-// stateAt returns the action in record n, or nil if that cannot be relied on to make sense.
+// stateAt returns the action in record n, or nil if it is damaged or invalid.
 func stateAt(from store.Reader, n int64) *action.Action {
 	record, err := zeus.Read(from, n)
 	if err != nil {

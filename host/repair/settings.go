@@ -65,7 +65,7 @@ func (r *rebuild) reconcileSetting(b *builder, subject string, later map[string]
 	switch {
 	case subject == operatorSubject && r.operator != "":
 		value = r.operatorToken(latest)
-	case name != "" && (r.doubt || r.kind == zeus.KindRestore && !bytes.Equal(was, latest)):
+	case name != "" && (r.revokeAll || r.kind == zeus.KindRestore && !bytes.Equal(was, latest)):
 		value = nil
 	case r.kind == zeus.KindBreak || newer.Kind == zeus.KindStart || newer.Kind == zeus.KindStop:
 		value = latest

@@ -13,7 +13,7 @@ import (
 
 // survey is how much of a broken log can stay as it is.
 type survey struct {
-	// Sound records, at the start of the Stored ones, hang together.
+	// Sound records, at the start of the Stored ones, are consistent with their hashes and links.
 	Sound, Stored int64
 	// Proved says that the checkpoint vouches for the sound records that it covers.
 	Proved bool

@@ -9,7 +9,7 @@ type identity struct {
 }
 
 // identify does not ask for the file's times. Once they have been read, Linux
-// records the next write's time exactly, and so makes its sync half as dear again.
+// records the next write's time exactly, which makes each sync about 50% slower.
 func identify(path string) (identity, error) {
 	var stat unix.Statx_t
 	err := unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_INO, &stat)

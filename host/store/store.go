@@ -27,7 +27,7 @@ func Unavailable(err error) error {
 	if err == nil || errors.Is(err, ErrUnavailable) {
 		return err
 	}
-	// SQLite words this one as a mere I/O error.
+	// SQLite reports this one only as an I/O error.
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE {
 		return fmt.Errorf("%w: the disk seems to be full: %w", ErrUnavailable, err)
 	}
@@ -199,7 +199,7 @@ func (db *DB) Check() error { return Unavailable(db.watch.check()) }
 func (db *DB) Commits() int64 { return db.commits.Load() }
 
 // Transact runs write in one transaction, which is durable on a nil return.
-// Calls take turns.
+// Calls run one at a time.
 func (db *DB) Transact(write func(*Tx) error) error {
 	return db.change(func() error { return db.transact(write) })
 }

@@ -11,11 +11,11 @@ import (
 type watch struct {
 	path string
 	wal  identity
-	seen atomic.Pointer[sighting]
+	seen atomic.Pointer[fileState]
 }
 
-// sighting is the database file as the writer last left it.
-type sighting struct {
+// fileState is the database file as the writer last left it.
+type fileState struct {
 	info os.FileInfo
 	// writing is set while our own transaction may be changing the file.
 	writing bool
@@ -34,7 +34,7 @@ func newWatch(path string) (*watch, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.seen.Store(&sighting{info: info})
+	w.seen.Store(&fileState{info: info})
 	w.wal, err = identify(path + "-wal")
 	return w, err
 }
@@ -55,14 +55,14 @@ func (w *watch) check() error {
 	return nil
 }
 
-func (w *watch) pause() { w.seen.Store(&sighting{info: w.seen.Load().info, writing: true}) }
+func (w *watch) pause() { w.seen.Store(&fileState{info: w.seen.Load().info, writing: true}) }
 
 func (w *watch) resume() error {
 	info, err := sameFile(w.path, w.seen.Load().info)
 	if wal, walErr := identify(w.path + "-wal"); err == nil && (walErr != nil || !wal.is(w.wal)) {
 		err = fmt.Errorf("%s-wal is gone or was replaced", filepath.Base(w.path))
 	}
-	w.seen.Store(&sighting{info: info, lost: err})
+	w.seen.Store(&fileState{info: info, lost: err})
 	return err
 }
 

@@ -1,10 +1,7 @@
 package zeus
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -24,59 +21,6 @@ type Checkpoint struct {
 	// Note is the signed text.
 	Note string
 }
-
-// Keys sign and verify a home's checkpoints.
-type Keys struct {
-	note.Verifier
-	signer note.Signer
-	secret string
-	public string
-}
-
-// LoadKeys reads the home's keys, or makes them for a home that has no checkpoint.
-func LoadKeys(h home.Home) (*Keys, error) {
-	secret, err := os.ReadFile(h.SigningKey())
-	if _, statErr := os.Stat(h.Checkpoint()); errors.Is(err, fs.ErrNotExist) && statErr != nil {
-		secret, err = createKeys(h)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the evidence key: %w", err)
-	}
-	keys := &Keys{secret: strings.TrimSpace(string(secret))}
-	if keys.signer, err = note.NewSigner(keys.secret); err != nil {
-		return nil, fmt.Errorf("%s: %w", h.SigningKey(), err)
-	}
-	keys.Verifier, err = ReadVerifier(h.PublicKey())
-	return keys, err
-}
-
-func createKeys(h home.Home) ([]byte, error) {
-	secret, public, err := note.GenerateKey(rand.Reader, origin)
-	if err != nil {
-		return nil, err
-	}
-	// The secret goes last: its presence means that both were written.
-	if err := home.WriteFile(h.PublicKey(), []byte(public+"\n")); err != nil {
-		return nil, err
-	}
-	return []byte(secret), home.WriteFile(h.SigningKey(), []byte(secret+"\n"))
-}
-
-// ReadVerifier reads a public key from a file.
-func ReadVerifier(path string) (note.Verifier, error) {
-	public, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read the evidence's public key: %w", err)
-	}
-	verifier, err := note.NewVerifier(strings.TrimSpace(string(public)))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return verifier, nil
-}
-
-// Derive returns a key for another purpose, which lasts as long as the home.
-func (k *Keys) Derive(purpose string) []byte { return digest([]byte(purpose+"\n"), []byte(k.secret)) }
 
 // Sign returns the checkpoint of tree.
 func (k *Keys) Sign(tree tlog.Tree) (Checkpoint, error) {

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -12,6 +14,46 @@ import (
 
 	"github.com/ancientos/ancient/host/home"
 )
+
+// Keys sign and verify a home's checkpoints.
+type Keys struct {
+	note.Verifier
+	signer note.Signer
+	secret string
+	public string
+}
+
+// LoadKeys reads the home's keys, or makes them for a home that has no checkpoint.
+// It verifies with the home's public key, so a pair that does not match shows as a break.
+func LoadKeys(h home.Home) (*Keys, error) {
+	keys, err := secretKeys(h)
+	if _, statErr := os.Stat(h.Checkpoint()); errors.Is(err, fs.ErrNotExist) && statErr != nil {
+		if keys, err = newKeys(); err == nil {
+			err = keys.Save(h)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the evidence key: %w", err)
+	}
+	keys.Verifier, err = ReadVerifier(h.PublicKey())
+	return keys, err
+}
+
+// ReadVerifier reads a public key from a file.
+func ReadVerifier(path string) (note.Verifier, error) {
+	public, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the evidence's public key: %w", err)
+	}
+	verifier, err := note.NewVerifier(strings.TrimSpace(string(public)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return verifier, nil
+}
+
+// Derive returns a key for another purpose, which lasts as long as the home.
+func (k *Keys) Derive(purpose string) []byte { return digest([]byte(purpose+"\n"), []byte(k.secret)) }
 
 // SignText returns text, which ends in a newline, as a signed note. Its first
 // line must tell it from a checkpoint.
@@ -32,20 +74,25 @@ func SoundKeys(h home.Home) (*Keys, error) {
 	return keys, err
 }
 
-// RecoverKeys returns the keys that a home's secret stands for or, if that is
+// RecoverKeys returns the keys derived from a home's secret key or, if that is
 // lost, new ones. It writes nothing.
 func RecoverKeys(h home.Home) (keys *Keys, renewed bool, err error) {
 	if keys, err = secretKeys(h); err == nil || errors.Is(err, os.ErrPermission) {
 		return keys, false, err
 	}
-	secret, _, err := note.GenerateKey(rand.Reader, origin)
-	if err == nil {
-		keys, err = keysOf(secret)
-	}
+	keys, err = newKeys()
 	return keys, true, err
 }
 
-// Save writes the keys into a home.
+func newKeys() (*Keys, error) {
+	secret, _, err := note.GenerateKey(rand.Reader, origin)
+	if err != nil {
+		return nil, err
+	}
+	return keysOf(secret)
+}
+
+// Save writes the keys into a home. The secret goes last, so its presence means that both were written.
 func (k *Keys) Save(h home.Home) error {
 	if err := home.WriteFile(h.PublicKey(), []byte(k.public+"\n")); err != nil {
 		return err

@@ -1,6 +1,5 @@
 // Package zeus keeps the evidence: an append-only Merkle log with signed
-// checkpoints. Every durable change in Ancient is a record of this log, and
-// nothing is written to the store without one.
+// checkpoints. Every change to an action, a token or a setting is a record of this log.
 package zeus
 
 import (

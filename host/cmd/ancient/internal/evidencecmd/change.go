@@ -73,7 +73,7 @@ func sayAccepted(p *page.Page, r evidence.Repair) {
 	p.Say("The break: %s.", r.Problem)
 	proof := ""
 	if r.Kept > 0 && !r.Proved {
-		proof = " They hang together, but no checkpoint proves them."
+		proof = " They are consistent with each other, but no checkpoint proves them."
 	}
 	p.Say("Kept: the first %d of %s.%s", r.Kept, page.Count(r.Had, "record"), proof)
 	var lost zeus.Set
