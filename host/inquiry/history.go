@@ -24,6 +24,7 @@ func (s *search) history(q *card.Query) oracle.Findings {
 			q.Standing = ""
 		}
 	}
+	s.wanted = min(max(q.Latest, q.Earliest), 2*listedRows)
 	f := s.nearest(q)
 	if len(q.Capabilities) == 1 && !namesAlternatives(q.Values) {
 		if signature := s.signature(q.Capabilities[0]); signature != nil {
@@ -164,16 +165,18 @@ func (s *search) withoutName(rest *card.Query, unknown string) oracle.Findings {
 // loosen finds the nearest match. It drops the requester or the capability only
 // where a subject is named, since the rest would be unrelated.
 func (s *search) loosen(q *card.Query) oracle.Findings {
-	subject := q.Target != "" || len(q.Values) > 0 || q.Action != ""
+	things := thingsAmong(q.Values)
+	subject := q.Target != "" || len(things) > 0
 	steps := []struct {
 		what    oracle.Loosened
 		applies bool
 		drop    func(*card.Query)
 	}{
-		{oracle.AnyOutcome, (q.Standing != "" || q.Decider != "") && (subject || len(q.Capabilities) > 0), func(q *card.Query) { q.Standing, q.Decider = "", "" }},
+		{oracle.AnyOutcome, (q.Standing != "" || q.Decider != "") && (subject || len(q.Capabilities) > 0 || q.Action != ""), func(q *card.Query) { q.Standing, q.Decider = "", "" }},
 		{oracle.AnyRequester, q.Requester != "" && subject, func(q *card.Query) { q.Requester = "" }},
 		{oracle.AnyTime, q.Period != card.Period{}, func(q *card.Query) { q.Period = card.Period{} }},
-		{oracle.AnyCapability, subject, func(q *card.Query) { *q = card.Query{Target: q.Target, Values: q.Values} }},
+		{oracle.AnyValue, len(q.Capabilities) > 0 && len(things) < len(q.Values), func(q *card.Query) { q.Values, q.Standing = things, "" }},
+		{oracle.AnyCapability, subject, func(q *card.Query) { *q = card.Query{Target: q.Target, Values: things} }},
 	}
 	for _, step := range steps {
 		if !step.applies {
@@ -217,7 +220,7 @@ func (s *search) runWords(q *card.Query, words string) matches {
 	return s.collect(filters, "", true)
 }
 
-// filters are alternatives: one, or one for each of "caddy and postgres".
+// filters are alternatives: one, or one for each of "gitea and miniflux".
 func (s *search) filters(q *card.Query) []history.Filter {
 	filter := history.Filter{
 		Scope: s.asker.Scope, ID: q.Action, Capabilities: q.Capabilities, Standing: q.Standing, Changes: q.Changes,

@@ -55,9 +55,13 @@ func (d *Desk) Report(ctx context.Context, asker *Asker, q Question) (*oracle.An
 }
 
 // Waiting names the first few actions that wait for a person, to go with the
-// queue, and moves the focus to them. It is empty if there are none.
+// queue, and moves the focus to them. If there are none it names recent failures.
 func (d *Desk) Waiting(asker *Asker, route *card.Route) (string, error) {
-	in := &oracle.Inquiry{Viewer: asker.Viewer, Topic: oracle.TopicWaiting, Work: d.sources.Runtime.Open(asker)}
+	s := d.newSearch(asker)
+	in := &oracle.Inquiry{Viewer: asker.Viewer, Topic: oracle.TopicWaiting, Work: s.Runtime.Open(asker)}
+	if len(in.Work.Open) == 0 && s.Runtime.Log().Integrity == oracle.Intact {
+		s.addFailures(&in.Work) // an empty queue alone would suggest that nothing needs the asker
+	}
 	answer, err := d.sources.Oracle(in)
 	if err != nil {
 		return "", err
@@ -114,8 +118,9 @@ var wholeSystem = []string{"ancient", "system", "server", "machine", "host", "bo
 func (s *search) settle(q card.Query, observations []string) card.Query {
 	q.Answered = card.Call{}
 	last := s.desk.Focus(s.asker.Viewer)
-	if q.FollowUp && q.Action == last.Action && !sameFilters(&q, &last) {
-		q.Action = "" // "and yesterday?" is about the question, not about the action that answered it
+	several := q.Want == card.WantCount || q.Want == card.WantMost
+	if q.FollowUp && q.Action == last.Action && (several || !sameFilters(&q, &last)) {
+		q.Action = "" // "and last week?" is about the question, not about the action that answered it
 	}
 	if q.Domain != card.History && slices.Contains(wholeSystem, strings.ToLower(q.Target)) {
 		q.Target = ""

@@ -24,8 +24,7 @@ var programSuffixes = []string{"", "d", "server", "daemon", "service", "nox", "f
 // present finds what is known of a question's subject, and returns the observations to read.
 func (s *search) present(ctx context.Context, in *oracle.Inquiry, observations []string) []string {
 	q, vocabulary := &in.Query, s.Registry.Vocabulary()
-	// "Is the porch light on?" is about the porch, whether it was last switched on or off.
-	things := slices.DeleteFunc(slices.Clone(q.Values), func(v card.Param) bool { return oracle.IsStateWord(v.Value) })
+	things := thingsAmong(q.Values)
 	name, service := q.Target, false
 	if len(things) > 0 {
 		name = things[0].Value
@@ -47,13 +46,21 @@ func (s *search) present(ctx context.Context, in *oracle.Inquiry, observations [
 	return observations
 }
 
+// thingsAmong leaves out settings. "Is the attic fan on?" is about the attic, however it was last set.
+func thingsAmong(values []card.Param) []card.Param {
+	return slices.DeleteFunc(slices.Clone(values), func(v card.Param) bool { return !oracle.NamesThing(v.Value) })
+}
+
 // observationsOf adds the observations that list the subject, and drops those
 // that could only be read for something else.
 func (s *search) observationsOf(q *card.Query, things []card.Param, named []string) (observations []string) {
-	namesOther := len(things) > 0 || q.Target != "" && !strings.Contains(q.Target, " ")
+	namesOther := func(subject card.Subject) bool {
+		own := history.IndexTerms(subject.Name + " " + subject.Description + " " + strings.Join(subject.Terms, " "))
+		return len(things) > 0 || !strings.Contains(q.Target, " ") && !hasAll(own, history.Terms(q.Target))
+	}
 	for _, subject := range s.Registry.Vocabulary().Subjects {
 		lists := listsAny(subject.Params, things)
-		if slices.Contains(named, subject.Name) && (len(subject.Params) == 0 || lists || !namesOther) || len(named) == 0 && lists {
+		if slices.Contains(named, subject.Name) && (len(subject.Params) == 0 || lists || !namesOther(subject)) || len(named) == 0 && lists {
 			observations = append(observations, subject.Name)
 		}
 	}

@@ -34,6 +34,8 @@ type search struct {
 	asker *Asker
 	now   time.Time
 
+	// wanted is how many of the latest or earliest actions the question asks for.
+	wanted int
 	// err is the first failure to read the history.
 	err         error
 	prunedUntil int64
@@ -86,7 +88,7 @@ type match struct {
 func (s *search) collect(filters []history.Filter, file string, list bool) (m matches) {
 	for i := range filters {
 		filter := &filters[i]
-		page := s.page(*filter, firstRows)
+		page := s.page(*filter, max(firstRows, s.wanted))
 		if file != "" && i == 0 {
 			page = s.exactly(file, *filter, page)
 		}
@@ -188,7 +190,7 @@ func (s *search) markMended(events []match, filter history.Filter) {
 	}
 }
 
-// isFileName tells "tax.txt" from "tax" and ".txt".
+// isFileName tells "lease.txt" from "lease" and ".txt".
 func isFileName(target string) bool {
 	extension := path.Ext(target)
 	return len(extension) > 1 && len(extension) < len(path.Base(target)) && !strings.ContainsAny(target, " *")

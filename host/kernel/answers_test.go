@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/kernel"
@@ -81,12 +82,13 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 			{"history why container_update name=gitea is=failed", `^wren tried to update the gitea container today at 12:0\d, and it failed: .*no space left.*security fix`},
 			{"history when container_update name=miniflux latest", `^You updated the miniflux container today`},
 			{"history when container_update name=miniflux first", `^You updated the miniflux container on \w+day`},
+			{"history when container_update name=miniflux", `today at .* The same happened on \w+day`},
 			{"history count container_update name=miniflux", `^2 requests to update the miniflux container succeeded`},
 			{"history count container_update", `^4 requests .*: 2 succeeded, 1 failed and 1 is waiting`},
 			{"history count files_write by=wren today", `^40 requests by wren`},
 			{"history most", `^Most were requested by wren \(45\)`},
 			{"history duration mirror_sync", `^It took `},
-			{"history undo target=lease.pdf", `undone`},
+			{"history undo target=lease.pdf", `^It can be undone: "ancient undo act_`},
 			{"history list is=failed", `gitea.*connection reset. It has succeeded since ! entry|lawn`},
 			{"history list is=declined decider=@me", `will.txt ! entry`},
 			{"history list is=expired", `orchard sprinkler on .* expired`},
@@ -111,10 +113,11 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 			{"history whether files_delete target=lease.pdf", `^Yes. wren deleted`},
 			{"history whether files_delete target=will.txt", `^No. .*declined`},
 			{"history whether container_update name=gitea is=succeeded", `^No. .*failed`},
-			{"history whether container_update name=vaultwarden", `^Not yet.`},
+			{"history whether container_update name=vaultwarden", `^No, not yet.`},
 			{"history whether container_update is=succeeded", `^Not all of it. .*gitea`},
 			{"history whether container_update name=miniflux name=vaultwarden", `^Not all of it: nothing was done for vaultwarden`},
 			{"history whether sprinkler_set zone=orchard is=failed today", `^No request .* was made today`},
+			{"history whether sprinkler_set zone=orchard state=off", `^No request .*orchard sprinkler off.* nearest .*expired`},
 			{"history whether mirror_sync is=succeeded", `^Yes. `},
 			{"history whether container_update name=miniflux is=failed", `^No request .* failed. .*you updated the miniflux`},
 			{"history whether container_update name=miniflux by=wren", `^No request by wren .*you updated the miniflux`},
@@ -229,6 +232,54 @@ func testListing(t *testing.T, h *household) {
 	}
 	_, err := h.observer.Session.History(t.Context(), card.HistoryFilter{Text: "lease"}, "")
 	wantError(t, err, kernel.CodeForbidden)
+}
+
+func TestPlansUndoAndPruningAreAnswered(t *testing.T) {
+	r := gated(t, `
+[workflow.tidy]
+description = "Tidy the desk"
+steps = [{ capability = "files_delete", params = { path = "memo.txt" } }, { capability = "broken" }, { capability = "files_delete", params = { path = "keep.txt" } }]
+
+[capability.broken]
+description = "Empty the tray"
+adapter = "command"
+argv = ["go", "no-such-verb"]
+authority_mode = "require_lich"
+
+[observation.valve]
+description = "A valve's position"
+adapter = "command"
+argv = ["echo", "{bed} is shut"]
+params.bed = { enum = ["roses", "beans"] }`)
+	for _, name := range []string{"memo.txt", "keep.txt", "a.log", "b.log", "c.log", "d.log", "e.log"} {
+		r.write(name, name)
+	}
+	wantAnswers(t, r.User, [][2]string{{"history list", `^No request was made`}})
+	r.ApproveAndRun(r.Invoke("tidy", `{}`).Review)
+	logs := r.ApproveAndRun(r.Invoke("files_delete", `{"path":".","matching":"*.log"}`).Review)
+	wantAnswers(t, r.User, [][2]string{
+		{"history whether files_delete target=memo.txt", `^In part. You deleted memo.txt .* a later step failed`},
+		{"history whether files_delete target=keep.txt", `^No. `},
+		{"history whether tidy is=succeeded", `^No. You tried to tidy the desk`},
+		{"history who files_delete target=e.log", `^You deleted e.log \(in a plan of 5 steps\)`},
+		{"history count files_delete is=succeeded", `5 steps in all`},
+		{"state reading bed=beans", `^A valve's position \(beans\): beans is shut.$`},
+		{"state reading read=valve", `roses is shut.*beans is shut`},
+		{"state reading read=valve target=tulips", `^I cannot tell the state of tulips ! shut`},
+	})
+	undo, err := r.Session.Undo(t.Context(), logs.Action.ID)
+	must(t, err)
+	r.ApproveAndRun(apptest.Pick(undo).Review)
+	wantAnswers(t, r.User, [][2]string{{"history fate target=e.log", `deleted e.log .* since been undone. You restored e.log`}})
+
+	r.Advance(48 * time.Hour)
+	_, err = r.Admin.Prune(r.Now().Add(-time.Hour), false)
+	must(t, err)
+	wantAnswers(t, r.User, [][2]string{
+		{"history who files_delete target=memo.txt", `were pruned`},
+		{"history who files_delete target=memo.txt today", `^Nothing on record ! pruned`},
+		{"history count is=failed", `^1 request failed`},
+	})
 }
 
 func BenchmarkAnswers(b *testing.B) {

@@ -66,11 +66,12 @@ type run struct {
 }
 
 // digest groups similar actions, so that a long run does not hide the others.
-// What went wrong or waits comes first.
+// What went wrong or waits comes first, unless the question names what was done.
 func (r *retelling) digest() string {
 	runs := r.runs()
+	asksWhatWasDone := len(r.Query.Capabilities) > 0 && r.Query.Want != card.WantWhether
 	urgency := func(e *Event) int {
-		return slices.Index([]bool{e.wentWrong() && !e.Mended, e.State.Open(), e.done() && !e.ReadOnly, true}, true)
+		return slices.Index([]bool{asksWhatWasDone && e.done(), e.wentWrong() && !e.Mended, e.State.Open(), e.done() && !e.ReadOnly, true}, true)
 	}
 	sortBy(runs, func(r *run) int64 { return int64(urgency(r.events[0])) })
 	if len(runs) == 1 && !slices.ContainsFunc(r.events, func(e Event) bool { return e.Title != r.events[0].Title }) {
@@ -118,7 +119,7 @@ func (r *retelling) runs() (runs []run) {
 	return runs
 }
 
-// tellRun words a run as one action with several objects: "luna read a, b and 7 more".
+// tellRun words a run as one action with several objects: "wren read a, b and 7 more".
 func (r *retelling) tellRun(run run) string {
 	if run.count == 1 {
 		return r.tell(run.events[0])
@@ -156,7 +157,7 @@ func hasParticle(object string) bool {
 	return first == "up" || first == "down" || first == "on" || first == "off" || first == "out"
 }
 
-// clause states that n actions fit the question: "2 requests by luna to restart a service failed today".
+// clause states that n actions fit the question: "2 requests by wren to update a container failed today".
 func (r *retelling) clause(n int, standing card.Standing) string {
 	q := &r.Query
 	words := []string{count(n, "request", "requests")}

@@ -39,6 +39,7 @@ const (
 	AnyOutcome    Loosened = "outcome"
 	AnyCapability Loosened = "capability"
 	AnyRequester  Loosened = "requester"
+	AnyValue      Loosened = "value"
 	AnyTime       Loosened = "time"
 	// SimilarName keeps some words of the target; AnyName, none.
 	SimilarName Loosened = "similar"

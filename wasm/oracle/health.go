@@ -96,7 +96,7 @@ const TopicWaiting = "waiting"
 
 func waiting(in *Inquiry) Answer {
 	answer := Answer{Subject: "the approvals queue", Workflow: workSummary(in), Action: in.Work.only()}
-	answer.Narration = card.VisibleLine(sentences(unrun(&in.Work), waitingByName(in)))
+	answer.Narration = card.VisibleLine(sentences(unrun(&in.Work), waitingByName(in), alarm(failures(in))))
 	return answer
 }
 

@@ -160,6 +160,7 @@ func (r *retelling) latest() string {
 		return r.list()
 	}
 	said, told := []string{r.inFull(first)}, []*Event{first}
+	var before []string
 	for i := range r.events {
 		e := &r.events[i]
 		alike := func(other *Event) bool {
@@ -171,9 +172,14 @@ func (r *retelling) latest() string {
 			if r.Query.Want == card.WantApprover {
 				said = append(said, r.decision(e))
 			}
+		} else if r.Query.Want == card.WantWhen && i > lead && alike(first) && len(before) < maxTold {
+			before = append(before, e.when())
 		}
 	}
-	if rest := r.total - len(told); rest > 0 {
+	if before != nil {
+		said = slices.Insert(said, 1, "The same happened "+series(before)+".")
+	}
+	if rest := r.total - len(told) - len(before); rest > 0 {
 		said = append(said, count(rest, "other request is", "other requests are")+" on record.")
 	}
 	return sentences(said...)
@@ -213,14 +219,14 @@ func (r *retelling) whether() string {
 	unsure := slices.ContainsFunc(r.events, func(e Event) bool { return e.Outcome == card.OutcomeUnknown })
 	broken := slices.IndexFunc(r.events, func(e Event) bool { return e.wentWrong() && !e.Mended })
 	q := &r.Query
-	if q.Standing == "" && q.Action == "" && !q.Changes && len(q.Capabilities) == 0 {
+	if q.Standing == "" && !q.Changes && len(q.Capabilities) == 0 && (r.namesSubject() || q.Verb != "") {
 		return r.list() // the verb was not understood, so neither yes nor no is safe
 	}
 	switch {
 	case done < 0 && unsure:
 		return "That is not known. " + r.list()
 	case done < 0 && r.events[0].State.Open():
-		return "Not yet. " + r.list()
+		return "No, not yet. " + r.list()
 	case done < 0:
 		return "No. " + r.list()
 	case broken >= 0 && broken < done && r.events[broken].Title == r.events[done].Title:

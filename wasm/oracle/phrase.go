@@ -13,8 +13,8 @@ const (
 	maxValue  = 60
 )
 
-// phrase words a step as an infinitive without "to". "Restart a service" with
-// the value caddy gives "restart the caddy service".
+// phrase words a step as an infinitive without "to". "Update a container" with
+// the value gitea gives "update the gitea container".
 func (s *Step) phrase() string {
 	text := strings.TrimSuffix(s.Text, ".")
 	if s.Literal {
@@ -51,7 +51,7 @@ func chooseAlternatives(words []string, params []card.Param) ([]string, []card.P
 	return words, params
 }
 
-// nameObjects turns "a lamp" into "the porch lamp". The first object takes any
+// nameObjects turns "a fan" into "the attic fan". The first object takes any
 // value that is a name, and a later one only that of a parameter named after it.
 func nameObjects(words []string, params []card.Param) ([]string, []card.Param) {
 	for _, byName := range [...]bool{true, false} {
@@ -73,18 +73,17 @@ func nameObjects(words []string, params []card.Param) ([]string, []card.Param) {
 }
 
 func isName(value string) bool {
-	return value != "" && len(value) <= maxValue && !strings.Contains(value, " ") &&
-		strings.Trim(value, "0123456789.-") != "" && !IsStateWord(value)
+	return len(value) <= maxValue && !strings.Contains(value, " ") && NamesThing(value)
 }
 
-// IsStateWord reports whether a value says how a thing is, not which thing it is.
-func IsStateWord(value string) bool {
+// NamesThing reports whether a value says which thing is meant, and not how it is set.
+func NamesThing(value string) bool {
 	switch strings.ToLower(value) {
 	case "on", "off", "true", "false", "open", "close", "closed", "up", "down", "lock", "locked", "unlock", "unlocked",
 		"start", "stop", "enable", "enabled", "disable", "disabled", "armed", "disarmed":
-		return true
+		return false
 	}
-	return false
+	return strings.Trim(value, "0123456789.-") != ""
 }
 
 // asides lists the values that found no place in a phrase.

@@ -117,6 +117,9 @@ func (r *Rule) obstacle() string {
 // limits words the parameters that have listed values or bounds, or all of them.
 func (r *Rule) limits(all bool) string {
 	var said []string
+	if !all && strings.HasPrefix(r.Name, "files_") {
+		return "" // their bounds are only those of line numbers
+	}
 	for _, p := range r.Parameters {
 		var allowed string
 		switch {
