@@ -70,6 +70,7 @@ func (s *search) addSteps(e *oracle.Event, row *history.Row, filter *history.Fil
 	e.Matched, e.StepCount = row.StepsMatched, row.StepCount
 	narrowed := row.StepsMatched < row.StepCount
 	e.StepsDone = narrowed && row.StepsMatched <= len(steps) && !slices.ContainsFunc(steps, func(step history.Step) bool { return !step.Done })
+	e.Partly = row.State != card.Completed && !e.StepsDone && slices.ContainsFunc(steps, func(step history.Step) bool { return step.Done })
 
 	whole := s.signature(row.Capability)
 	if whole != nil && !narrowed && !isFileCapability(row.Capability) && row.StepCount > 1 && !sameCapability(steps, row.Capability) {

@@ -258,9 +258,9 @@ params.bed = { enum = ["roses", "beans"] }`)
 	r.ApproveAndRun(r.Invoke("tidy", `{}`).Review)
 	logs := r.ApproveAndRun(r.Invoke("files_delete", `{"path":".","matching":"*.log"}`).Review)
 	wantAnswers(t, r.User, [][2]string{
-		{"history whether files_delete target=memo.txt", `^In part. You deleted memo.txt .* a later step failed`},
+		{"history whether files_delete target=memo.txt", `^Yes. You deleted memo.txt .* a later step failed`},
 		{"history whether files_delete target=keep.txt", `^No. `},
-		{"history whether tidy is=succeeded", `^No. You tried to tidy the desk`},
+		{"history whether tidy is=succeeded", `^In part. You tried to tidy the desk.* Some of its steps were done`},
 		{"history who files_delete target=e.log", `^You deleted e.log \(in a plan of 5 steps\)`},
 		{"history count files_delete is=succeeded", `5 steps in all`},
 		{"state reading bed=beans", `^A valve's position \(beans\): beans is shut.$`},
@@ -270,7 +270,7 @@ params.bed = { enum = ["roses", "beans"] }`)
 	undo, err := r.Session.Undo(t.Context(), logs.Action.ID)
 	must(t, err)
 	r.ApproveAndRun(apptest.Pick(undo).Review)
-	wantAnswers(t, r.User, [][2]string{{"history fate target=e.log", `deleted e.log .* since been undone. You restored e.log`}})
+	wantAnswers(t, r.User, [][2]string{{"history fate target=e.log", `deleted e.log .* since been undone. You brought back e.log`}})
 
 	r.Advance(48 * time.Hour)
 	_, err = r.Admin.Prune(r.Now().Add(-time.Hour), false)

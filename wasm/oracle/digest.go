@@ -41,7 +41,7 @@ func (r *retelling) changes() string {
 	done, others := all, all
 	done.Groups = slices.DeleteFunc(slices.Clone(all.Groups), func(g Group) bool { return g.State != card.Completed })
 	others.Groups = slices.DeleteFunc(slices.Clone(all.Groups), func(g Group) bool { return g.State == card.Completed })
-	if len(done.Groups) == 0 {
+	if len(done.Groups) == 0 && !slices.ContainsFunc(r.events, func(e Event) bool { return e.done() || e.Partly }) {
 		return r.clause(0, card.Succeeded) + ". " + r.digest()
 	}
 	if len(others.Groups) == 0 {
@@ -53,8 +53,7 @@ func (r *retelling) changes() string {
 	for _, g := range done.Groups {
 		r.total += g.Count
 	}
-	// A plan that failed part of the way may have changed something.
-	r.events = slices.DeleteFunc(slices.Clone(r.events), func(e Event) bool { return !e.done() && (e.State != card.Failed || e.StepCount < 2) })
+	r.events = slices.DeleteFunc(slices.Clone(r.events), func(e Event) bool { return !e.done() && !e.Partly })
 	r.total = max(r.total, len(r.events))
 	return sentences(r.digest(), besides)
 }
@@ -95,7 +94,7 @@ func (r *retelling) runs() (runs []run) {
 		e := &r.events[i]
 		at := slices.IndexFunc(runs, func(run run) bool {
 			first := run.events[0]
-			return group(first) == group(e) && first.Outcome == e.Outcome && first.Error == e.Error && first.Reason == e.Reason &&
+			return first.StepCount <= 1 && e.StepCount <= 1 && group(first) == group(e) && first.Outcome == e.Outcome && first.Error == e.Error && first.Reason == e.Reason &&
 				first.Mended == e.Mended && first.done() == e.done() && (first.UndoneBy == "") == (e.UndoneBy == "")
 		})
 		if at < 0 {
@@ -135,26 +134,14 @@ func (r *retelling) tellRun(run run) string {
 			named++
 		}
 	}
-	verb, _, _ := strings.Cut(phrases[0], " ")
 	merged := *run.events[0]
-	for i := 1; i < len(phrases); i++ {
-		if object, same := strings.CutPrefix(phrases[i], verb+" "); same && merged.Steps != nil && !hasParticle(object) {
-			phrases[i] = object
-		} else if merged.done() {
-			phrases[i] = past(phrases[i])
-		}
-	}
+	phrases = shareVerb(phrases, merged.done())
 	text := some(phrases, len(phrases)+run.count-named)
 	if named == run.count && len(phrases) < run.count {
 		text += " (" + strconv.Itoa(run.count) + " times)"
 	}
 	merged.Steps, merged.StepCount, merged.CreatedAt = []Step{{Text: text + ", most recently", Literal: true}}, 1, merged.UpdatedAt
 	return r.tell(&merged)
-}
-
-func hasParticle(object string) bool {
-	first, _, _ := strings.Cut(object, " ")
-	return first == "up" || first == "down" || first == "on" || first == "off" || first == "out"
 }
 
 // clause states that n actions fit the question: "2 requests by wren to update a container failed today".

@@ -36,6 +36,13 @@ func (in *Inquiry) opener(principal string) string {
 
 // tell says who did or asked for what, when, and what came of it.
 func (in *Inquiry) tell(e *Event) string {
+	if e.Partly {
+		return in.outcome(e) + " Some of its steps were done."
+	}
+	return in.outcome(e)
+}
+
+func (in *Inquiry) outcome(e *Event) string {
 	who, deed := in.opener(e.Requester)+" ", e.deed()+" "+e.when()
 	cause := "."
 	if e.Error != "" {
@@ -69,9 +76,9 @@ func (in *Inquiry) tell(e *Event) string {
 func (in *Inquiry) fate(e *Event, when string) string {
 	switch {
 	case e.State == card.AwaitingLich && in.Viewer.Role == card.Operator:
-		return "and it has not run: it is waiting for your approval."
+		return "and " + e.rest() + " has not run: it is waiting for your approval."
 	case e.State == card.AwaitingLich:
-		return "and it has not run: it is waiting for approval."
+		return "and " + e.rest() + " has not run: it is waiting for approval."
 	case e.State == card.Approved:
 		return "and it was approved" + when + " but has not run: it is waiting to be run."
 	case e.State == card.Executing:
@@ -93,6 +100,13 @@ func (in *Inquiry) fate(e *Event, when string) string {
 		return declined + ": " + quoted(e.Reason)
 	}
 	return declined + "."
+}
+
+func (e *Event) rest() string {
+	if e.Partly {
+		return "the rest"
+	}
+	return "it"
 }
 
 func sameMinute(a, b string) bool {

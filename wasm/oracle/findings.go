@@ -67,7 +67,9 @@ type Event struct {
 	Matched   int    `json:"matched,omitempty"`
 	StepCount int    `json:"step_count,omitempty"`
 	// StepsDone says that those steps were done, though the plan did not complete.
+	// Partly says that only some of them were.
 	StepsDone bool `json:"steps_done,omitempty"`
+	Partly    bool `json:"partly,omitempty"`
 	ReadOnly  bool `json:"read_only,omitempty"`
 	// Mended marks a failure after which the same call succeeded.
 	Mended bool `json:"mended,omitempty"`

@@ -217,7 +217,7 @@ func (r *retelling) whether() string {
 	}
 	done := slices.IndexFunc(r.events, isDone)
 	unsure := slices.ContainsFunc(r.events, func(e Event) bool { return e.Outcome == card.OutcomeUnknown })
-	broken := slices.IndexFunc(r.events, func(e Event) bool { return e.wentWrong() && !e.Mended })
+	broken := slices.IndexFunc(r.events, func(e Event) bool { return e.wentWrong() && !e.Mended && !e.done() })
 	q := &r.Query
 	if q.Standing == "" && !q.Changes && len(q.Capabilities) == 0 && (r.namesSubject() || q.Verb != "") {
 		return r.list() // the verb was not understood, so neither yes nor no is safe
@@ -225,6 +225,8 @@ func (r *retelling) whether() string {
 	switch {
 	case done < 0 && unsure:
 		return "That is not known. " + r.list()
+	case done < 0 && slices.ContainsFunc(r.events, func(e Event) bool { return e.Partly }):
+		return "In part. " + r.list()
 	case done < 0 && r.events[0].State.Open():
 		return "No, not yet. " + r.list()
 	case done < 0:
@@ -233,8 +235,6 @@ func (r *retelling) whether() string {
 		return sentences("Not the last time.", r.inFull(&r.events[broken]), "Before that,", lowerOpener(r.tell(&r.events[done])))
 	case r.leftOut() != "":
 		return "Not all of it: nothing was done for " + r.leftOut() + ". " + r.list()
-	case broken >= 0 && r.total == 1:
-		return "In part. " + r.list()
 	case broken >= 0 && q.Standing == card.Succeeded:
 		return "Not all of it. " + r.list()
 	case broken >= 0:

@@ -201,15 +201,28 @@ func (e *Event) phrases() []string {
 
 // deed joins an event's phrases, in the past tense if it was done.
 func (e *Event) deed() string {
-	phrases := e.phrases()
+	phrases := shareVerb(e.phrases(), e.done())
 	if e.done() {
-		for i := range phrases {
-			phrases[i] = past(phrases[i])
-		}
+		phrases[0] = past(phrases[0])
 	}
 	deed := series(phrases)
 	if more := e.StepCount - len(e.Steps); more > 0 && len(e.Steps) > 0 {
 		deed += " (in a plan of " + strconv.Itoa(e.StepCount) + " steps)"
 	}
 	return deed
+}
+
+// shareVerb drops the first phrase's verb from those after it: "delete a", "b".
+// One with another verb keeps it, in the past tense if done is set.
+func shareVerb(phrases []string, done bool) []string {
+	verb, _, _ := strings.Cut(phrases[0], " ")
+	for i := 1; i < len(phrases); i++ {
+		next, object, _ := strings.Cut(phrases[i], " ")
+		if particle, _, _ := strings.Cut(object, " "); next == verb && !strings.Contains(" up down on off out back ", " "+particle+" ") {
+			phrases[i] = object
+		} else if verb = next; done {
+			phrases[i] = past(phrases[i])
+		}
+	}
+	return phrases
 }
