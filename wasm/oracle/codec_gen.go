@@ -235,6 +235,11 @@ func (v *Event) AppendWire(b []byte) []byte {
 		b = append(b, "\xaasteps_done"...)
 		b = wire.AppendBool(b, v.StepsDone)
 	}
+	if v.Partly {
+		b[count]++
+		b = append(b, "\xa6partly"...)
+		b = wire.AppendBool(b, v.Partly)
+	}
 	if v.ReadOnly {
 		b[count]++
 		b = append(b, "\xa9read_only"...)
@@ -307,6 +312,8 @@ func (v *Event) ReadWire(r *wire.Reader) {
 			v.StepCount = int(r.Int())
 		case "steps_done":
 			v.StepsDone = r.Bool()
+		case "partly":
+			v.Partly = r.Bool()
 		case "read_only":
 			v.ReadOnly = r.Bool()
 		case "mended":
