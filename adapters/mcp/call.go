@@ -30,21 +30,34 @@ func (h *handler) Ready() error {
 	return err
 }
 
-func (h *handler) Plan(context.Context, adapter.Request) ([]adapter.Step, error) {
-	if err := h.Ready(); err != nil {
-		return nil, err
-	}
-	return []adapter.Step{{
-		Summary: fmt.Sprintf("Call %s on the MCP server %s", h.tool.Name, h.server.name),
-		// The call's own timeout comes first, and explains itself.
-		Deadline: 2*h.server.timeout() + 2*listTimeout,
-	}}, nil
+func (h *handler) Plan(ctx context.Context, request adapter.Request) ([]adapter.Step, error) {
+	step, err := h.Recheck(ctx, adapter.Call{Request: request})
+	return []adapter.Step{step}, err
 }
 
+// Recheck pins the files that the call may change, where it can tell which those are.
+func (h *handler) Recheck(ctx context.Context, call adapter.Call) (adapter.Step, error) {
+	s, policy := h.server, h.server.currentPolicy()
+	step := adapter.Step{
+		Summary: fmt.Sprintf("Call %s on the MCP server %s", h.tool.Name, s.name),
+		// The call's own timeout comes first, and explains itself.
+		Deadline: 2*s.timeout() + 2*listTimeout,
+		Unpinned: !h.isIn(policy.ReadOnly),
+	}
+	touches, err := s.settings.touches(h.tool.Name, call.Params)
+	// A read of a file that keeps growing, such as a log, would drift at every try.
+	if err = cmp.Or(h.Ready(), err); err == nil && step.Unpinned && policy.Files != nil && !h.tool.claimsReadOnly() {
+		err = policy.Files.Pin(ctx, call, &step, touches)
+	}
+	return step, err
+}
+
+func (h *handler) isIn(tools []string) bool { return slices.Contains(tools, strings.ToLower(h.name)) }
+
 func (h *handler) Run(ctx context.Context, call adapter.Call) (adapter.Result, error) {
-	s := h.server
+	s, policy := h.server, h.server.currentPolicy()
 	l, err := s.connection()
-	if err == nil && !s.isAutomatic(h.name) {
+	if err == nil && !h.isIn(policy.Automatic) {
 		// A review can wait for a day, and not every server announces changes.
 		l, err = s.confirm(ctx)
 	}
@@ -54,7 +67,10 @@ func (h *handler) Run(ctx context.Context, call adapter.Call) (adapter.Result, e
 	if s.listed().byName[h.name].pin != h.tool.pin {
 		return adapter.Result{}, adapter.ErrDrift
 	}
-	return h.send(ctx, l, call)
+	if policy.Files == nil || call.Step.Data == nil {
+		return h.send(ctx, l, call)
+	}
+	return policy.Files.Keep(ctx, call, func() (adapter.Result, error) { return h.send(ctx, l, call) })
 }
 
 func (h *handler) send(ctx context.Context, l *link, call adapter.Call) (adapter.Result, error) {
@@ -82,12 +98,6 @@ func (s *server) report(call adapter.Call, progress sdk.ProgressNotificationPara
 	if call.Progress != nil {
 		call.Progress(cmp.Or(progress.Message, text), percent)
 	}
-}
-
-func (s *server) isAutomatic(tool string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Contains(s.automatic, strings.ToLower(tool))
 }
 
 func (s *server) toolError(result *result) error {

@@ -33,7 +33,7 @@ func TestOnlyTheCallThatWasTurnedAwayIsUnavailable(t *testing.T) {
 				handler.ServeHTTP(w, request)
 			}
 		}))
-		r.settings = mcp.Settings{URL: server.URL, Automatic: []string{"echo"}}
+		r.settings = mcp.Settings{URL: server.URL, Policy: mcp.Policy{Automatic: []string{"echo"}}}
 		r.start()
 		holding.Store(true)
 		underway := make(chan error)

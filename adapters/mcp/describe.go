@@ -66,7 +66,7 @@ func Inspect(ctx context.Context, name string, settings Settings, secrets *adapt
 	var offers []Offer
 	for _, name := range slices.Sorted(maps.Keys(list.byName)) {
 		t := list.byName[name]
-		offers = append(offers, Offer{name, s.redact(cmp.Or(t.Description, t.Title)), t.pin, t.Annotations != nil && t.Annotations.ReadOnlyHint})
+		offers = append(offers, Offer{name, s.redact(cmp.Or(t.Description, t.Title)), t.pin, t.claimsReadOnly()})
 	}
 	return offers, nil
 }

@@ -31,18 +31,20 @@ type webTransport struct {
 	lastStatus atomic.Int64
 }
 
-func (w *webTransport) client() *http.Client {
-	return &http.Client{Transport: w, CheckRedirect: checkRedirect}
-}
+func (w *webTransport) client() *http.Client { return &http.Client{Transport: w} }
 
-// checkRedirect follows only the redirect with which web frameworks add or drop
+// checkRedirect allows only the redirect with which web frameworks add or drop
 // a final slash. Any other would send the call somewhere unreviewed.
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	from, to := withoutQuery(via[0].URL.String()), withoutQuery(next.URL.String())
-	if len(via) == 1 && next.Method == via[0].Method && strings.TrimSuffix(from, "/") == strings.TrimSuffix(to, "/") {
+func checkRedirect(response *http.Response) error {
+	target, err := response.Location()
+	if err != nil || response.StatusCode/100 != 3 {
 		return nil
 	}
-	next.Response.Header.Set("Location", to) // the client quotes it, and its query may hold a key
+	from, to := withoutQuery(response.Request.URL.String()), withoutQuery(target.String())
+	keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
+	if keepsMethod && (from == to+"/" || to == from+"/") {
+		return nil
+	}
 	return fmt.Errorf("it redirects to %s; if that is the right server, make that its url", to)
 }
 
@@ -100,6 +102,9 @@ func (w *webTransport) send(request *http.Request, token string) (*http.Response
 	}
 	if err != nil {
 		return nil, err
+	}
+	if err := checkRedirect(response); err != nil {
+		return nil, errors.Join(err, response.Body.Close())
 	}
 	w.lastStatus.Store(int64(response.StatusCode))
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {

@@ -23,6 +23,7 @@ const (
 type link struct {
 	session *sdk.ClientSession
 	rpc     *rpc
+	pending pending
 	process *process
 	// alive ends when the connection does; drop ends it.
 	alive context.Context
@@ -45,6 +46,8 @@ func (l *link) connect(ctx context.Context, settings Settings, login *login) (er
 		Capabilities:           &sdk.ClientCapabilities{},
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { l.markStale() },
+		// A server that answers in plain JSON sends progress on the session's own stream.
+		ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { l.pending.report(*r.Params) },
 	})
 	client.AddSendingMiddleware(divert)
 	if settings.URL == "" {
@@ -80,7 +83,7 @@ func (l *link) connectProcess(ctx context.Context, client *sdk.Client, settings 
 
 // begin starts a session on a connection that it shares with l.rpc.
 func (l *link) begin(ctx context.Context, client *sdk.Client, connection sdk.Connection, version string) (err error) {
-	l.rpc = &rpc{Connection: connection, alive: l.alive}
+	l.rpc = &rpc{Connection: connection, alive: l.alive, pending: &l.pending}
 	l.session, err = client.Connect(ctx, opened{l.rpc}, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	return err
 }
@@ -113,7 +116,7 @@ func (l *link) joinSession(transport sdk.StreamableClientTransport, web *webTran
 	if err != nil {
 		return err
 	}
-	l.rpc = &rpc{Connection: connection, alive: l.alive}
+	l.rpc = &rpc{Connection: connection, alive: l.alive, pending: &l.pending}
 	go func() {
 		defer func() { _ = connection.Close() }() // the session's own connection reports the end
 		for {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
 )
@@ -83,6 +84,21 @@ func (m *Manager) Configure(servers map[string]Settings, observations []Observat
 // Loaded is closed once each server of the first Configure has connected or
 // failed to, and the result is published.
 func (m *Manager) Loaded() <-chan struct{} { return m.loaded }
+
+// AwaitStart waits until each server that has just been configured has connected
+// or failed to, but for no longer than patience after its start.
+func (m *Manager) AwaitStart(ctx context.Context, patience time.Duration) {
+	m.mu.Lock()
+	servers := m.servers
+	m.mu.Unlock()
+	for _, s := range servers {
+		select {
+		case <-s.tried:
+		case <-time.After(time.Until(s.started.Add(patience))):
+		case <-ctx.Done():
+		}
+	}
+}
 
 // Close stops every server and waits for their processes to end.
 func (m *Manager) Close() {

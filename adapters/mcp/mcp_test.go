@@ -227,3 +227,20 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		}
 	}
 }
+
+func TestRedirectIsNamedAndOnlyASlashIsFollowed(t *testing.T) {
+	r := newRig(t)
+	tools, mux := fixture(r.dir), http.NewServeMux()
+	mux.Handle("/mcp/", sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tools }, nil))
+	mux.Handle("/mcp", http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))
+	mux.Handle("/old", http.RedirectHandler("/mcp/?key=private", http.StatusPermanentRedirect))
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	if tools, err := mcp.Inspect(t.Context(), "fix", mcp.Settings{URL: server.URL + "/mcp"}, secrets); len(tools) == 0 {
+		t.Errorf("without the slash: %v", err)
+	}
+	_, err := mcp.Inspect(t.Context(), "fix", mcp.Settings{URL: server.URL + "/old"}, secrets)
+	if err == nil || !strings.Contains(err.Error(), "redirects to "+server.URL+"/mcp/;") || strings.Contains(err.Error(), "private") {
+		t.Errorf("a moved server gave %v", err)
+	}
+}

@@ -163,7 +163,7 @@ func (in SignIn) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*
 
 // challenge returns the server's answer to a request without a token, which says where to sign in.
 func challenge(ctx context.Context, address string) (*http.Request, *http.Response, error) {
-	client := &http.Client{CheckRedirect: checkRedirect}
+	client := &http.Client{Timeout: listTimeout}
 	for _, method := range []string{http.MethodPost, http.MethodGet} { // an HTTP+SSE server takes only the second
 		request, err := http.NewRequestWithContext(ctx, method, address, nil)
 		if err != nil {

@@ -23,8 +23,11 @@ type rpc struct {
 	sdk.Connection
 	// alive ends when no more answers can come.
 	alive   context.Context
-	pending sync.Map // *pendingRequest by id, which is also its progress token
+	pending *pending
 }
+
+// pending holds each *pendingRequest by its id, which is also its progress token.
+type pending struct{ sync.Map }
 
 type pendingRequest struct {
 	answer   chan *jsonrpc.Response
@@ -55,13 +58,17 @@ func (r *rpc) deliver(message jsonrpc.Message) bool {
 		}
 		var progress sdk.ProgressNotificationParams
 		if json.Unmarshal(message.Params, &progress, lenient) == nil {
-			token, _ := progress.ProgressToken.(string)
-			if request, ok := r.pending.Load(token); ok && request.(*pendingRequest).progress != nil {
-				request.(*pendingRequest).progress(progress)
-			}
+			r.pending.report(progress)
 		}
 	}
 	return true
+}
+
+func (p *pending) report(progress sdk.ProgressNotificationParams) {
+	token, _ := progress.ProgressToken.(string)
+	if request, ok := p.Load(token); ok && request.(*pendingRequest).progress != nil {
+		request.(*pendingRequest).progress(progress)
+	}
 }
 
 // params are those of the requests that rpc makes.

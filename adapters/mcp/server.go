@@ -36,28 +36,29 @@ type server struct {
 	stop   context.CancelFunc
 	login  *login
 	// tried is closed after the first attempt to connect.
-	tried chan struct{}
+	tried   chan struct{}
+	started time.Time
 	// listing is held while the tools are read, so that an older list never
 	// replaces a newer one.
 	listing chan struct{}
 
-	mu        sync.Mutex
-	secrets   *adapter.Secrets
-	automatic []string
-	link      *link // nil while there is a problem
-	problem   string
-	tools     toolList
-	retired   bool
+	mu      sync.Mutex
+	secrets *adapter.Secrets
+	policy  Policy
+	link    *link // nil while there is a problem
+	problem string
+	tools   toolList
+	retired bool
 }
 
 func newServer(m *Manager, name string, settings Settings, secrets *adapter.Secrets) *server {
 	expanded, unusable := settings.Expand(secrets)
 	return &server{
 		manager: m, name: name, settings: settings, expanded: expanded, unusable: unusable,
-		launch: digest([]any{settings, expanded, fmt.Sprint(unusable)}),
-		login:  &login{name: name, server: withoutQuery(expanded.URL), vault: settings.Vault, redact: secrets.Remember},
-		tried:  make(chan struct{}), listing: make(chan struct{}, 1),
-		secrets: secrets, automatic: settings.Automatic, problem: "it is still starting",
+		launch:  digest([]any{settings, expanded, fmt.Sprint(unusable)}),
+		login:   &login{name: name, server: withoutQuery(expanded.URL), vault: settings.Vault, redact: secrets.Remember},
+		started: time.Now(), tried: make(chan struct{}), listing: make(chan struct{}, 1),
+		secrets: secrets, policy: settings.Policy, problem: "it is still starting",
 	}
 }
 
@@ -65,7 +66,7 @@ func newServer(m *Manager, name string, settings Settings, secrets *adapter.Secr
 func (s *server) adopt(settings Settings, secrets *adapter.Secrets) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.secrets, s.automatic = secrets, settings.Automatic
+	s.secrets, s.policy = secrets, settings.Policy
 }
 
 // retire refuses new calls at once, and stops the server after those under way.
@@ -241,6 +242,12 @@ func (s *server) redact(text string) string { return s.currentSecrets().Redact(t
 
 func (s *server) redactDistinctive(text string) string {
 	return s.currentSecrets().RedactDistinctive(text)
+}
+
+func (s *server) currentPolicy() Policy {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.policy
 }
 
 func (s *server) currentSecrets() *adapter.Secrets {

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/ancientos/ancient/adapters/files"
 	"github.com/ancientos/ancient/host/adapter"
 )
 
@@ -42,9 +43,18 @@ type Settings struct {
 	// AutomaticReads names the tools that only read and need no review, each as
 	// "NAME" or "NAME@PIN", where PIN begins the hash of its definition.
 	AutomaticReads []string `toml:"automatic_reads" json:"-"`
-	// Automatic names, in lower case, the tools that run without a review.
-	// Any other has its definition read from the server again just before it runs.
-	Automatic []string `toml:"-" json:"-"`
+	Policy         Policy   `toml:"-" json:"-"`
+}
+
+// Policy is what the rest of the configuration says about a server. It can change without a restart.
+type Policy struct {
+	// Automatic names, in lower case, the tools that run without a review. Any
+	// other has its definition read from the server again just before it runs.
+	Automatic []string
+	// ReadOnly names, in lower case, the tools that the operator says only read.
+	ReadOnly []string
+	// Files pins and keeps the files that a call names. It may be nil.
+	Files *files.Files
 }
 
 // Validate names the first setting that is wrong.

@@ -34,6 +34,8 @@ type tool struct {
 	needsTask bool
 }
 
+func (t tool) claimsReadOnly() bool { return t.Annotations != nil && t.Annotations.ReadOnlyHint }
+
 // toolList is one answer to tools/list. It does not change once made.
 type toolList struct {
 	// byName has the tools by their part of a capability's name.

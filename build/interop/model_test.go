@@ -110,7 +110,8 @@ func (m *scriptedModel) responses(w http.ResponseWriter, r *http.Request) {
 	}
 	item := `{"type":"message","role":"assistant","id":"msg_1","content":[{"type":"output_text","text":"Done."}]}`
 	if call, ok := m.next(body, results); ok {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":"mcp__ancient","name":%q,"arguments":%q}`, len(results), call.tool, call.arguments)
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":"mcp__ancient","name":%q,"arguments":%q}`, len(results),
+			strings.ReplaceAll(call.tool, "-", "_"), call.arguments) // as Codex spells it
 	}
 	sendEvents(w,
 		`{"type":"response.created","response":{"id":"resp_1"}}`,

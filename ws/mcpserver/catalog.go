@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,6 +30,15 @@ func (known *catalog) find(name string) (card.Capability, bool) {
 	}
 	c, ok := known.byName[name]
 	return c, ok
+}
+
+// StartPatience is how long a list of tools waits for a server that is starting,
+// since many clients ask for it only once.
+const StartPatience = 10 * time.Second
+
+func (e *endpoint) refreshWhenStarted(ctx context.Context) error {
+	e.upstream.AwaitStart(ctx, StartPatience)
+	return e.refresh(ctx)
 }
 
 // refresh offers what the token may request now.
@@ -123,7 +133,7 @@ func listable(schema json.RawMessage) json.RawMessage {
 // instructions are the gateway's own, and then those of the servers behind the token's tools.
 func (e *endpoint) instructions(ctx context.Context) string {
 	text := instructions
-	if e.refreshIfStale(ctx) != nil {
+	if e.refreshWhenStarted(ctx) != nil {
 		return text
 	}
 	for _, server := range e.catalog.Load().servers {

@@ -53,7 +53,7 @@ func newEndpoint(s *Server, options Options) *endpoint {
 	e := &endpoint{Server: s, options: options}
 	e.changes.Store(1)
 	e.catalog.Store(new(catalog))
-	e.tools = newToolset(e.refresh, e.instructions, e.callForSDK)
+	e.tools = newToolset(e.refreshWhenStarted, e.instructions, e.callForSDK)
 	e.tools.server.AddReceivingMiddleware(e.limitSessions)
 	e.stateful, e.stateless = e.handler(false), e.handler(true)
 	return e

@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
+	"github.com/ancientos/ancient/ws/mcpserver"
 )
 
 // plainServer is an MCP server with no SDK behind it, which answers each method with what answer returns.
@@ -173,5 +175,15 @@ func TestBatchOfAnOlderClientIsAnswered(t *testing.T) {
 	_, text := r.post("", r.agent, `[{"jsonrpc":"2.0","id":"x","method":"tools/call","params":{"name":"bell","arguments":`+desk+`}}]`, "Mcp-Session-Id", a.ID())
 	if !strings.Contains(text, "effect 1") {
 		t.Error(text)
+	}
+}
+
+// An agent that is started right after `ancient connect` lists its tools only once.
+func TestListWaitsForAServerThatWasJustAdded(t *testing.T) {
+	r := newRig(t, "")
+	r.Configure(r.config + fmt.Sprintf("[mcp.all]\ncommand = [%q, %q]\n", node(t), nodeProgram(t, "server-everything")))
+	began := time.Now()
+	if listed := r.connect("").tools(); !slices.Contains(listed, "all_echo") && time.Since(began) < mcpserver.StartPatience/2 {
+		t.Errorf("listed: %v", listed)
 	}
 }

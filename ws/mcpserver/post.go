@@ -74,7 +74,7 @@ func (e *endpoint) knows(ctx context.Context, name string) bool {
 		return ok || ownTools[name] != nil
 	}
 	_ = e.refreshIfStale(ctx) // a list that is a little out of date is better than none
-	return found() || e.refresh(ctx) == nil && found()
+	return found() || e.refreshWhenStarted(ctx) == nil && found()
 }
 
 // responder writes a call's response as JSON or, after a notification, as events.

@@ -4,11 +4,13 @@
 package mcpserver
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -24,6 +26,8 @@ type Upstream interface {
 	// Tool returns a new copy of a tool's title, annotations and schema (a json.RawMessage), or nil.
 	Tool(server, capability string) *mcp.Tool
 	Instructions(server string) string
+	// AwaitStart waits for the servers that started less than patience ago.
+	AwaitStart(ctx context.Context, patience time.Duration)
 	// Progress and WholeResult are asked only about actions that the caller may see.
 	Progress(action string) []mcp.ProgressNotificationParams
 	WholeResult(action string) string

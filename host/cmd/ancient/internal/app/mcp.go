@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/ancientos/ancient/adapters/mcp"
 	"github.com/ancientos/ancient/host/adapter"
@@ -13,10 +12,6 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/ws/mcpserver"
 )
-
-// toolsPatience is how long after start-up /mcp holds requests back for the
-// configured servers, since many clients list their tools only once.
-const toolsPatience = 10 * time.Second
 
 // openMCP readies both directions: the configured servers' tools, and /mcp.
 func (a *App) openMCP(routes map[string]http.Handler) {
@@ -26,7 +21,8 @@ func (a *App) openMCP(routes map[string]http.Handler) {
 		gateway.Refresh()
 	}, slog.Default())
 	gateway = mcpserver.New(a.Host.Kernel, a.mcp)
-	starting, started := context.WithTimeout(a.ctx, toolsPatience)
+	// A result is passed on by its tool's kind, so at start-up every request waits for the servers.
+	starting, started := context.WithTimeout(a.ctx, mcpserver.StartPatience)
 	routes["/mcp"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-a.mcp.Loaded():
@@ -40,12 +36,16 @@ func (a *App) openMCP(routes map[string]http.Handler) {
 func (a *App) configureMCP(setup *Setup) {
 	servers := map[string]mcp.Settings{}
 	for name, server := range setup.MCP {
+		server.Vault, server.Policy.Files = Vault(a.home, name), setup.files
 		for capability, override := range setup.Registry.Overrides {
-			if tool, ok := strings.CutPrefix(capability, strings.ToLower(name)+"."); ok && override.Mode == card.AutoExecute {
-				server.Automatic = append(server.Automatic, tool)
+			tool, ok := strings.CutPrefix(capability, strings.ToLower(name)+".")
+			if ok && override.Mode == card.AutoExecute {
+				server.Policy.Automatic = append(server.Policy.Automatic, tool)
+			}
+			if ok && override.ReadOnly != nil && *override.ReadOnly {
+				server.Policy.ReadOnly = append(server.Policy.ReadOnly, tool)
 			}
 		}
-		server.Vault = Vault(a.home, name)
 		servers[name] = server
 	}
 	a.mcp.Configure(servers, setup.mcpObservations, setup.Registry.Secrets)
