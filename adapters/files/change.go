@@ -162,13 +162,9 @@ func (h changer) Plan(ctx context.Context, request adapter.Request) ([]adapter.S
 // Recheck keeps to the step's own paths: a pattern is not expanded again.
 func (h changer) Recheck(ctx context.Context, call adapter.Call) (adapter.Step, error) {
 	c, err := h.decodeChange(call.Step)
-	if errors.Is(err, errNotOurs) { // a plan stored in format 1, which had one step for each call
-		var steps []adapter.Step
-		if steps, err = h.Plan(ctx, call.Request); err == nil {
-			return steps[0], nil
-		}
-	}
-	if err != nil {
+	if errors.Is(err, errNotOurs) {
+		return h.upgrade(ctx, call)
+	} else if err != nil {
 		return adapter.Step{}, err
 	}
 	v := h.after(call.Earlier)
@@ -187,6 +183,25 @@ func (h changer) Recheck(ctx context.Context, call adapter.Call) (adapter.Step, 
 		return v.deleteStep(ctx, change{Op: c.Op}, found[0], given)
 	}
 	return v.writeStep(ctx, c.Op, found[0], given)
+}
+
+// upgrade plans again a step that was stored in format 1, which had one step for
+// each call. That pinned a large file by its digest; if the digest holds it stays,
+// so that the fresh review does not say that the file has changed.
+func (h changer) upgrade(ctx context.Context, call adapter.Call) (adapter.Step, error) {
+	steps, err := h.Plan(ctx, call.Request)
+	if err != nil {
+		return adapter.Step{}, err
+	}
+	step := steps[0]
+	c, _ := h.decodeChange(step) // it has just been encoded
+	if _, same, _ := h.after(call.Earlier).compare(ctx, []place{c.Path}, call.Step.Facts, afresh); same {
+		step.Facts[0].Value = call.Step.Facts[0].Value
+		if c.Op == opMove {
+			step.Effects[1].Value = step.Facts[0].Value
+		}
+	}
+	return step, nil
 }
 
 // Observe finds a step done, not begun, or overtaken by something else.

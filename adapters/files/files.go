@@ -40,11 +40,6 @@ func Open(config Config) *Files {
 	return f
 }
 
-// New returns the file capabilities over these roots, with a trash beside the first.
-func New(list []Root) adapter.Set {
-	return Open(Config{Roots: list, Trash: trash.Open(list[0].Dir+"/../trash", trash.Settings{})}).Set()
-}
-
 // Set returns the file capabilities, and a provider for each root.
 func (f *Files) Set() adapter.Set {
 	set := adapter.Set{Capabilities: append(f.reads(), f.changes()...)}

@@ -1,9 +1,11 @@
 package files_test
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -146,14 +148,20 @@ func TestAStepThatCannotKeepChangesNothing(t *testing.T) {
 	w.want(tree{"workspace/a": "old"})
 }
 
-func TestAFormat1StepGoesToAFreshReview(t *testing.T) {
-	w := newWorld(t, tree{"workspace/a": "a"})
+func TestAFormat1StepIsPlannedAgainWithItsDigest(t *testing.T) {
+	large := strings.Repeat("a", 2<<20)
+	w := newWorld(t, tree{"workspace/a": large})
 	call := w.plan("delete", "path", "a")
-	call.Step = adapter.Step{Summary: "Delete a", Facts: call.Step.Facts, Effects: call.Step.Effects, Undo: "This cannot be undone: no copy is kept."}
+	call.Step.Facts[0].Value = fmt.Sprintf("%d bytes, SHA-256 %x", len(large), sha256.Sum256([]byte(large)))
+	call.Step = adapter.Step{Summary: "Delete a", Facts: call.Step.Facts, Effects: call.Step.Effects}
 	now, err := w.handler("delete").(adapter.Rechecker).Recheck(t.Context(), call)
-	if err != nil || now.Undo == call.Step.Undo || !now.Restorable {
+	if err != nil || !now.Restorable || !slices.Equal(now.Facts, call.Step.Facts) {
 		t.Errorf("rechecked as %+v, %v", now, err)
 	}
+	call.Step = now
+	_, err = w.handler("delete").Run(t.Context(), call)
+	w.must(err)
+	w.want(tree{})
 }
 
 func BenchmarkMoveAndUndo(b *testing.B) {
