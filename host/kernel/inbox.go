@@ -11,6 +11,7 @@ import (
 
 	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -24,6 +25,8 @@ type InboxFilter struct {
 	State                         card.State
 	// Group asks for the totals by requester.
 	Group bool
+	// Brief leaves out the reviews, which can be large.
+	Brief bool
 }
 
 // Inbox lists the open actions, oldest first, each with its review.
@@ -47,7 +50,11 @@ func (s *Session) SearchInbox(_ context.Context, filter InboxFilter, cursor stri
 		}
 		card.Find[*card.Queue](reply.Cards).Requesters = requesters
 		for _, a := range p.actions {
-			reply.Cards = append(reply.Cards, s.cards(a, true)...)
+			if filter.Brief {
+				reply.Cards = append(reply.Cards, s.k.cards.Action(a, s.k.ledger.Progress(a.ID), view.AudienceOf(s.caller, a)))
+			} else {
+				reply.Cards = append(reply.Cards, s.cards(a, true)...)
+			}
 		}
 		return reply, nil
 	})
@@ -56,7 +63,7 @@ func (s *Session) SearchInbox(_ context.Context, filter InboxFilter, cursor stri
 const maxSearch = 1000
 
 func (s *Session) inboxPage(filter InboxFilter, cursor string) (p page, requesters []card.Requester, err error) {
-	if filter == (InboxFilter{}) {
+	if filter == (InboxFilter{Brief: filter.Brief}) {
 		p, err = s.page(cursor, card.State.Open)
 		return p, nil, err
 	}
@@ -149,12 +156,19 @@ func (s *Session) DeclineMany(_ context.Context, reviews []string, reason string
 	})
 }
 
-// Record is Status with the review of an action that has ended too, so that what was approved can always be read.
+// Record is Status, and for an action that has ended adds what was reviewed and what has undone it.
 func (s *Session) Record(_ context.Context, id string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
 		reply, err := s.status(id)
-		if err != nil || s.caller.Role == card.Observer || card.Find[*card.Action](reply.Cards) == nil || card.Find[*card.Review](reply.Cards) != nil {
+		if err != nil || s.caller.Role == card.Observer {
 			return reply, err
+		}
+		shown := card.Find[*card.Action](reply.Cards)
+		if shown == nil || shown.State.Open() {
+			return reply, nil
+		}
+		if page, err := s.k.history.Find(history.Filter{Scope: s.asker().Scope, ID: shown.ID}, "", 1); err == nil && len(page.Rows) > 0 {
+			view.MarkUndone(shown, page.Rows[0].UndoneBy)
 		}
 		if a, err := s.find(id); err == nil && !a.Pruned && a.Review() != nil {
 			reply.Cards = append(reply.Cards, s.reviewCard(a))

@@ -97,6 +97,8 @@ func status(a *action.Action, readOnly bool) (string, card.Tone) {
 	switch {
 	case a.State == card.AwaitingLich && a.Plan.Changes != nil:
 		return "changed, review again", card.Warning
+	case a.State == card.AwaitingLich && a.Review().Kind == card.PlanReview:
+		return "awaiting plan review", card.Warning
 	case a.State == card.Completed && readOnly: // a read has no effect to observe
 		return Status(a.State, "")
 	}
@@ -172,10 +174,24 @@ func (v *Cards) addRows(c *card.Action, a *action.Action, who Audience) {
 	if a.Undoable() {
 		kept := keptFor(a.Plan.Steps[:min(a.Step+1, len(a.Plan.Steps))])
 		if c.Undoable = kept == 0 || v.Now() < began.Add(kept); c.Undoable && kept > 0 {
-			rows = append(rows, card.Row{Label: "Can be undone until", At: began.Add(kept).String()})
+			rows = append(rows, card.Row{Label: undoableUntil, At: began.Add(kept).String()})
 		}
 	}
 	c.Rows = rows
+}
+
+const undoableUntil = "Can be undone until"
+
+// MarkUndone changes an action's card to say that the action with the id by, if there is one, took it back.
+func MarkUndone(c *card.Action, by string) {
+	if by == "" {
+		return
+	}
+	c.Undoable, c.UndoneBy = false, by
+	c.Rows = slices.DeleteFunc(c.Rows, func(r card.Row) bool { return r.Label == undoableUntil })
+	c.Rows = append(c.Rows, card.Row{Label: "Undone by", Value: by})
+	c.Status += ", then undone"
+	c.Text += "\nUndone by: " + by
 }
 
 func decision(r *action.Review, who Audience) card.Row {

@@ -9,6 +9,16 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
+// Session returns the card of a viewer's session.
+func Session(viewer card.Viewer, context *card.Context, configProblem string) *card.Session {
+	c := &card.Session{Context: *context, ConfigProblem: card.Visible(configProblem)}
+	var t Text
+	t.Line(viewer.Principal, " in ", viewer.Channel, ", as ", string(viewer.Role), ".")
+	t.Field("", "The last edit of ancient.toml is not in force", c.ConfigProblem)
+	c.Header = card.NewHeader(card.KindSession, "Session", t.String())
+	return c
+}
+
 // Devices lists tokens for the operator who holds current. connected has the ids of those with a session.
 func Devices(tokens []access.Token, current *access.Token, connected map[string]bool) *card.Devices {
 	c := new(card.Devices)

@@ -156,7 +156,7 @@ func undoPromise(steps []action.Step, opened action.Time) []card.Row {
 		rows.add("Cannot be undone", fmt.Sprintf("%d of the %d steps", final, len(steps)), card.Warning)
 	}
 	if kept := keptFor(steps); kept > 0 {
-		rows = append(rows, card.Row{Label: "Can be undone until", At: opened.Add(kept).String()})
+		rows = append(rows, card.Row{Label: undoableUntil, At: opened.Add(kept).String()})
 	} else if final < changing && len(steps) > 1 {
 		rows.add("Can be undone", fmt.Sprintf("%d of the %d steps", changing-final, len(steps)), "")
 	}
@@ -180,8 +180,9 @@ func addSteps(c *card.Review, steps []action.Step, who Audience) {
 		}
 	}
 	c.StepLayout, c.Steps = stepLayout, make([]card.PlannedStep, len(steps))
+	listed := stepsListed(c.Tree, len(steps))
 	for i, step := range steps {
-		shownInTree := c.Tree != nil && inTree(&step)
+		shownInTree, diffInTree := c.Tree != nil && inTree(&step), listed[i] && onlyWrites(&step)
 		if i > 0 && continues(&steps[i-1], &step) {
 			step.Params, step.Identity = nil, nil // they are shown just above
 		}
@@ -192,7 +193,7 @@ func addSteps(c *card.Review, steps []action.Step, who Audience) {
 			step.Diff, step.Preview = "", ""
 		}
 		c.Steps[i] = plannedStep(&step)
-		c.Steps[i].InTree = shownInTree
+		c.Steps[i].InTree, c.Steps[i].DiffInTree = shownInTree, diffInTree
 	}
 }
 

@@ -60,3 +60,21 @@ func inTree(step *action.Step) bool {
 			return !slices.Contains([]adapter.FileOp{adapter.FileMove, adapter.FileCopy, adapter.FileDelete, adapter.FileRestore}, c.Op)
 		})
 }
+
+// onlyWrites reports whether a step is a built-in one that its diff describes, and can be undone.
+func onlyWrites(step *action.Step) bool {
+	return step.Restorable && step.Diff != "" && step.Preview == "" && len(step.Identity) == 0 && len(step.Files) == 1
+}
+
+// stepsListed marks the steps that some file of the tree refers to.
+func stepsListed(tree []card.Folder, steps int) []bool {
+	listed := make([]bool, steps)
+	for _, folder := range tree {
+		for _, file := range folder.Files {
+			for _, i := range file.Steps {
+				listed[i] = true
+			}
+		}
+	}
+	return listed
+}

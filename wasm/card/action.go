@@ -93,6 +93,8 @@ type Action struct {
 	// Undoable says that an undo request can take it back. Undoes is the id of the action that this one takes back.
 	Undoable bool   `json:"undoable,omitempty"`
 	Undoes   string `json:"undoes,omitempty"`
+	// UndoneBy is the id of the action that took this one back. Only a full status has it.
+	UndoneBy string `json:"undone_by,omitempty"`
 	// Partial is set on an event whose result is too large to be sent. A status request returns it.
 	Partial bool `json:"partial,omitempty"`
 }

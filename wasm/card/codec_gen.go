@@ -136,6 +136,11 @@ func (v *Action) AppendWire(b []byte) []byte {
 		b = append(b, "\xa6undoes"...)
 		b = wire.AppendString(b, v.Undoes)
 	}
+	if v.UndoneBy != "" {
+		b[count]++
+		b = append(b, "\xa9undone_by"...)
+		b = wire.AppendString(b, v.UndoneBy)
+	}
 	if v.Partial {
 		b[count]++
 		b = append(b, "\xa7partial"...)
@@ -220,6 +225,8 @@ func (v *Action) ReadWire(r *wire.Reader) {
 			v.Undoable = r.Bool()
 		case "undoes":
 			v.Undoes = r.String()
+		case "undone_by":
+			v.UndoneBy = r.String()
 		case "partial":
 			v.Partial = r.Bool()
 		default:
@@ -1664,6 +1671,11 @@ func (v *PlannedStep) AppendWire(b []byte) []byte {
 		b = append(b, "\xa7in_tree"...)
 		b = wire.AppendBool(b, v.InTree)
 	}
+	if v.DiffInTree {
+		b[count]++
+		b = append(b, "\xacdiff_in_tree"...)
+		b = wire.AppendBool(b, v.DiffInTree)
+	}
 	return b
 }
 
@@ -1711,6 +1723,8 @@ func (v *PlannedStep) ReadWire(r *wire.Reader) {
 			v.InDiff = r.String()
 		case "in_tree":
 			v.InTree = r.Bool()
+		case "diff_in_tree":
+			v.DiffInTree = r.Bool()
 		default:
 			r.Skip()
 		}
@@ -2793,6 +2807,57 @@ func (v *Section) ReadWire(r *wire.Reader) {
 			for i := range v.Rows {
 				v.Rows[i].ReadWire(r)
 			}
+		default:
+			r.Skip()
+		}
+	}
+}
+
+// AppendWire appends v as a MessagePack map.
+func (v *Session) AppendWire(b []byte) []byte {
+	b = append(b, 0x80+5)
+	count := len(b) - 1
+	b = append(b, "\xa4kind"...)
+	b = wire.AppendString(b, string(v.Kind))
+	b = append(b, "\xa7version"...)
+	b = wire.AppendInt(b, int64(v.Version))
+	b = append(b, "\xa5title"...)
+	b = wire.AppendString(b, v.Title)
+	b = append(b, "\xa4text"...)
+	b = wire.AppendString(b, v.Text)
+	if v.Warning != "" {
+		b[count]++
+		b = append(b, "\xa7warning"...)
+		b = wire.AppendString(b, v.Warning)
+	}
+	b = append(b, "\xa7context"...)
+	b = v.Context.AppendWire(b)
+	if v.ConfigProblem != "" {
+		b[count]++
+		b = append(b, "\xaeconfig_problem"...)
+		b = wire.AppendString(b, v.ConfigProblem)
+	}
+	return b
+}
+
+// ReadWire fills v from a MessagePack map, skipping unknown keys.
+func (v *Session) ReadWire(r *wire.Reader) {
+	for range r.Map() {
+		switch r.String() {
+		case "kind":
+			v.Kind = Kind(r.String())
+		case "version":
+			v.Version = int(r.Int())
+		case "title":
+			v.Title = r.String()
+		case "text":
+			v.Text = r.String()
+		case "warning":
+			v.Warning = r.String()
+		case "context":
+			v.Context.ReadWire(r)
+		case "config_problem":
+			v.ConfigProblem = r.String()
 		default:
 			r.Skip()
 		}

@@ -138,6 +138,8 @@ type PlannedStep struct {
 	InDiff string `json:"in_diff,omitempty"`
 	// InTree says that the review's tree shows all that this step does.
 	InTree bool `json:"in_tree,omitempty"`
+	// DiffInTree says the same of a tree that shows Diff under the file that refers to this step.
+	DiffInTree bool `json:"diff_in_tree,omitempty"`
 }
 
 // Values returns the field that a Part names. Only a list of names and values has names.
