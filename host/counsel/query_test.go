@@ -29,7 +29,7 @@ func TestAModelFillsInOnlyListedValuesAndTheQuestionsOwnWords(t *testing.T) {
 func TestTheFactsComeFromTheRowsAndNotFromTheModel(t *testing.T) {
 	l := newLane(t, "", says(`Yes, all were saved! {"domain":"history","want":"whether","capabilities":["files_write"]}`))
 	reply, streamed := l.ask("Wurden die Dateien gespeichert?")
-	if !strings.HasPrefix(reply.Narration, "No.") || streamed != "" || strings.Contains(string(reply.AppendWire(nil)), "all were saved") ||
+	if !strings.HasPrefix(reply.Narration, "No request") || streamed != "" || strings.Contains(string(reply.AppendWire(nil)), "all were saved") ||
 		!strings.Contains(cardOf(reply, card.KindAnswer).Text, "tiny read the question") {
 		t.Errorf("the reply is %q", reply.AppendWire(nil))
 	}

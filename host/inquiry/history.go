@@ -26,14 +26,7 @@ func (s *search) history(q *card.Query) oracle.Findings {
 	}
 	s.wanted = min(max(q.Latest, q.Earliest), 2*listedRows)
 	f := s.nearest(q)
-	if len(q.Capabilities) == 1 && !namesAlternatives(q.Values) {
-		if signature := s.signature(q.Capabilities[0]); signature != nil {
-			f.Asked = describe(signature, q.Values)
-		}
-		if verb, ok := strings.CutPrefix(q.Capabilities[0], "files_"); ok {
-			f.Asked = oracle.Step{Text: verb + " a file", Literal: true}
-		}
-	}
+	f.Asked = s.asked(q)
 	span := resolve(q.Period, s.now)
 	if !span.from.IsZero() && !span.until.IsZero() {
 		f.From, f.Until = span.from.Format(readableTime), span.until.Format(readableTime)
@@ -42,6 +35,25 @@ func (s *search) history(q *card.Query) oracle.Findings {
 		f.PrunedUntil = s.local(s.prunedUntil).Format(readableTime)
 	}
 	return f
+}
+
+// asked describes the capabilities of a question. A sole one takes its values.
+func (s *search) asked(q *card.Query) (steps []oracle.Step) {
+	if len(q.Capabilities) > maxSteps {
+		return nil
+	}
+	for _, name := range q.Capabilities {
+		if verb, ok := strings.CutPrefix(name, "files_"); ok {
+			steps = append(steps, oracle.Step{Text: verb + " a file", Literal: true})
+		} else if signature := s.signature(name); signature != nil {
+			step := describe(signature, q.Values)
+			if len(q.Capabilities) > 1 || len(alternatives(q.Values)) > 1 {
+				step.Params = nil
+			}
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 // changesNaming are the latest changes to the configuration, plugins and tokens that mention words.
@@ -201,10 +213,17 @@ func (s *search) run(q *card.Query) matches {
 	if q.Target != "" && len(filters[0].Names) == 0 {
 		return matches{} // it has no letter or digit
 	}
-	if q.Target != "" && q.Want != card.WantCount {
-		filters = append(filters, s.aliases(filters[0], q.Target)...)
+	list := q.Want == card.WantList || q.Want == "" || q.Want == card.WantFate
+	m := s.collect(filters, file, list)
+	// "When was it moved?" is answered under the name that was asked about, where it can be.
+	answered := len(q.Capabilities) > 0 && !list && slices.ContainsFunc(m.events, func(e match) bool { return e.State == card.Completed })
+	if q.Target == "" || q.Want == card.WantCount || answered {
+		return m
 	}
-	return s.collect(filters, file, q.Want == card.WantList || q.Want == "" || q.Want == card.WantFate)
+	if aliases := s.aliases(filters[0], q.Target); aliases != nil {
+		return s.collect(append(filters, aliases...), file, list)
+	}
+	return m
 }
 
 // runWords looks for words in titles, objectives, errors and reasons too.
@@ -238,8 +257,6 @@ func (s *search) filters(q *card.Query) []history.Filter {
 	}
 	return filters
 }
-
-func namesAlternatives(values []card.Param) bool { return len(alternatives(values)) > 1 }
 
 // alternatives joins the values, taking one at a time of those that share a parameter.
 func alternatives(values []card.Param) []string {

@@ -119,7 +119,7 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 	q.Answered = card.Call{}
 	last := s.desk.Focus(s.asker.Viewer)
 	several := q.Want == card.WantCount || q.Want == card.WantMost
-	if q.FollowUp && q.Action == last.Action && (several || !sameFilters(&q, &last)) {
+	if q.FollowUp && q.Action == last.Action && (several || addsFilter(&q, &last)) {
 		q.Action = "" // "and last week?" is about the question, not about the action that answered it
 	}
 	if q.Domain != card.History && slices.Contains(wholeSystem, strings.ToLower(q.Target)) {
@@ -147,7 +147,9 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 	return q
 }
 
-func sameFilters(a, b *card.Query) bool {
-	return a.Period == b.Period && a.Requester == b.Requester && a.Target == b.Target &&
-		slices.Equal(a.Values, b.Values) && slices.Equal(a.Capabilities, b.Capabilities)
+// addsFilter reports whether a follow-up has a filter that the question before it had not.
+func addsFilter(q, last *card.Query) bool {
+	return q.Period != card.Period{} && q.Period != last.Period || q.Requester != "" && q.Requester != last.Requester ||
+		q.Target != "" && q.Target != last.Target || len(q.Values) > 0 && !slices.Equal(q.Values, last.Values) ||
+		len(q.Capabilities) > 0 && !slices.Equal(q.Capabilities, last.Capabilities)
 }

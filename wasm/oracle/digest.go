@@ -167,7 +167,7 @@ func (r *retelling) clause(n int, standing card.Standing) string {
 func (r *retelling) matter() string {
 	q := &r.Query
 	var names []string
-	if r.Asked.Text == "" || r.Asked.Literal {
+	if len(r.Asked) == 0 || len(r.Asked[0].Params) == 0 {
 		for _, value := range q.Values {
 			names = append(names, value.Value)
 		}
@@ -177,8 +177,12 @@ func (r *retelling) matter() string {
 	}
 	var matter string
 	switch {
-	case r.Asked.Text != "":
-		matter = "to " + r.Asked.phrase()
+	case len(r.Asked) > 0 && (len(r.Asked) == 1 || !q.Changes):
+		phrases := make([]string, len(r.Asked))
+		for i := range phrases {
+			phrases[i] = r.Asked[i].phrase()
+		}
+		matter = "to " + strings.Join(phrases, " or ")
 	case len(q.Capabilities) > 0 && !slices.ContainsFunc(q.Capabilities, func(name string) bool { return !strings.HasPrefix(name, "files_") }):
 		if matter = "on files"; q.Changes {
 			matter = "to change a file"

@@ -46,7 +46,7 @@ func (in *Inquiry) outcome(e *Event) string {
 	who, deed := in.opener(e.Requester)+" ", e.deed()+" "+e.when()
 	cause := "."
 	if e.Error != "" {
-		cause = ": " + sentence(e.Error)
+		cause = ": " + sentence(ownWords(e.Error))
 	}
 	switch {
 	case e.UndoneBy != "" && e.done():
@@ -107,6 +107,14 @@ func (e *Event) rest() string {
 		return "the rest"
 	}
 	return "it"
+}
+
+// ownWords drops "sh ended with exit status 1: " from an error, where the program said more. The row keeps it.
+func ownWords(failure string) string {
+	if status, said, ok := strings.Cut(failure, ": "); ok && said != "" && strings.Contains(status, " ended with exit status ") {
+		return said
+	}
+	return failure
 }
 
 func sameMinute(a, b string) bool {

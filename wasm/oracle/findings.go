@@ -16,8 +16,8 @@ type Findings struct {
 	Unknown string `json:"unknown,omitempty"`
 	// Stranger says that Unknown was named as the requester.
 	Stranger bool `json:"stranger,omitempty"`
-	// Asked is the one capability that the question names, with its values.
-	Asked Step `json:"asked"`
+	// Asked are the capabilities that the question names, if they are few, with its values.
+	Asked []Step `json:"asked,omitempty"`
 	// From and Until are the period, in the asker's time zone.
 	From  string `json:"from,omitempty"`
 	Until string `json:"until,omitempty"`

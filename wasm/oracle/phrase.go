@@ -51,23 +51,28 @@ func chooseAlternatives(words []string, params []card.Param) ([]string, []card.P
 	return words, params
 }
 
-// nameObjects turns "a fan" into "the attic fan". The first object takes any
-// value that is a name, and a later one only that of a parameter named after it.
+// nameObjects turns "a fan" into "the attic fan", and "some minutes" into "10
+// minutes". An object takes the value of the parameter that is named after it;
+// the first object may take any value that is a name.
 func nameObjects(words []string, params []card.Param) ([]string, []card.Param) {
-	for _, byName := range [...]bool{true, false} {
-		for i, word := range words {
-			if word != "a" && word != "an" && word != "one" {
-				continue
-			}
-			noun := words[i+1 : min(i+3, len(words))]
-			at := slices.IndexFunc(params, func(p card.Param) bool {
-				return isName(p.Value) && (!byName || slices.Contains(noun, p.Name))
-			})
-			if at >= 0 && (byName || i <= 2) {
-				words[i] = "the " + params[at].Value
-				params = slices.Delete(params, at, at+1)
-			}
+	isArticle := func(word string) bool { return word == "a" || word == "an" || word == "one" }
+	fill := func(i int, prefix string, fits func(card.Param) bool) {
+		if at := slices.IndexFunc(params, fits); at >= 0 {
+			words[i] = prefix + params[at].Value
+			params = slices.Delete(params, at, at+1)
 		}
+	}
+	first := slices.IndexFunc(words, isArticle)
+	for i, word := range words {
+		noun := words[i+1 : min(i+3, len(words))]
+		if isArticle(word) {
+			fill(i, "the ", func(p card.Param) bool { return isName(p.Value) && slices.Contains(noun, p.Name) })
+		} else if word == "some" || word == "several" {
+			fill(i, "", func(p card.Param) bool { return len(p.Value) <= maxValue && slices.Contains(noun, p.Name) })
+		}
+	}
+	if first >= 0 && isArticle(words[first]) {
+		fill(first, "the ", func(p card.Param) bool { return isName(p.Value) })
 	}
 	return words, params
 }

@@ -35,6 +35,7 @@ func TestADescriptionBecomesASentence(t *testing.T) {
 		"Set a fan's speed|fan=attic|percent=40":              "set the attic fan's speed to 40",
 		"Add an item to a list|list=shopping|item=oats":       "added the oats item to the shopping list",
 		"Send a notice to my phone|text=the post has arrived": "sent a notice to my phone (text the post has arrived)",
+		"Run the pump for some minutes|minutes=5":             "ran the pump for 5 minutes",
 		"Renew certificates":                                  "renewed certificates",
 		"Nightly scrub|pool=tank":                             `ran "Nightly scrub" (tank)`,
 	} {
