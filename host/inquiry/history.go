@@ -18,6 +18,12 @@ func (s *search) history(q *card.Query) oracle.Findings {
 	if s.asker.Role == card.Observer && named {
 		return oracle.Findings{Withheld: true}
 	}
+	if q.Action != "" && q.FollowUp && q.Want == card.WantList && q.Target == "" && len(q.Values)+len(q.Capabilities) == 0 && q.Standing == "" {
+		// "What else did they do?" is about whoever requested the action in focus.
+		if rows := s.page(history.Filter{Scope: s.asker.Scope, ID: q.Action}, 1).Rows; len(rows) == 1 && s.asker.Role != card.Observer {
+			q.Action, q.Requester, q.Latest = "", rows[0].Requester, 0
+		}
+	}
 	if q.Action != "" {
 		*q = card.Query{Act: q.Act, Domain: q.Domain, Want: q.Want, Standing: q.Standing, Action: q.Action, FollowUp: q.FollowUp}
 		if q.Want != card.WantWhether {
@@ -88,7 +94,7 @@ func (s *search) nearest(q *card.Query) oracle.Findings {
 	}
 	if q.Verb != "" && len(q.Capabilities) == 0 && q.Target == "" && len(q.Values) == 0 {
 		if m := s.runWords(q, q.Verb); m.total > 0 {
-			return s.findings(m)
+			return approximate(s.findings(m))
 		}
 		return s.withoutName(q, q.Verb)
 	}
@@ -113,17 +119,28 @@ func (s *search) knows(name string) bool {
 
 // unknownTarget handles a target that no action has among its files and values.
 func (s *search) unknownTarget(q *card.Query) oracle.Findings {
-	if !isFileName(q.Target) {
-		if m := s.runWords(q, q.Target); m.total > 0 {
-			return s.findings(m)
-		}
-	}
-	// The rest of the question may name the subject well enough.
 	rest := *q
 	rest.Target = ""
+	if device := s.device(q); device != "" {
+		*q = rest
+		f := s.findings(s.collect(s.filters(q), func(row *history.Row) bool { return row.Device == device }, true))
+		f.Device = device
+		return f
+	}
+	if !isFileName(q.Target) {
+		if m := s.runWords(q, q.Target); m.total > 0 {
+			return approximate(s.findings(m))
+		}
+	}
+	if !oracle.NamesThing(q.Target) && len(q.Capabilities) > 0 {
+		f := s.findings(s.run(&rest))
+		f.Unknown, f.Loosened = q.Target, oracle.AnyValue
+		return f
+	}
+	// The rest of the question may name the subject well enough.
 	if !isFileName(q.Target) && (len(q.Values) > 0 || len(q.Capabilities) > 0 && !slices.ContainsFunc(q.Capabilities, s.takesNames)) {
 		*q = rest
-		return s.nearest(q)
+		return approximate(s.nearest(q))
 	}
 	similar := rest
 	similar.Target = s.knownWords(q.Target)
@@ -141,6 +158,24 @@ func (s *search) unknownTarget(q *card.Query) oracle.Findings {
 		return oracle.Findings{Unknown: q.Target}
 	}
 	return s.withoutName(&rest, q.Target)
+}
+
+func approximate(f oracle.Findings) oracle.Findings {
+	f.Approximate = true
+	return f
+}
+
+// device is the asker's token that a question about decisions names, if it names one.
+func (s *search) device(q *card.Query) string {
+	decided := q.Decider != "" || q.Standing == card.WasApproved || q.Standing == card.WasDeclined
+	for _, p := range s.Runtime.Principals(s.asker) {
+		for _, device := range p.Devices {
+			if decided && s.asker.Role == card.Operator && p.Name == s.asker.Principal && hasAll(history.IndexTerms(device), history.Terms(q.Target)) {
+				return device
+			}
+		}
+	}
+	return ""
 }
 
 // takesNames reports whether a capability has a parameter that a target could be the value of.
@@ -206,10 +241,7 @@ func (s *search) loosen(q *card.Query) oracle.Findings {
 }
 
 func (s *search) run(q *card.Query) matches {
-	filters, file := s.filters(q), ""
-	if isFileName(q.Target) {
-		file = q.Target
-	}
+	filters, file := s.filters(q), onFile(q.Target)
 	if q.Target != "" && len(filters[0].Names) == 0 {
 		return matches{} // it has no letter or digit
 	}
@@ -236,7 +268,7 @@ func (s *search) runWords(q *card.Query, words string) matches {
 			return matches{}
 		}
 	}
-	return s.collect(filters, "", true)
+	return s.collect(filters, nil, true)
 }
 
 // filters are alternatives: one, or one for each of "gitea and miniflux".
@@ -326,10 +358,7 @@ func (d *Desk) LatestChange(asker *Asker, target string) (row history.Row, found
 	if target != "" && len(filter.Names) == 0 {
 		return row, false, nil
 	}
-	if !isFileName(target) {
-		target = ""
-	}
-	if m := s.collect([]history.Filter{filter}, target, false); len(m.events) > 0 {
+	if m := s.collect([]history.Filter{filter}, onFile(target), false); len(m.events) > 0 {
 		return m.events[0].Row, true, s.err
 	}
 	return row, false, s.err

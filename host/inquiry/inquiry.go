@@ -122,6 +122,9 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 	if q.FollowUp && q.Action == last.Action && (several || addsFilter(&q, &last)) {
 		q.Action = "" // "and last week?" is about the question, not about the action that answered it
 	}
+	if q.FollowUp && q.Action == "" && q.Latest > 0 && q.Latest == last.Latest && q.Want == last.Want && q.Standing == last.Standing && !addsFilter(&q, &last) {
+		q.Latest++ // "and before that?"
+	}
 	if q.Domain != card.History && slices.Contains(wholeSystem, strings.ToLower(q.Target)) {
 		q.Target = ""
 	}

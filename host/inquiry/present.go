@@ -127,7 +127,7 @@ func (s *search) lastActions(q *card.Query, things []card.Param, service bool) o
 	if len(filter.Names)+len(filter.Capabilities) == 0 {
 		return oracle.Findings{}
 	}
-	return s.findings(s.collect([]history.Filter{filter}, "", false))
+	return s.findings(s.collect([]history.Filter{filter}, nil, false))
 }
 
 // read runs observations side by side, once for each value that the question

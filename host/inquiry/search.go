@@ -20,7 +20,7 @@ const (
 	firstRows  = 12
 	listedRows = 30
 	maxGroups  = 12
-	// maxScanned is how many actions are compared with an exact file name.
+	// maxScanned is how many actions are compared with an exact file name or a device.
 	maxScanned = 200
 	// maxSteps is how many of an action's steps are worded.
 	maxSteps = 3
@@ -84,13 +84,13 @@ type match struct {
 }
 
 // collect reads the latest matches, and some of each group that those leave out.
-// If file is set, only the actions on a file of exactly that name match.
-func (s *search) collect(filters []history.Filter, file string, list bool) (m matches) {
+// Of the first filter's matches it keeps only those that keep, if set, accepts.
+func (s *search) collect(filters []history.Filter, keep func(*history.Row) bool, list bool) (m matches) {
 	for i := range filters {
 		filter := &filters[i]
 		page := s.page(*filter, max(firstRows, s.wanted))
-		if file != "" && i == 0 {
-			page = s.exactly(file, *filter, page)
+		if keep != nil && i == 0 {
+			page = s.sift(keep, *filter, page)
 		}
 		before := len(m.events)
 		m.total += page.Total - (len(page.Rows) - m.add(page.Rows, filter))
@@ -111,10 +111,9 @@ func (s *search) collect(filters []history.Filter, file string, list bool) (m ma
 	return m
 }
 
-// exactly drops the actions that only share words with a file's name, as
-// "notes/a.txt" does with "notes.txt". It reads on only if the first page has any.
-func (s *search) exactly(file string, filter history.Filter, page history.Page) history.Page {
-	inexact := func(row history.Row) bool { return !touches(&row, file) }
+// sift applies a test that the index cannot. It reads on only if the first page has a row that fails it.
+func (s *search) sift(keep func(*history.Row) bool, filter history.Filter, page history.Page) history.Page {
+	inexact := func(row history.Row) bool { return !keep(&row) }
 	if page.Total > len(page.Rows) && slices.ContainsFunc(page.Rows, inexact) {
 		page = s.page(filter, maxScanned)
 	}
@@ -196,12 +195,17 @@ func isFileName(target string) bool {
 	return len(extension) > 1 && len(extension) < len(path.Base(target)) && !strings.ContainsAny(target, " *")
 }
 
-// touches reports whether an action names a file, in any folder or root.
-func touches(row *history.Row, file string) bool {
-	return slices.ContainsFunc(row.Steps, func(step history.Step) bool {
-		return slices.ContainsFunc(step.Files, func(name string) bool { return isCalled(name, file) }) ||
-			slices.ContainsFunc(step.Params, func(p card.Param) bool { return isCalled(p.Value, file) })
-	})
+// onFile tests whether an action names exactly that file, in any folder or root:
+// "notes/a.txt" has all the words of "notes.txt". It is nil for any other target.
+func onFile(file string) func(*history.Row) bool {
+	if !isFileName(file) {
+		return nil
+	}
+	return func(row *history.Row) bool {
+		return slices.ContainsFunc(row.Steps, func(step history.Step) bool {
+			return slices.ContainsFunc(callOf(step).Params, func(p card.Param) bool { return isCalled(p.Value, file) })
+		})
+	}
 }
 
 func isCalled(name, file string) bool {

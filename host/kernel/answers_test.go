@@ -91,6 +91,7 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 			{"history undo target=lease.pdf", `^It can be undone: "ancient undo act_`},
 			{"history list is=failed", `gitea.*connection reset. It has succeeded since ! entry|lawn`},
 			{"history list is=declined decider=@me", `will.txt ! entry`},
+			{"history count is=approved target=phone yesterday", `^4 requests were approved from phone yesterday`},
 			{"history list is=expired", `orchard sprinkler on .* expired`},
 			{"history list is=waiting", `vaultwarden.* has not run`},
 			{"history list is=automatic", `boiler.*seeds.csv`},
@@ -118,10 +119,14 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 			{"history whether container_update name=miniflux name=vaultwarden", `^Not all of it: nothing was done for vaultwarden`},
 			{"history whether sprinkler_set zone=orchard is=failed today", `^No request .* was made today`},
 			{"history whether sprinkler_set zone=orchard state=off", `^No request .*orchard sprinkler off.* nearest .*expired`},
+			{"history whether boiler_set target=60", `^Nothing on record mentions 60.* nearest .*55`},
+			{"history whether container_update name=miniflux target=beta", `^You updated the miniflux`},
+			{"history whether container_update target=security", `^No. .*gitea`},
+			{"history why container_update name=vaultwarden is=failed", `^otto asked .* has not run`},
 			{"history whether mirror_sync is=succeeded", `^Yes. `},
 			{"history whether container_update name=miniflux is=failed", `^No request .* failed. .*you updated the miniflux`},
 			{"history whether container_update name=miniflux by=wren", `^No request by wren .*you updated the miniflux`},
-			{"history whether is=failed yesterday", `^No request failed yesterday. At other times, 2 failed ! gitea`},
+			{"history whether is=failed yesterday", `^No request failed yesterday. The latest at any time was today ! gitea`},
 		})
 	})
 	t.Run("what matches nothing is unknown by name", func(t *testing.T) {

@@ -326,7 +326,7 @@ func (v *Event) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Findings) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+1)
+	b = append(b, 0x80+0)
 	count := len(b) - 1
 	if len(v.Events) > 0 {
 		b[count]++
@@ -364,8 +364,14 @@ func (v *Findings) AppendWire(b []byte) []byte {
 		b = append(b, "\xa8stranger"...)
 		b = wire.AppendBool(b, v.Stranger)
 	}
-	b = append(b, "\xa5asked"...)
-	b = v.Asked.AppendWire(b)
+	if len(v.Asked) > 0 {
+		b[count]++
+		b = append(b, "\xa5asked"...)
+		b = wire.AppendArray(b, len(v.Asked))
+		for i := range v.Asked {
+			b = v.Asked[i].AppendWire(b)
+		}
+	}
 	if v.From != "" {
 		b[count]++
 		b = append(b, "\xa4from"...)
@@ -427,7 +433,10 @@ func (v *Findings) ReadWire(r *wire.Reader) {
 		case "stranger":
 			v.Stranger = r.Bool()
 		case "asked":
-			v.Asked.ReadWire(r)
+			v.Asked = make([]Step, r.Array())
+			for i := range v.Asked {
+				v.Asked[i].ReadWire(r)
+			}
 		case "from":
 			v.From = r.String()
 		case "until":

@@ -160,6 +160,9 @@ func (r *retelling) clause(n int, standing card.Standing) string {
 	if q.Decider != "" && (standing == card.WasDeclined || standing == card.WasApproved) {
 		words = append(words, "by "+r.name(q.Decider))
 	}
+	if r.Device != "" {
+		words = append(words, "from "+r.Device)
+	}
 	return sentences(append(words, periodWords(q.Period))...)
 }
 
@@ -259,7 +262,8 @@ func (r *retelling) nearest() string {
 		return ""
 	}
 	if r.Loosened == AnyTime && !r.namesSubject() {
-		said := "At other times, " + series(r.byState()) + "; the latest was " + r.events[0].when() + "."
+		latest := &r.events[0]
+		said := "The latest at any time was " + latest.when() + ", and it " + predicate(1, card.StandingOf(latest.State)) + "."
 		r.events = nil
 		return said
 	}

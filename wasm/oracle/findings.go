@@ -14,10 +14,14 @@ type Findings struct {
 	Loosened Loosened `json:"loosened,omitempty"`
 	// Unknown is a name in the question that no action has.
 	Unknown string `json:"unknown,omitempty"`
+	// Approximate says that the events fit the question only loosely, so that "yes" would not be safe.
+	Approximate bool `json:"approximate,omitempty"`
 	// Stranger says that Unknown was named as the requester.
 	Stranger bool `json:"stranger,omitempty"`
 	// Asked are the capabilities that the question names, if they are few, with its values.
 	Asked []Step `json:"asked,omitempty"`
+	// Device is the token that the question names as having decided.
+	Device string `json:"device,omitempty"`
 	// From and Until are the period, in the asker's time zone.
 	From  string `json:"from,omitempty"`
 	Until string `json:"until,omitempty"`

@@ -32,6 +32,8 @@ func history(in *Inquiry) part {
 	case r.Withheld:
 		p.lead = "An observer is told counts and states, and no names. Ask without naming a file, a value or a requester."
 		return p
+	case r.Loosened == AnyOutcome && r.Query.Want == card.WantWhy && len(r.events) > 0 && !r.events[0].done():
+		p.lead = r.why() // "why wasn't it done?" has other answers than a failure
 	case r.Loosened != "" || r.total == 0:
 		p.lead = sentences(r.nothing(), r.nearest())
 	default:
@@ -83,12 +85,16 @@ func (r *retelling) keepEnds() {
 	if n == 0 || q.Want == card.WantCount || q.Want == card.WantMost {
 		return
 	}
+	r.events = slices.Clone(r.events)
+	if q.Changes && q.Standing == "" && slices.ContainsFunc(r.events, isDone) {
+		r.events = slices.DeleteFunc(r.events, func(e Event) bool { return !e.done() })
+		n = min(n, len(r.events))
+	}
 	if q.Earliest > 0 {
-		r.events = slices.Clone(r.events)
 		slices.Reverse(r.events)
 	}
 	kept := slices.Clone(r.events[:n])
-	if done := slices.IndexFunc(r.events, isDone); done >= n && r.asksIfDone() && (r.namesSubject() || len(q.Capabilities) > 0 || q.Changes) {
+	if done := slices.IndexFunc(r.events, isDone); done >= n && r.asksIfDone() && (r.namesSubject() || len(q.Capabilities) > 0) {
 		kept = append(kept, r.events[done])
 	}
 	r.events, r.total = kept, len(kept)
@@ -156,7 +162,7 @@ func (r *retelling) latest() string {
 		lead = max(slices.IndexFunc(r.events, isDone), 0)
 	}
 	first := &r.events[lead]
-	if r.Query.Latest == 0 && r.Query.Want == card.WantWho && !r.namesSubject() && r.total > 2 {
+	if r.Query.Latest == 0 && (r.Query.Want == card.WantWho || r.Device != "") && !r.namesSubject() && r.total > 2 {
 		return r.list()
 	}
 	said, told := []string{r.inFull(first)}, []*Event{first}
@@ -212,14 +218,18 @@ func (r *retelling) story() string {
 
 // whether says yes only of what took place, and not if the last attempt at it went wrong.
 func (r *retelling) whether() string {
+	yes := "Yes. "
+	if r.Approximate {
+		yes = ""
+	}
 	if !r.asksIfDone() {
-		return "Yes. " + r.list()
+		return yes + r.list()
 	}
 	done := slices.IndexFunc(r.events, isDone)
 	unsure := slices.ContainsFunc(r.events, func(e Event) bool { return e.Outcome == card.OutcomeUnknown })
 	broken := slices.IndexFunc(r.events, func(e Event) bool { return e.wentWrong() && !e.Mended && !e.done() })
 	q := &r.Query
-	if q.Standing == "" && !q.Changes && len(q.Capabilities) == 0 && (r.namesSubject() || q.Verb != "") {
+	if q.Standing == "" && !q.Changes && len(q.Capabilities) == 0 {
 		return r.list() // the verb was not understood, so neither yes nor no is safe
 	}
 	switch {
@@ -237,12 +247,12 @@ func (r *retelling) whether() string {
 		return "Not all of it: nothing was done for " + r.leftOut() + ". " + r.list()
 	case broken >= 0 && q.Standing == card.Succeeded:
 		return "Not all of it. " + r.list()
-	case broken >= 0:
+	case broken >= 0 && !r.Approximate:
 		return "Yes, though not every attempt worked. " + r.list()
 	case r.namesSubject():
-		return "Yes. " + r.latest()
+		return yes + r.latest()
 	}
-	return "Yes. " + r.list()
+	return yes + r.list()
 }
 
 // leftOut is one of several values in the question that no completed action has.
