@@ -326,7 +326,7 @@ func (v *Event) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Findings) AppendWire(b []byte) []byte {
-	b = append(b, 0x80+0)
+	b = append(b, 0xde, 0, 0)
 	count := len(b) - 1
 	if len(v.Events) > 0 {
 		b[count]++
@@ -359,6 +359,11 @@ func (v *Findings) AppendWire(b []byte) []byte {
 		b = append(b, "\xa7unknown"...)
 		b = wire.AppendString(b, v.Unknown)
 	}
+	if v.Approximate {
+		b[count]++
+		b = append(b, "\xabapproximate"...)
+		b = wire.AppendBool(b, v.Approximate)
+	}
 	if v.Stranger {
 		b[count]++
 		b = append(b, "\xa8stranger"...)
@@ -371,6 +376,11 @@ func (v *Findings) AppendWire(b []byte) []byte {
 		for i := range v.Asked {
 			b = v.Asked[i].AppendWire(b)
 		}
+	}
+	if v.Device != "" {
+		b[count]++
+		b = append(b, "\xa6device"...)
+		b = wire.AppendString(b, v.Device)
 	}
 	if v.From != "" {
 		b[count]++
@@ -430,6 +440,8 @@ func (v *Findings) ReadWire(r *wire.Reader) {
 			v.Loosened = Loosened(r.String())
 		case "unknown":
 			v.Unknown = r.String()
+		case "approximate":
+			v.Approximate = r.Bool()
 		case "stranger":
 			v.Stranger = r.Bool()
 		case "asked":
@@ -437,6 +449,8 @@ func (v *Findings) ReadWire(r *wire.Reader) {
 			for i := range v.Asked {
 				v.Asked[i].ReadWire(r)
 			}
+		case "device":
+			v.Device = r.String()
 		case "from":
 			v.From = r.String()
 		case "until":
