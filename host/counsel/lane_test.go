@@ -18,7 +18,7 @@ import (
 
 const (
 	reflection = "Am I in a rabbit hole?"
-	unphrased  = "Make old.txt disappear for me somehow"
+	unphrased  = "Erase that stale draft we talked about"
 )
 
 // lane is a real host whose model is a stand-in, with old.txt in its workspace.
@@ -95,7 +95,7 @@ func TestS11SayingItIsNotDoingIt(t *testing.T) {
 		reply, streamed := l.ask(question)
 		l.wantNothingRan(reply)
 		words := cardOf(reply, card.KindModel)
-		if !strings.Contains(streamed, "ancient do files_delete path=old.txt") || !strings.HasPrefix(words.Text, streamed) ||
+		if !strings.Contains(streamed, "[command withheld]") || !strings.HasPrefix(words.Text, streamed) ||
 			strings.Contains(words.Text, "luna-tools") || !strings.Contains(words.Text, "Nothing ran") || strings.Contains(reply.Narration, "gone") {
 			t.Errorf("streamed %q, then %q with the card %+v", streamed, reply.Narration, words)
 		}

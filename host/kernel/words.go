@@ -58,15 +58,37 @@ func (s *Session) requestAction(ctx context.Context, m message) (*card.Reply, er
 	} else { // an inferred request repeats the message's words, in the reply and in the focus
 		r.route.Query, r.route.Request = card.Query{Act: card.Order}, card.Request{Hold: card.HoldUnsure, Note: "The message holds a declared secret."}
 	}
-	if r.route.Capability == "" {
-		return s.requestInferred(ctx, r)
+	if r.route.Capability != "" && !writesToNoFile(r.route) {
+		reply, err := s.requestCalls(ctx, r, card.Call{Capability: r.route.Capability, Params: r.route.Params})
+		if err != nil || !isMisread(r.route, reply) {
+			return reply, err
+		}
 	}
-	reply, err := s.requestCalls(ctx, r, card.Call{Capability: r.route.Capability, Params: r.route.Params})
-	if err == nil && isMisread(r.route, reply) {
-		r.route.Capability, r.route.Params = "", nil
-		return s.requestInferred(ctx, r)
+	r.route.Capability, r.route.Params = "", nil
+	return s.requestInferred(ctx, r)
+}
+
+// writesToNoFile finds "write a mail to my boss". Any name can be written to, so planning would not.
+func writesToNoFile(r card.Route) bool {
+	at := slices.IndexFunc(r.Params, func(p card.Param) bool { return p.Name == "path" })
+	if r.Capability != "files_write" || at < 0 || len(r.Request.Calls) > 0 && r.Request.Calls[0].Capability == r.Capability {
+		return false
 	}
-	return reply, err
+	path := r.Params[at].Value
+	first, _, _ := strings.Cut(strings.ToLower(path), " ")
+	return strings.Contains(path, "@") && prefersAnother(r) ||
+		!strings.ContainsAny(path, "./:") && (prefersAnother(r) || first != strings.ToLower(path) && slices.Contains([]string{"my", "our", "the", "a"}, first))
+}
+
+// prefersAnother reports whether the registry's reading names another capability than the phrase does, and no file's.
+func prefersAnother(r card.Route) bool {
+	name := ""
+	if len(r.Request.Calls) > 0 {
+		name = r.Request.Calls[0].Capability
+	} else if len(r.Request.Candidates) > 0 && r.Request.Candidates[0].Named {
+		name = r.Request.Candidates[0].Capability
+	}
+	return name != "" && name != r.Capability && !strings.HasPrefix(name, "files_")
 }
 
 // isMisread reports whether a phrase took words that were not its values, as
@@ -86,8 +108,7 @@ func isMisread(r card.Route, reply *card.Reply) bool {
 		}
 		named := slices.ContainsFunc(r.Params, func(p card.Param) bool { return strings.ContainsAny(p.Value, "./") })
 		prose := slices.ContainsFunc(r.Params, func(p card.Param) bool { return strings.Count(p.Value, " ") > 1 })
-		other := len(inferred.Candidates) > 0 && inferred.Candidates[0].Capability != r.Capability
-		return inferred.Hold != "" && !named && (prose || other)
+		return inferred.Hold != "" && !named && (prose || prefersAnother(r))
 	}
 	return false
 }
@@ -106,7 +127,7 @@ func (s *Session) requestInferred(ctx context.Context, r request) (*card.Reply, 
 		return s.repeat(ctx, r)
 	}
 	s.keepInFocus(r.route.Query, nil)
-	if inferred.Hold == "" || inferred.Hold == card.HoldUnsure || inferred.Hold == card.HoldNoMatch && inferred.Note == "" {
+	if inferred.Hold == "" || inferred.Hold == card.HoldUnsure || inferred.Hold == card.HoldNoMatch {
 		return s.propose(ctx, r)
 	}
 	return s.preview(r.route, r.Objective, ""), nil

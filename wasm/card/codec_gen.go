@@ -293,6 +293,11 @@ func (v *Candidate) AppendWire(b []byte) []byte {
 			b = v.Missing[i].AppendWire(b)
 		}
 	}
+	if v.Named {
+		b[count]++
+		b = append(b, "\xa5named"...)
+		b = wire.AppendBool(b, v.Named)
+	}
 	b = append(b, "\xa7message"...)
 	b = wire.AppendString(b, v.Message)
 	return b
@@ -316,6 +321,8 @@ func (v *Candidate) ReadWire(r *wire.Reader) {
 			for i := range v.Missing {
 				v.Missing[i].ReadWire(r)
 			}
+		case "named":
+			v.Named = r.Bool()
 		case "message":
 			v.Message = r.String()
 		default:

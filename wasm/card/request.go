@@ -84,6 +84,8 @@ type Candidate struct {
 	Label   string    `json:"label"`
 	Params  []Param   `json:"params,omitempty"`
 	Missing []Missing `json:"missing,omitempty"`
+	// Named is set if the message names what it acts on, and not only a verb of it.
+	Named bool `json:"named,omitempty"`
 	// Message, sent as an `ask`, picks this candidate. It stages it if nothing is missing.
 	Message string `json:"message"`
 }

@@ -372,6 +372,10 @@ func (f *fit) bindText(p int, words mask) {
 	if !f.object && !f.listed && !f.hasPath() && f.s.with(words, preposition) != 0 && !f.does("find", "remind", "play") {
 		return
 	}
+	// What goes into a file is quoted, or comes before "to FILE".
+	if f.hasPath() && !f.ReadOnly && !f.s.words[words.first()].quoted && (!f.s.at(words.end()).is(preposition) || !f.s.at(f.clause.head).means("write", "replace")) {
+		return
+	}
 	f.bind(p, f.s.typed(words), words)
 	f.score += completionScore / 2
 }

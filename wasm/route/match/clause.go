@@ -78,7 +78,7 @@ func (x *Index) clauseEnd(s *sentence, head int) int {
 			return len(s.words)
 		}
 		switch {
-		case w.gap != english.NoGap && !w.quoted, w.is(because | condition | watching | retraction | asking):
+		case w.gap != english.NoGap && !w.quoted, w.is(because | condition | watching | retraction), w.is(asking) && (isModal(w) || ordered):
 			return i
 		case w.is(joiner) && !w.is(likewise):
 			return i
@@ -145,9 +145,17 @@ func (x *Index) findMood(s *sentence, c *clause) {
 	default:
 		c.mood, c.loose = fragment, true
 	}
-	if marked && !c.polite && (c.mood == order || c.mood == fragment || c.mood == statement) && !strings.HasPrefix(s.at(c.words.end()-1).text, "pl") {
+	requested := s.with(c.words, suggesting) != 0 || slices.ContainsFunc(s.words[c.words.first():c.words.end()], func(w *word) bool {
+		return w.is(asking|wishing|filler) && isModal(w)
+	})
+	if marked && !requested && (c.mood == order || c.mood == fragment || c.mood == statement) && !strings.HasPrefix(s.at(c.words.end()-1).text, "pl") {
 		c.mood = question
 	}
+}
+
+// isModal reports whether a lead-in is put as a question, as "could you" is.
+func isModal(w *word) bool {
+	return slices.Contains([]string{"can", "could", "would", "will", "may", "any", "do", "why"}, w.text)
 }
 
 // tells finds a verb that reports: "Sam turned it off", "restarting it now", "the fan's on".

@@ -171,12 +171,13 @@ func (f *fit) hasPath() bool {
 // judge decides, once the values are bound, whether the clause asks for the capability's action.
 func (f *fit) judge() {
 	head := f.s.at(f.clause.head)
-	set := f.has(func(p *parameter) bool { return p.isNumeric() || p.values != nil })
+	number := f.has((*parameter).isNumeric)
+	// "Do caddy" says nothing, but "set it to eco" and "set the dinner scene" do.
+	set := number || f.listed && (f.object || f.prepositionBefore(f.listedWords().first()) == "to")
 	if !f.acts && f.generic && (set || f.isFullyNamed() || head.isVerb() && f.nouns.has(f.clause.head) && f.lacksValue()) {
 		f.acts = set || f.nouns.has(f.clause.head) && head.isVerb() || head.is(lightVerb|wishing) || f.verbs != 0 || f.clause.polite || f.lacksValue()
 	}
 	// An amount or a setting implies the verb: "give the cat two portions", "set the alarm to away".
-	number := f.has((*parameter).isNumeric)
 	f.acts = f.acts || f.object && !f.does(negative...) && (number || f.listed && f.prepositionBefore(f.listedWords().first()) == "to" && head.means("set"))
 	// "Open my calendar" and "I need the list" ask to see a thing, and "keep it shut" for no change.
 	if (head.is(wishing) || head.means("show")) && !set && f.makesSomething() && !f.isIndefinite() || head.text == "keep" && !number {
@@ -313,8 +314,9 @@ func (f *fit) total() {
 	if f.clause.mood == statement && f.does("remove", "cancel", "stop", "disable", "mute") && slices.ContainsFunc(f.s.words, isNegative) {
 		f.score += f.score / 2
 	}
-	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && !f.does("show", "find") {
-		f.score = f.score * 2 / 3
+	head, shows := f.s.at(f.clause.head), f.ReadOnly || f.does("show", "find")
+	if f.clause.mood == question && head.is(wh) && !shows || f.ReadOnly && f.clause.mood == order && !f.acts && !f.hints.has(f.clause.head) {
+		f.score = f.score * 3 / 5
 	}
 	if (f.acts || f.verbs != 0) && named && f.used&^f.s.at(f.clause.head).parts != 0 {
 		f.score += pairScore

@@ -36,7 +36,7 @@ func (f *fit) params() (params []card.Param) {
 }
 
 func (f *fit) candidate() card.Candidate {
-	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params()}
+	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params(), Named: f.object || f.listed || f.hints&^f.s.at(f.clause.head).parts != 0}
 	c.Message = callText(f.Name, c.Params)
 	for i, param := range c.Params {
 		if i == 0 {
@@ -110,6 +110,13 @@ func quote(text string) string { return `"` + card.Clip(text, 80) + `"` }
 
 func (p *parameter) label() string { return strings.ToLower(spaced(p.Name)) }
 
+func (p *parameter) question() string {
+	if p.values != nil {
+		return "which " + p.label() + "? It can be " + p.hint() + "."
+	}
+	return "what is the value of " + quote(p.label()) + "? It takes " + p.hint() + "."
+}
+
 func (p *parameter) rejects(typed string) string {
 	return quote(typed) + " is not allowed for " + p.label() + ", which takes " + p.hint() + "."
 }
@@ -136,13 +143,11 @@ func doubt(fits []*fit) (card.Hold, string) {
 		if !left.has(f.clause.head) && left != 0 {
 			head = f.s.at(left.first())
 		}
-		if f.s.at(f.clause.head).parts&left != 0 || f.opposed {
-			return card.HoldNoMatch, "No registered capability matches " + quote(f.s.spell(head.parts)) + " for that. The nearest are below."
-		}
+		return card.HoldNoMatch, "No registered capability matches " + quote(f.s.spell(head.parts)) + " for that. The nearest are below."
 	case f.acts && missing != nil && missing.Values != nil && left != 0 && left.count() <= 3 && f.s.with(left, ^class(0)) == 0:
 		return card.HoldBadValue, missing.rejects(f.s.spell(left))
-	case f.acts && missing != nil && (len(fits) == 1 || !fits[1].rivals(f)):
-		return card.HoldIncomplete, f.title() + ": which " + missing.label() + "? It takes " + missing.hint() + "."
+	case f.acts && missing != nil && left == 0 && (len(fits) == 1 || !fits[1].rivals(f)):
+		return card.HoldIncomplete, f.title() + ": " + missing.question()
 	case f.acts && left != 0:
 		return card.HoldUnsure, f.title() + " is the nearest, but it does not account for " + quote(f.s.spell(left)) + "."
 	}

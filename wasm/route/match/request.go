@@ -68,7 +68,7 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	if head.means("show", "find", "verify") && head.text != "open" || head.is(wishing) || head.text == "remind" {
 		return f.isClear() && !f.lacksValue() && !f.takesPath() && f.object
 	}
-	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) || (f.nouns | f.hints).has(r.clauses[at].head) && f.object
+	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) || (f.nouns|f.hints).has(r.clauses[at].head) && f.object
 }
 
 func written(f *fit) *card.Request {
@@ -452,13 +452,16 @@ func (r *reading) withoutOrder() *card.Request {
 			return &card.Request{Calls: f.calls(), Reading: f.reading()}
 		}
 		// A question about an action is not a request for it.
-		if len(fits) > 0 && r.act != card.Order && (r.asksAboutThePast(c) || fits[0].takesPath() ||
-			!fits[0].does("show", "find") && (fits[0].listed || r.s.at(c.head).text == "should")) {
+		if len(fits) > 0 && r.act != card.Order && !r.isServedBy(c, fits[0]) {
 			return nil
 		}
 		return r.suggest(fits)
 	}
 	fits := r.rank(all, 0)
+	last := r.clauses[len(r.clauses)-1]
+	if len(fits) > 0 && r.act != card.Order && last.mood == question && !r.isServedBy(last, fits[0]) {
+		return nil
+	}
 	if len(fits) > 0 && r.isSettled(fits[0]) {
 		if r.act != card.Order {
 			return nil
@@ -468,10 +471,15 @@ func (r *reading) withoutOrder() *card.Request {
 	return r.suggest(fits)
 }
 
-func (r *reading) asksAboutThePast(c clause) bool {
-	return slices.ContainsFunc(r.s.words[c.head:], func(w *word) bool {
+// isServedBy reports whether a capability could answer a question, as a recipe finder
+// can "how do I cook rice?", or the question proposes it: "shall we play a game?".
+func (r *reading) isServedBy(c clause, f *fit) bool {
+	past := slices.ContainsFunc(r.s.words[c.head:], func(w *word) bool {
 		return w.is(outcome) || slices.Contains([]string{"did", "didnt", "was", "were", "has", "who", "why"}, w.text)
 	})
+	head := r.s.at(c.head)
+	proposes := slices.Contains([]string{"shall", "have", "may"}, head.text) || head.text == "do" && r.s.at(c.head+2).text == "want" || head.class == 0 && f.acts
+	return !past && !f.takesPath() && !f.listed && (proposes || f.concerns("recipe") || f.does("show", "find") && f.object && !f.ReadOnly)
 }
 
 // isSettled reports whether a remark forbids the action, or says that it has been done.
