@@ -8,6 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+
+	"github.com/ancientos/ancient/adapters/files/trash"
 )
 
 // copy makes to a copy of from, which appears whole or not at all.
@@ -69,6 +72,10 @@ func (e entry) copyTo(ctx context.Context, dir *os.Root, name string) error {
 	defer closeQuietly(original)
 	var twin *os.File
 	if e.kind == kindFolder {
+		// A store is hidden from the copy, so a move between disks would destroy it.
+		if names, _ := original.Readdirnames(0); slices.ContainsFunc(names, trash.IsStore) {
+			return errReserved()
+		}
 		if err = e.copyChildren(ctx, dir, name); err == nil {
 			twin, err = dir.Open(name)
 		}
@@ -86,7 +93,10 @@ func (e entry) copyTo(ctx context.Context, dir *os.Root, name string) error {
 	if now, err := twin.Stat(); err == nil && trustsChangeTime(twin) {
 		carry(e.info, now)
 	}
-	return syncOpened(twin, nil)
+	if e.kind == kindFolder {
+		return syncOpened(twin, nil)
+	}
+	return errors.Join(twin.Sync(), twin.Close())
 }
 
 func (e entry) copyChildren(ctx context.Context, parent *os.Root, name string) error {

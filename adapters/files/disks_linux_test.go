@@ -111,6 +111,15 @@ func TestAStoreInsideARootCannotBeUsed(t *testing.T) {
 	adaptertest.WantError(t, w.newPlan().add("copy", args{"from": ".*", "to": "b"}), "no file")
 }
 
+func TestAMoveBetweenDisksLeavesAnotherHomesStore(t *testing.T) {
+	w := newWorld(t, tree{"workspace/box/.ancient-trash-01234567/act_1/0": "kept"})
+	other := w.otherDisk()
+	start := w.snapshot(other)
+	_, err := w.do("move", "from", "box", "to", "other:new/")
+	adaptertest.WantUnavailable(t, err, card.NeedsTarget, "trash")
+	w.wantSame(start, other)
+}
+
 func TestANameThatIsNotUTF8(t *testing.T) {
 	w := newWorld(t, tree{"workspace/caf\xe9.txt": "a", "workspace/100% \xff.log": "b"})
 	start := w.snapshot()

@@ -99,14 +99,13 @@ func TestObserveTellsThreeCasesApart(t *testing.T) {
 	}
 }
 
-func BenchmarkPlanDelete(b *testing.B) {
+func BenchmarkDeleteAndUndo(b *testing.B) {
 	for _, size := range []int64{1 << 10, 1 << 30} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			w := newWorld(b, tree{"workspace/a": ""})
 			w.must(os.Truncate(w.path("workspace/a"), size))
-			b.SetBytes(size)
 			for b.Loop() {
-				w.plan("delete", "path", "a")
+				w.act("delete", args{"path": "a"}).undo()
 			}
 		})
 	}

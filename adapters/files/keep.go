@@ -175,7 +175,13 @@ func (r *run) replace(source *os.Root, from entry, target *os.Root, to entry) er
 	link := func(store *os.Root) error { return hardLink(target, to.name(), store, kept.name()) }
 	if from.kind != kindFolder && kept.inParent(link) == nil {
 		r.changedFolderOf(kept.place)
-		if err := renameOver(source, from.name(), target, to.name()); err != nil {
+		if err = r.sync(); err == nil { // or a power cut could take the old file with it
+			err = to.stillIn(target)
+		}
+		if err == nil {
+			err = renameOver(source, from.name(), target, to.name())
+		}
+		if err != nil {
 			return errors.Join(err, kept.remove())
 		}
 		return nil
@@ -184,4 +190,12 @@ func (r *run) replace(source *os.Root, from entry, target *os.Root, to entry) er
 		return err
 	}
 	return renameNew(source, from.name(), target, to.name())
+}
+
+// stillIn fails if e has been replaced or written. It ignores the change time, which linking moves.
+func (e entry) stillIn(dir *os.Root) error {
+	if now, err := dir.Lstat(e.name()); err != nil || !os.SameFile(e.info, now) || unstamped(stamp(now)) != unstamped(stamp(e.info)) {
+		return errChanging
+	}
+	return nil
 }

@@ -93,7 +93,7 @@ func (p Promise) Counted() int64 {
 // Promise says how long an item of this size can be kept, when the earlier
 // steps of its plan take reserved bytes of the limit.
 func (t *Trash) Promise(size, reserved int64) Promise {
-	if t.keepFor == 0 || t.hasRoom(size+reserved) {
+	if t.keepFor == 0 || size == 0 || t.hasRoom(size+reserved) {
 		return Promise{For: t.keepFor, Size: size}
 	}
 	return Promise{For: day, Size: size, OverLimit: true}
