@@ -111,21 +111,29 @@ func (s *Session) Status(_ context.Context, id string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) { return s.status(id) })
 }
 
-func (s *Session) status(id string) (*card.Reply, error) {
+func (s *Session) status(id string) (*card.Reply, error) { return s.shown(s.visible(id)) }
+
+// shown is the reply of Status, for an action or the error in finding it.
+func (s *Session) shown(a *action.Action, err error) (*card.Reply, error) {
 	r := structured(card.WorkflowStateAnalysis, "status")
-	a, err := s.find(id)
-	if err == nil && !s.sees(a) {
-		a, err = nil, unknownAction(a.ID)
-	}
 	if refusal, ok := errors.AsType[*action.Refusal](err); ok { // only a look, so not evidence
 		return &card.Reply{Route: r, Narration: refusal.Reason, Cards: []card.Card{view.Refusal(refusal)}}, nil
 	}
 	a = s.k.settle(a)
 	reply, failure := s.outcome(r, a, err)
-	if err == nil {
+	if err == nil && a.State != card.AwaitingLich { // which has its review already
 		reply.Cards = s.cards(a, true)
 	}
 	return reply, failure
+}
+
+// visible finds an action that the session may know of.
+func (s *Session) visible(id string) (*action.Action, error) {
+	a, err := s.find(id)
+	if err == nil && !s.sees(a) {
+		return nil, unknownAction(a.ID)
+	}
+	return a, err
 }
 
 // Await is Status once until holds for the action, or it has ended, or ctx or the session has.
@@ -134,12 +142,14 @@ func (s *Session) Await(ctx context.Context, id string, until func(*card.Action)
 		changed, stop := s.k.hub.Await(normalID(id))
 		defer stop()
 		for {
-			reply, err := s.status(id)
-			if err != nil {
-				return nil, err
+			a, err := s.visible(id)
+			if err != nil || ctx.Err() != nil {
+				return s.status(id)
 			}
-			if a := card.Find[*card.Action](reply.Cards); a == nil || !a.State.Open() || until(a) || ctx.Err() != nil {
-				return reply, nil
+			// Only the action's card is made each time: a long plan's review takes a while.
+			a = s.k.settle(a)
+			if !a.State.Open() || until(s.k.cards.Action(a, s.k.ledger.Progress(a.ID), view.AudienceOf(s.caller, a))) {
+				return s.shown(a, nil)
 			}
 			select {
 			case <-changed:

@@ -20,10 +20,7 @@ func (s *Session) undo(ctx context.Context, r card.Route, id, file string) (*car
 	if err := s.mayRequest(nil); err != nil {
 		return nil, err
 	}
-	done, err := s.find(id)
-	if err == nil && !s.sees(done) {
-		err = unknownAction(done.ID)
-	}
+	done, err := s.visible(id)
 	if err != nil {
 		return s.outcome(r, nil, err)
 	}

@@ -1,6 +1,7 @@
 package meepo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,13 +113,14 @@ func differences(was, now *action.Step) []card.Change {
 	changes = changedFacts(was.Effects, now.Effects)
 	for _, change := range [...]card.Change{
 		{Subject: "the definition of " + was.Capability, Was: was.Definition, Now: now.Definition},
-		{Subject: "the step", Was: was.Op + " " + was.Summary, Now: now.Op + " " + now.Summary},
+		{Subject: "the step", Was: was.Summary, Now: now.Summary},
+		{Subject: "its operation", Was: was.Op, Now: now.Op},
 		{Subject: "its targets", Was: strings.Join(was.Targets, "\n"), Now: strings.Join(now.Targets, "\n")},
 		{Subject: "how it is undone", Was: was.Undo, Now: now.Undo},
 		{Subject: "what is kept for an undo", Was: keeping(was), Now: keeping(now)},
 	} {
 		if change.Was != change.Now {
-			change.Was, change.Now = strings.TrimSpace(change.Was), strings.TrimSpace(change.Now)
+			change.Was, change.Now = cmp.Or(change.Was, "(nothing)"), cmp.Or(change.Now, "(nothing)")
 			changes = append(changes, change)
 		}
 	}

@@ -149,11 +149,11 @@ func (u *undoer) reverse(ctx context.Context, i int) error {
 		return u.callInverse(ctx, step)
 	case step.Restorable:
 		return u.restore(ctx, i)
-	case len(step.Files) > 0:
+	case len(step.Files) > 0 || strings.HasPrefix(step.Capability, "files_"): // format 1 lists no files
 		return adapter.Lacks(card.NeedsTarget, "%q cannot be undone: nothing was kept", step.Label()).Remedy("Restore the file from a backup.")
 	}
 	return adapter.Lacks(card.NeedsCapability, "%q cannot be undone: %s has no inverse", step.Label(), step.Capability).
-		Remedy("%s", cmp.Or(step.Undo, `Reverse it by other means. A command or HTTP capability can name one: inverse = "NAME".`))
+		Remedy(`Reverse it by other means. A command or HTTP capability can name one in ancient.toml: inverse = "NAME".`)
 }
 
 // callInverse plans a step's inverse capability, with the parameters that both have.
