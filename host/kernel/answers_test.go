@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -290,13 +291,14 @@ params.bed = { enum = ["roses", "beans"] }`)
 func BenchmarkAnswers(b *testing.B) {
 	h := newHousehold(b)
 	for name, words := range map[string]string{
-		"who": "history who files_delete target=lease.pdf", "failed": "history list is=failed", "today": "history list today",
-		"rules": "rules gate files_delete", "health": "health whether",
+		"who": "history who files_delete target=lease.pdf", "failed": "history list is=failed", "list": "history list",
+		"count": "history count files_write", "rules": "rules gate files_delete",
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
-			for b.Loop() {
-				query(b, h.operator, words)
+			// A period that differs each time keeps the sandbox from reusing an answer.
+			for hours := 100; b.Loop(); hours++ {
+				query(b, h.operator, fmt.Sprintf(`%s period={"unit":"hour","last":%d}`, words, hours))
 			}
 		})
 	}
