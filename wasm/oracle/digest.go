@@ -123,14 +123,13 @@ func (r *retelling) tellRun(run run) string {
 	if run.count == 1 {
 		return r.tell(run.events[0])
 	}
-	var phrases []string
+	var titles, phrases []string
 	named := 0
 	for _, e := range run.events {
-		phrase := series(e.phrases())
-		if !slices.Contains(phrases, phrase) && len(phrases) < maxNamed {
-			phrases = append(phrases, phrase)
+		if !slices.Contains(titles, e.Title) && len(titles) < maxNamed {
+			titles, phrases = append(titles, e.Title), append(phrases, series(e.phrases()))
 		}
-		if slices.Contains(phrases, phrase) {
+		if slices.Contains(titles, e.Title) {
 			named++
 		}
 	}

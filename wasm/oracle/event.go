@@ -252,6 +252,6 @@ func historyCard(title string, events []Event, total int) *card.HistoryPage {
 	if more := total - len(events); more > 0 {
 		text.WriteString(count(more, "more is", "more are") + " not shown here.")
 	}
-	page.Header = card.NewHeader(card.KindHistory, title, card.Visible(strings.TrimSuffix(text.String(), "\n")))
+	page.Header = card.NewHeader(card.KindHistory, title, strings.TrimSuffix(text.String(), "\n"))
 	return page
 }

@@ -62,7 +62,10 @@ func some(names []string, total int) string {
 
 // sentence clips words from elsewhere and ends them with a full stop.
 func sentence(s string) string {
-	return withStop(card.Clip(strings.Join(strings.Fields(s), " "), maxDetail))
+	if strings.IndexByte(s, '\n') >= 0 {
+		s = strings.Join(strings.Fields(s), " ")
+	}
+	return withStop(card.Clip(strings.TrimSpace(s), maxDetail))
 }
 
 func withStop(s string) string {
