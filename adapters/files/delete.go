@@ -81,7 +81,7 @@ func (r *run) destroy(e entry) error {
 		return e.remove()
 	}
 	return r.withTemporary(e.place, true, func(tmp place) error {
-		err := e.inParent(func(dir *os.Root) error { return renameNew(dir, e.name(), dir, tmp.name()) })
+		err := e.inParent(func(dir *os.Root) error { return RenameNew(dir, e.name(), dir, tmp.name()) })
 		r.changed = r.changed || err == nil
 		r.changedFolderOf(e.place)
 		return err

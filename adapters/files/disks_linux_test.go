@@ -152,3 +152,18 @@ func TestALargeFileIsNotRead(t *testing.T) {
 		t.Errorf("after an edit, got %v", err)
 	}
 }
+
+func TestAToolsWriteOnAnotherDiskIsUndone(t *testing.T) {
+	w := newWorld(t, nil)
+	other := w.otherDisk()
+	file := filepath.Join(other, "a")
+	w.must(os.WriteFile(file, []byte("old"), 0o640))
+	start, step := w.snapshot(other), adapter.Step{}
+	w.must(w.files.Pin(t.Context(), adapter.Call{}, &step, []files.Touch{{Path: file}}))
+	done, err := w.runTool(step, func() { w.must(os.WriteFile(file, []byte("new"), 0o640)) })
+	w.must(err)
+	left, undone := w.snapshot(other), done.undo()
+	w.wantSame(start, other)
+	undone.undo()
+	w.wantSame(left, other)
+}

@@ -144,7 +144,7 @@ func (r *run) install(from entry, to entry) error {
 	}
 	defer closeQuietly(target)
 	if to.kind == kindAbsent {
-		err = renameNew(source, from.name(), target, to.name())
+		err = RenameNew(source, from.name(), target, to.name())
 	} else {
 		err = r.replace(source, from, target, to)
 	}
@@ -189,7 +189,7 @@ func (r *run) replace(source *os.Root, from entry, target *os.Root, to entry) er
 	if err := r.move(to, kept); err != nil {
 		return err
 	}
-	return renameNew(source, from.name(), target, to.name())
+	return RenameNew(source, from.name(), target, to.name())
 }
 
 // stillIn fails if e has been replaced or written. It ignores the change time, which linking moves.

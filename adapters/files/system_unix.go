@@ -76,8 +76,8 @@ func renameOver(source *os.Root, from string, target *os.Root, to string) error 
 	return between(source, target, func(source, target int) error { return unix.Renameat(source, from, target, to) })
 }
 
-// renameNew renames, and fails with fs.ErrExist rather than replace anything.
-func renameNew(source *os.Root, from string, target *os.Root, to string) error {
+// RenameNew renames, and fails with fs.ErrExist rather than replace anything.
+func RenameNew(source *os.Root, from string, target *os.Root, to string) error {
 	err := between(source, target, func(source, target int) error { return renameExclusive(source, from, target, to) })
 	if !isUnsupported(err) {
 		return err

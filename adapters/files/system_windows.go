@@ -42,8 +42,8 @@ func renameOver(source *os.Root, from string, target *os.Root, to string) error 
 	return os.Rename(filepath.Join(source.Name(), from), filepath.Join(target.Name(), to))
 }
 
-// renameNew renames, and fails with fs.ErrExist rather than replace anything.
-func renameNew(source *os.Root, from string, target *os.Root, to string) error {
+// RenameNew renames, and fails with fs.ErrExist rather than replace anything.
+func RenameNew(source *os.Root, from string, target *os.Root, to string) error {
 	fromPath, err := windows.UTF16PtrFromString(filepath.Join(source.Name(), from))
 	if err != nil {
 		return err
