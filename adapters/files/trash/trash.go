@@ -129,7 +129,7 @@ func IsStore(name string) bool {
 	return len(name) >= len(storePrefix) && strings.EqualFold(name[:len(storePrefix)], storePrefix)
 }
 
-// ignoreFiles keep Jellyfin, Emby, Plex, Kodi and git out of a store.
+// ignoreFiles keep Jellyfin, Plex, Kodi and git out of a store.
 var ignoreFiles = map[string]string{".ignore": "", ".plexignore": "*\n", ".nomedia": "", ".gitignore": "*\n"}
 
 // Prepare creates an action's folder in a store. It returns the folders that
