@@ -80,6 +80,9 @@ func (m *Manager) card(p *plugin) card.Plugin {
 	for _, line := range b.asked() {
 		entry.Grants = append(entry.Grants, card.Grant{Access: line, Granted: !b.lacksGrant()})
 	}
+	if b.lacksGrant() {
+		entry.GrantCommand = b.grantCommand()
+	}
 	return entry
 }
 

@@ -90,6 +90,8 @@ func New(kind Kind) Card {
 		return new(HistoryPage)
 	case KindConsistency:
 		return new(Consistency)
+	case KindSession:
+		return new(Session)
 	case KindDevices:
 		return new(Devices)
 	case KindTimeline:

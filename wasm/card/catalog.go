@@ -36,6 +36,8 @@ type Plugin struct {
 	Capabilities []string `json:"capabilities,omitempty"`
 	Grants       []Grant  `json:"grants,omitempty"`
 	Problem      string   `json:"problem,omitempty"`
+	// GrantCommand grants what it asks for. It is set while that is lacking.
+	GrantCommand string `json:"grant_command,omitempty"`
 }
 
 // Grant is one access that a plugin asks for.

@@ -34,6 +34,8 @@ const (
 	TypeDevices     = "devices"
 	TypeRevoke      = "revoke"
 	TypeConsistency = "consistency"
+	TypeHealth      = "health"
+	TypeSession     = "session"
 
 	TypeOpenDraft    = "open_draft"
 	TypeDraft        = "draft"
@@ -54,9 +56,11 @@ var requestFields = map[string][]string{
 	TypeCancel:       {"action!"},
 	TypeUndo:         {"action!"},
 	TypeCatalog:      {},
-	TypeInbox:        {"cursor", "search", "requester", "capability", "state", "group"},
+	TypeInbox:        {"cursor", "search", "requester", "capability", "state", "group", "brief"},
 	TypeHistory:      {"cursor", "search", "target", "capability", "requester", "decider", "outcome", "from", "until", "changes", "limit"},
 	TypeDevices:      {},
+	TypeHealth:       {},
+	TypeSession:      {},
 	TypeRevoke:       {"name!"},
 	TypeConsistency:  {"checkpoint!"},
 	TypeOpenDraft:    {"objective"},
@@ -94,7 +98,7 @@ type Request struct {
 	// The filters of a list, with Capability.
 	Search, Requester, State              string
 	Target, Decider, Outcome, From, Until string
-	Group, Changes                        bool
+	Group, Brief, Changes                 bool
 	Limit                                 *int64
 
 	// Name is that of a token.

@@ -38,6 +38,10 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 		return c.session.DeclineMany(c.life, r.Reviews, r.Reason)
 	case protocol.TypeConsistency:
 		return c.session.Consistency(r.Checkpoint)
+	case protocol.TypeHealth:
+		return c.session.Health(c.life)
+	case protocol.TypeSession:
+		return c.session.Describe()
 	case protocol.TypeDevices:
 		return c.session.Devices()
 	case protocol.TypeRevoke:
@@ -67,7 +71,7 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 		return c.session.Catalog(c.life)
 	case protocol.TypeInbox:
 		return c.session.SearchInbox(c.life, kernel.InboxFilter{
-			Search: r.Search, Requester: r.Requester, Capability: r.Capability, State: card.State(r.State), Group: r.Group,
+			Search: r.Search, Requester: r.Requester, Capability: r.Capability, State: card.State(r.State), Group: r.Group, Brief: r.Brief,
 		}, r.Cursor)
 	case protocol.TypeTimeline:
 		return c.session.Timeline(c.life, r.Cursor)
