@@ -1775,6 +1775,11 @@ func (v *Plugin) AppendWire(b []byte) []byte {
 		b = append(b, "\xa7problem"...)
 		b = wire.AppendString(b, v.Problem)
 	}
+	if v.GrantCommand != "" {
+		b[count]++
+		b = append(b, "\xadgrant_command"...)
+		b = wire.AppendString(b, v.GrantCommand)
+	}
 	return b
 }
 
@@ -1800,6 +1805,8 @@ func (v *Plugin) ReadWire(r *wire.Reader) {
 			}
 		case "problem":
 			v.Problem = r.String()
+		case "grant_command":
+			v.GrantCommand = r.String()
 		default:
 			r.Skip()
 		}
