@@ -64,17 +64,29 @@ func (n *newcomer) start(typed string, argv ...string) (wait func() string) {
 		argv[0] = filepath.Join(npmPrograms(n.t), argv[0])
 	}
 	ctx, cancel := context.WithTimeout(n.t.Context(), 5*time.Minute)
-	n.t.Cleanup(cancel)
 	var output strings.Builder
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Dir, command.Env, command.WaitDelay = n.project, n.env, time.Second
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(typed), &output, &output
 	if err := command.Start(); err != nil {
+		cancel()
 		n.t.Fatal(err)
 	}
+	ended := make(chan struct{})
+	var err error
+	go func() {
+		defer close(ended)
+		err = command.Wait()
+	}()
+	n.t.Cleanup(func() {
+		cancel()
+		if <-ended; n.t.Failed() {
+			n.t.Logf("%v: %v\n%s", argv, err, &output)
+		}
+	})
 	return func() string {
-		if err := command.Wait(); err != nil {
-			n.t.Fatalf("%v: %v\n%s", argv, err, &output)
+		if <-ended; err != nil {
+			n.t.FailNow()
 		}
 		return output.String()
 	}
@@ -122,7 +134,7 @@ func TestRealAgentsWorkThroughAncient(t *testing.T) {
 			const key = "sk-interop-5b1e7c90aa34"
 			n.run("", agent.program, "mcp", "add", "share", "--", filepath.Join(npmPrograms(t), "mcp-server-filesystem"), n.share)
 			n.run("", agent.program, "mcp", "add", "all", "--env", "SERVICE_KEY="+key, "--", filepath.Join(npmPrograms(t), "mcp-server-everything"))
-			t.Log(n.run("y\ny\n", "ancient", "connect", name))
+			n.run("y\ny\n", "ancient", "connect", name)
 
 			note := filepath.Join(n.share, "note.txt")
 			model := newScriptedModel(t, []toolCall{
@@ -136,6 +148,7 @@ func TestRealAgentsWorkThroughAncient(t *testing.T) {
 				{"ancient_submit_draft", `{}`},
 				{"all_get-tiny-image", `{}`},
 			})
+			t.Cleanup(func() { t.Logf("the model was told: %.300q", model.results) })
 			wait := n.start("", agent.argv(n, model.URL)...)
 			n.decide("Approve Lich review %s")
 			n.decide("Decline Lich review %s because the first was better")
@@ -150,8 +163,8 @@ func TestRealAgentsWorkThroughAncient(t *testing.T) {
 				t.Fatalf("results: %q\n%s", model.results, output)
 			}
 			for i, result := range model.results {
-				if t.Logf("%s: %.400s", model.script[i].tool, result); !strings.Contains(result, want[i]) {
-					t.Errorf("%s: want %q", model.script[i].tool, want[i])
+				if !strings.Contains(result, want[i]) {
+					t.Errorf("%s: want %q in %s", model.script[i].tool, want[i], result)
 				}
 			}
 			if moved, _ := os.ReadFile(note + ".old"); string(moved) != "first\n" {
