@@ -1,15 +1,18 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -26,8 +29,9 @@ func countPosts(ctx context.Context) (context.Context, *atomic.Int32) {
 type webTransport struct {
 	settings Settings
 	login    *login
-	// session, if set, is the session that the requests belong to.
+	// session and rpc are set for the requests that a link makes beside the SDK's.
 	session    *sdk.ClientSession
+	rpc        *rpc
 	lastStatus atomic.Int64
 }
 
@@ -109,7 +113,28 @@ func (w *webTransport) send(request *http.Request, token string) (*http.Response
 	w.lastStatus.Store(int64(response.StatusCode))
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
+		if w.rpc != nil && response.StatusCode == http.StatusOK && request.Method == http.MethodPost {
+			return w.deliver(response)
+		}
 	}
+	return response, nil
+}
+
+// errDelivered tells the SDK's connection that there is nothing left for it to read.
+var errDelivered = errors.New("the answer has been delivered")
+
+// deliver hands an answer in plain JSON straight to its request. The SDK would
+// scan it three times, and pass it through two more goroutines.
+func (w *webTransport) deliver(response *http.Response) (*http.Response, error) {
+	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), maxMessage)+bytes.MinRead))
+	_, err := body.ReadFrom(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	if answer, ok := decodeMessage(body.Bytes()).(*jsonrpc.Response); ok && w.rpc.deliver(answer) {
+		return nil, errDelivered
+	}
+	response.Body = io.NopCloser(body)
 	return response, nil
 }
 

@@ -111,12 +111,13 @@ func (l *link) connectHTTP(ctx context.Context, client *sdk.Client, settings Set
 // joinSession gives l.rpc a connection of its own within the SDK's session. The
 // SDK's cannot be shared: once wrapped, it opens no stream for notifications.
 func (l *link) joinSession(transport sdk.StreamableClientTransport, web *webTransport) error {
-	transport.HTTPClient = (&webTransport{settings: web.settings, login: web.login, session: l.session}).client()
+	l.rpc = &rpc{alive: l.alive, pending: &l.pending}
+	transport.HTTPClient = (&webTransport{settings: web.settings, login: web.login, session: l.session, rpc: l.rpc}).client()
 	connection, err := transport.Connect(l.alive)
 	if err != nil {
 		return err
 	}
-	l.rpc = &rpc{Connection: connection, alive: l.alive, pending: &l.pending}
+	l.rpc.Connection = connection
 	go func() {
 		defer func() { _ = connection.Close() }() // the session's own connection reports the end
 		for {

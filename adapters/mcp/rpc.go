@@ -2,9 +2,9 @@ package mcp
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -27,7 +27,13 @@ type rpc struct {
 }
 
 // pending holds each *pendingRequest by its id, which is also its progress token.
-type pending struct{ sync.Map }
+type pending struct {
+	sync.Map
+	made atomic.Int64
+}
+
+// nextID is a number, since some servers take nothing else, and far above the SDK's own ids.
+func (p *pending) nextID() float64 { return float64(1<<30 + p.made.Add(1)) }
 
 type pendingRequest struct {
 	answer   chan *jsonrpc.Response
@@ -47,7 +53,8 @@ func (r *rpc) Read(ctx context.Context) (jsonrpc.Message, error) {
 func (r *rpc) deliver(message jsonrpc.Message) bool {
 	switch message := message.(type) {
 	case *jsonrpc.Response:
-		request, ok := r.pending.LoadAndDelete(message.ID.Raw())
+		id, _ := message.ID.Raw().(int64)
+		request, ok := r.pending.LoadAndDelete(float64(id))
 		if ok {
 			request.(*pendingRequest).answer <- message
 		}
@@ -65,7 +72,7 @@ func (r *rpc) deliver(message jsonrpc.Message) bool {
 }
 
 func (p *pending) report(progress sdk.ProgressNotificationParams) {
-	token, _ := progress.ProgressToken.(string)
+	token, _ := progress.ProgressToken.(float64)
 	if request, ok := p.Load(token); ok && request.(*pendingRequest).progress != nil {
 		request.(*pendingRequest).progress(progress)
 	}
@@ -79,12 +86,12 @@ type params struct {
 	Arguments jsontext.Value `json:"arguments,omitzero"`
 	Task      *struct{}      `json:"task,omitzero"`
 	TaskID    string         `json:"taskId,omitempty"`
-	RequestID string         `json:"requestId,omitempty"`
+	RequestID float64        `json:"requestId,omitzero"`
 }
 
 // request sends one request and waits for its result. progress may be nil.
 func (r *rpc) request(ctx context.Context, method string, p params, progress func(sdk.ProgressNotificationParams)) (jsontext.Value, error) {
-	id, request := rand.Text(), &pendingRequest{make(chan *jsonrpc.Response, 1), progress}
+	id, request := r.pending.nextID(), &pendingRequest{make(chan *jsonrpc.Response, 1), progress}
 	if progress != nil {
 		if p.Meta == nil {
 			p.Meta = sdk.Meta{}
@@ -94,7 +101,7 @@ func (r *rpc) request(ctx context.Context, method string, p params, progress fun
 	r.pending.Store(id, request)
 	defer r.pending.Delete(id)
 	err := r.send(ctx, id, method, p)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && len(request.answer) == 0 {
 		return nil, err
 	}
 	var answer *jsonrpc.Response
@@ -122,10 +129,37 @@ func (r *rpc) send(ctx context.Context, id any, method string, p params) error {
 	return r.Write(ctx, &jsonrpc.Request{ID: requestID, Method: method, Params: encoded})
 }
 
-func (r *rpc) cancel(id string) {
+func (r *rpc) cancel(id float64) {
 	ctx, stop := context.WithTimeout(r.alive, 5*time.Second)
 	defer stop()
 	_ = r.send(ctx, nil, "notifications/cancelled", params{RequestID: id}) // the call's outcome is unknown either way
+}
+
+// decodeMessage returns nil for data that is not JSON-RPC.
+func decodeMessage(data []byte) jsonrpc.Message {
+	var wire struct {
+		Version string         `json:"jsonrpc"`
+		ID      any            `json:"id"`
+		Method  string         `json:"method"`
+		Params  jsontext.Value `json:"params"`
+		Result  jsontext.Value `json:"result"`
+		Error   *jsonrpc.Error `json:"error"`
+	}
+	if json.Unmarshal(data, &wire, lenient) != nil || wire.Version != "2.0" {
+		return nil
+	}
+	id, err := jsonrpc.MakeID(wire.ID)
+	switch {
+	case err != nil:
+		return nil
+	case wire.Method != "":
+		return &jsonrpc.Request{ID: id, Method: wire.Method, Params: []byte(wire.Params)}
+	case !id.IsValid():
+		return nil
+	case wire.Error != nil:
+		return &jsonrpc.Response{ID: id, Error: wire.Error}
+	}
+	return &jsonrpc.Response{ID: id, Result: []byte(wire.Result)}
 }
 
 // opened is a transport whose connection has been made already.

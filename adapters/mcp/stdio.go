@@ -14,8 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
@@ -77,33 +75,6 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 		return nil, fmt.Errorf("it sent a message of more than %d MiB", maxMessage>>20)
 	}
 	return nil, cmp.Or(p.lines.Err(), io.EOF)
-}
-
-// decodeMessage returns nil for a line that is not JSON-RPC.
-func decodeMessage(line []byte) jsonrpc.Message {
-	var wire struct {
-		Version string         `json:"jsonrpc"`
-		ID      any            `json:"id"`
-		Method  string         `json:"method"`
-		Params  jsontext.Value `json:"params"`
-		Result  jsontext.Value `json:"result"`
-		Error   *jsonrpc.Error `json:"error"`
-	}
-	if json.Unmarshal(line, &wire, lenient) != nil || wire.Version != "2.0" {
-		return nil
-	}
-	id, err := jsonrpc.MakeID(wire.ID)
-	switch {
-	case err != nil:
-		return nil
-	case wire.Method != "":
-		return &jsonrpc.Request{ID: id, Method: wire.Method, Params: []byte(wire.Params)}
-	case !id.IsValid():
-		return nil
-	case wire.Error != nil:
-		return &jsonrpc.Response{ID: id, Error: wire.Error}
-	}
-	return &jsonrpc.Response{ID: id, Result: []byte(wire.Result)}
 }
 
 func (p *process) Write(_ context.Context, message jsonrpc.Message) error {

@@ -38,6 +38,15 @@ func pointer(path []string) (pointer string) {
 	return pointer
 }
 
+func parentOf(tree *hujson.Value, path []string) (*hujson.Object, error) {
+	if found := tree.Find(pointer(path[:len(path)-1])); found != nil {
+		if parent, ok := found.Value.(*hujson.Object); ok {
+			return parent, nil
+		}
+	}
+	return nil, errors.New("what holds it is not an object")
+}
+
 func (jsonFormat) add(text []byte, path []string, value any) ([]byte, error) {
 	tree, err := parseJSON(text)
 	if err != nil {
@@ -46,9 +55,9 @@ func (jsonFormat) add(text []byte, path []string, value any) ([]byte, error) {
 	for ; tree.Find(pointer(path[:len(path)-1])) == nil; path = path[:len(path)-1] {
 		value = table{path[len(path)-1]: value}
 	}
-	parent, ok := tree.Find(pointer(path[:len(path)-1])).Value.(*hujson.Object)
-	if !ok {
-		return nil, errors.New("its parent is not an object")
+	parent, err := parentOf(&tree, path)
+	if err != nil {
+		return nil, err
 	}
 	newline := "\n"
 	if bytes.Contains(text, []byte("\r\n")) {
@@ -73,7 +82,10 @@ func (jsonFormat) remove(text []byte, path []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent := tree.Find(pointer(path[:len(path)-1])).Value.(*hujson.Object) // the member exists
+	parent, err := parentOf(&tree, path)
+	if err != nil {
+		return nil, err
+	}
 	parent.Members = slices.DeleteFunc(parent.Members, func(member hujson.ObjectMember) bool {
 		return member.Name.Value.(hujson.Literal).String() == path[len(path)-1]
 	})
