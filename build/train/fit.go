@@ -9,8 +9,6 @@ import (
 	"github.com/ancientos/ancient/wasm/route/model"
 )
 
-const damping = 0.01 // keeps a feature's first steps small
-
 // Every product below is wrapped in float64(), which forbids the fused
 // multiply-add that would round differently on some processors.
 
@@ -28,7 +26,8 @@ type row struct {
 // settings say how one table is trained.
 type settings struct {
 	buckets int
-	rate    float64
+	// Damping keeps a feature's first steps small, so that common features outweigh rare ones.
+	rate, damping float64
 	// The chance that a step leaves out one feature, or a whole word.
 	dropout, wordDropout float64
 	// Weights are multiples of grain. A coarser one compresses better.
@@ -115,7 +114,7 @@ func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
 	for _, r := range t.active {
 		r.uses++
 		r.gradient += size
-		pace := t.rate / math.Sqrt(r.gradient+damping)
+		pace := t.rate / math.Sqrt(r.gradient+t.damping)
 		for c := range gradient {
 			r.weights[c] -= float64(pace * gradient[c])
 		}

@@ -58,11 +58,11 @@ type reading struct {
 func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, error) {
 	random := rand.New(rand.NewPCG(3, 4))
 	table := func(buckets int, dropout float64) *trainer {
-		return newTrainer(random, settings{buckets: buckets, rate: 2.5, dropout: dropout, grain: 8})
+		return newTrainer(random, settings{buckets: buckets, rate: 3, damping: 0.1, dropout: dropout, grain: 8})
 	}
 	r := &reading{
 		grammar: g, written: written, random: random, reader: english.NewReader(),
-		kind: table(1<<12, 0.2), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
+		kind: table(1<<12, 0.15), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
 	}
 	for _, t := range g.templates {
 		r.templates = append(r.templates, slices.Repeat([]template{t}, t.sentences())...)

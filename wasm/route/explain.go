@@ -25,7 +25,7 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 			route.Trace = append(route.Trace, r.describeOdds(m))
 		}
 		if route.DecidedBy != byPhrase && r.describe(m) {
-			kind, odds := r.sentence.Kind()
+			kind, odds := r.kind(&route)
 			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+r.sentence.Trace())
 		}
 	}

@@ -137,34 +137,42 @@ func (s *subjects) note(key uint64, word int, verb bool) bool {
 	return len(cues) > 0
 }
 
-// observe picks the observations for a question about the present, and the
-// listed values that it names. Those of the focus serve a follow-up that names no other.
-func (r *Router) observe(m *english.Message, route *card.Route, q *card.Query) {
-	if len(r.subjects.names) > 0 {
-		found := r.subjects.index.Mentions(m, r.sentence.Placeholders(), match.Context{})
-		if len(route.Observations) == 0 {
-			route.Observations = r.subjects.closest(m, &found, q)
-		}
-		for _, value := range found.Values {
-			if len(route.Observations) > 0 && !slices.Contains(q.Values, value) {
-				q.Values = append(q.Values, value)
-			}
-		}
-		if len(found.Values) > 0 && len(route.Observations) > 0 {
-			q.Target = ""
+// addMentions marks the words that are cues of an observation, and adds the listed values that they name.
+func (s *subjects) addMentions(m *english.Message, skip []bool, found *match.Mentions) {
+	if found.Used == nil {
+		found.Used = make([]bool, len(m.Words))
+	}
+	var own match.Mentions
+	if s.hasValues {
+		own = s.index.Mentions(m, skip, match.Context{})
+	}
+	for i := range m.Words {
+		found.Used[i] = found.Used[i] || !skip[i] && s.isCue(m.Words[i].Stem) || len(own.Values) > 0 && own.Used[i]
+	}
+	for _, value := range own.Values {
+		if !slices.Contains(found.Values, value) {
+			found.Values = append(found.Values, value)
 		}
 	}
-	if q.FollowUp && len(route.Observations) == 0 && q.Target == r.context.Focus.Target {
+}
+
+// observe picks the observations for a question that is known to be about the
+// present. Those of the focus serve a follow-up that names no other.
+func (r *Router) observe(m *english.Message, route *card.Route, q *card.Query) {
+	if len(route.Observations) == 0 && len(r.subjects.names) > 0 {
+		route.Observations = r.subjects.closest(m, r.sentence.Placeholders(), q)
+	}
+	if q.FollowUp && len(route.Observations) == 0 && q.Target == r.context.Focus.Target && len(q.Values) == len(r.context.Focus.Values) {
 		route.Observations = slices.Clone(r.context.Observations)
 	}
 }
 
-// closest returns the observations that fit a question which is known to ask for a reading.
-func (s *subjects) closest(m *english.Message, found *match.Mentions, q *card.Query) (names []string) {
+// closest tries the subjects' own words, then their synonyms, then their listed values.
+func (s *subjects) closest(m *english.Message, skip []bool, q *card.Query) (names []string) {
 	s.touched = s.touched[:0]
 	for i := range m.Words {
-		if !isNeutral(&m.Words[i]) {
-			s.note(m.Words[i].Stem, i, false)
+		if !skip[i] && !isNeutral(&m.Words[i]) {
+			s.note(m.Words[i].Stem, i, isVerb(m, &english.Clause{To: len(m.Words)}, i))
 		}
 	}
 	// A description's word is enough if the question names nothing else.
@@ -181,13 +189,15 @@ func (s *subjects) closest(m *english.Message, found *match.Mentions, q *card.Qu
 		}
 		s.tallies[subject] = tally{}
 	}
-	if names == nil && q.Target == "" && (len(q.Values) == 0 || len(found.Values) > 0) {
-		names = found.Capabilities
-	}
-	if names == nil && len(found.Values) > 0 && len(q.Capabilities) == 0 {
+	if names == nil {
+		found := s.index.Mentions(m, skip, match.Context{})
+		if q.Target == "" && (len(q.Values) == 0 || len(found.Values) > 0) {
+			names = found.Capabilities
+		}
 		for _, subject := range s.signatures {
-			if slices.ContainsFunc(subject.Parameters, func(p card.Parameter) bool { return slices.Contains(p.Values, found.Values[0].Value) }) {
-				names = append(names, subject.Name)
+			if names == nil && len(found.Values) > 0 && q.Target == "" && (len(q.Capabilities) == 0 || q.FollowUp) &&
+				slices.ContainsFunc(subject.Parameters, func(p card.Parameter) bool { return slices.Contains(p.Values, found.Values[0].Value) }) {
+				names = []string{subject.Name}
 			}
 		}
 	}

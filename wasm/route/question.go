@@ -12,8 +12,8 @@ import (
 
 // Thresholds on the odds of a message's kind, in thousandths.
 const (
-	supportedKind = 400 // enough for a query that names something here, or whose intent agrees
-	likelyKind    = 700 // enough for a greeting, a remark or a supposition
+	supportedKind = 300 // enough for a query that names something here, or whose intent agrees
+	likelyKind    = 600 // enough for a greeting, a remark or a supposition
 	certainKind   = 900 // enough for a query with no other support
 )
 
@@ -26,7 +26,7 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 		}
 		return
 	}
-	kind, odds := r.sentence.Kind()
+	kind, odds := r.kind(route)
 	// After a request, a bare value or "and the other one" goes on with it.
 	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !slices.ContainsFunc(m.Clauses, isQuestion) && kind != query.History)
 	if continues && kind != query.Remark && kind != query.Supposition && r.request(m, route, "") || r.question(m, route, kind, odds) {
@@ -40,10 +40,16 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 		r.remark(route, kind, odds)
 	case route.Intent.IsAction():
 		r.request(m, route, card.Order)
+	case kind == query.Order && route.Query.Act == card.Tell && isNegated(m):
+		route.Query.Act = card.Forbid
 	case len(route.Observations) > 0 && kind != query.Order && kind != query.Look:
 	case route.Intent == card.Unknown || kind != query.Report || route.Confidence < percent(likelyOdds):
 		r.request(m, route, "")
 	}
+}
+
+func (r *Router) kind(route *card.Route) (query.Kind, int32) {
+	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(likelyOdds))
 }
 
 func isQuestion(c english.Clause) bool { return c.Mood == english.Question }
@@ -84,13 +90,8 @@ func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.
 	if len(r.capabilities) > 0 {
 		found = r.index.Mentions(m, skip, r.matching())
 	}
-	for i := 0; i < len(m.Words) && observed && len(r.subjects.names) > 0; i++ {
-		if w := &m.Words[i]; !skip[i] && r.subjects.isCue(w.Stem) {
-			if found.Used == nil {
-				found.Used = make([]bool, len(m.Words))
-			}
-			found.Used[i] = true
-		}
+	if observed && len(r.subjects.names) > 0 {
+		r.subjects.addMentions(m, skip, &found)
 	}
 	return found
 }
@@ -106,7 +107,7 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 	if kind < query.History || odds < supportedKind {
 		return false
 	}
-	q, refers := r.read(m, kind, kind == query.State)
+	q, refers := r.read(m, kind, kind == query.State || kind == query.Ellipsis && focus.Domain == card.Present)
 	follows := hasFocus && (refers || kind == query.Ellipsis)
 	switch {
 	case observed && kind != query.State && !follows && isAnsweredByObservation(&q):
@@ -153,12 +154,10 @@ func isAnsweredByObservation(q *card.Query) bool {
 // isSupported reports whether there is reason enough to take a message for a query.
 func (r *Router) isSupported(route *card.Route, odds int32, refers bool) bool {
 	switch class := classOf(route.Intent); {
-	case class < model.Advisory && route.Confidence >= percent(likelyOdds):
-		return odds >= likelyOdds || r.sentence.IsGrounded()
-	case r.sentence.IsGrounded():
-		return class == model.Unknown || class < model.Advisory || odds >= likelyKind
 	case class < model.Advisory:
-		return odds >= likelyOdds
+		return true
+	case r.sentence.IsGrounded():
+		return class == model.Unknown || odds >= likelyKind
 	}
 	return odds >= certainKind && !refers && r.sentence.IsAboutSystems()
 }
@@ -224,6 +223,6 @@ func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
 	if clauses > 1 || !r.describe(m) {
 		return false
 	}
-	kind, odds := r.sentence.Kind()
-	return odds >= certainKind && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
+	kind, odds := r.kind(route)
+	return (odds >= certainKind || odds >= likelyKind && m.Words[0].Is(english.Request)) && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
 }

@@ -33,6 +33,7 @@ type subjects struct {
 	// index knows the subjects' listed values, and synonyms of their words.
 	index      *match.Index
 	signatures []card.Signature
+	hasValues  bool
 }
 
 // tally is the evidence for one subject in one clause.
@@ -51,6 +52,7 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 		s.signatures = append(s.signatures, card.Signature{
 			Name: subject.Name, Description: subject.Description, ReadOnly: true, Parameters: subject.Params,
 		})
+		s.hasValues = s.hasValues || len(subject.Params) > 0
 		provider, own := "", subject.Name
 		if dot := strings.LastIndexByte(own, '.'); dot >= 0 {
 			provider, own = own[:dot], own[dot+1:]

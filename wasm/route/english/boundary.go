@@ -49,7 +49,8 @@ func (m *Message) startsClause(c *Clause, i int) bool {
 	case w.Is(Request):
 		return c.Mood != Question && !m.is(i-1, Wh) && (c.Mood != Enquiry || c.Roles&Wh == 0)
 	case w.Is(Courtesy) && w.Is(Closing):
-		return m.is(i+1, Action) && !m.is(i+1, Noun) || m.is(i+1, Action) && m.takesObject(i+1)
+		// In "did Luna write it" the name is the subject.
+		return m.is(i+1, Action) && (!m.is(i+1, Noun) || m.takesObject(i+1)) && (c.Mood != Question || !m.is(i-1, Auxiliary|Do|Modal))
 	case w.Is(Wish):
 		return c.Mood == Statement && m.is(i+int(w.Span), Action) && c.Roles&(Wh|Condition|Show|Subject) == 0
 	case w.Is(Action):

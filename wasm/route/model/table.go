@@ -167,6 +167,11 @@ func (s *Scores) Odds() (odds [Classes]int32) {
 	return odds
 }
 
+// Discount divides the odds of a class by e to some power.
+func (s *Scores) Discount(class, power int) {
+	s.Sum[class] -= int32(float64(power*Unit) * math.Sqrt(float64(s.Features)))
+}
+
 // Best returns the likeliest of count classes that start at first, counted from first.
 func (s *Scores) Best(first, count int) int {
 	best := first

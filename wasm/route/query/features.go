@@ -13,7 +13,7 @@ const (
 	kindStem
 	kindClass
 	kindJumble
-	kindConcept
+	kindStart
 	kindStems
 	kindClasses
 	kindThree
@@ -66,15 +66,25 @@ func (s *Sentence) Describe(named []bool) []model.Feature {
 			f = append(f, model.NewFeature(kindClasses, classes, at))
 		}
 		if t.class != t.stem {
-			f = append(f, model.NewFeature(kindClass, t.class, at))
+			f = append(f, model.NewFeature(kindClass, t.class, at), model.NewFeature(kindFrame, english.Pair(t.head, t.class), at))
 		}
 		if t.form == ordinary && !w.Is(closed) {
-			f = append(f, model.NewFeature(kindJumble, english.Jumble(s.m.Letters(w)), at))
+			letters := s.m.Letters(w)
+			f = append(f, model.NewFeature(kindJumble, english.Jumble(letters), at), model.NewFeature(kindStart, start(letters), at))
 		}
 		stem, class, earlier = t.stem, t.class, class
 	}
-	s.features = append(f, model.NewFeature(kindEnd, stem, -1), model.NewFeature(kindEnd, english.Pair(earlier, class), -1))
+	s.features = append(f, model.NewFeature(kindEnd, stem, -1), model.NewFeature(kindEnd, english.Pair(s.Terms[len(s.Terms)-1].head, stem), -1),
+		model.NewFeature(kindEnd, english.Pair(earlier, class), -1))
 	return s.features
+}
+
+// start returns the first four letters, which most misspellings and derived words keep.
+func start(letters []byte) (packed uint64) {
+	for _, c := range letters[:min(len(letters), 4)] {
+		packed = packed<<8 | uint64(c)
+	}
+	return packed
 }
 
 // classify gives a term its hashes. A word's class is all that a model knows

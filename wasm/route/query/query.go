@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -12,9 +13,25 @@ import (
 // maxCount is the most matches that "the last N" keeps.
 const maxCount = 100
 
-// Kind returns the likeliest kind of a sentence that has been described, and its odds in thousandths.
-func (s *Sentence) Kind() (Kind, int32) {
+// Kind returns the likeliest kind of a sentence that has been described, and
+// its odds in thousandths. Set inside if something else says that it is about the runtime.
+func (s *Sentence) Kind(inside bool) (Kind, int32) {
 	scores := weigh(kindWeights, s.features)
+	// The training sentences are of every sort. What is known of this one makes some kinds unlikely.
+	asks, grounded := false, s.IsGrounded()
+	for i := range s.m.Clauses {
+		asks = asks || s.m.Clauses[i].Mood == english.Question
+	}
+	if asks {
+		scores.Discount(int(Order), 3)
+		scores.Discount(int(Remark), 3)
+	}
+	if grounded {
+		scores.Discount(int(Report), 1)
+	}
+	if grounded || inside {
+		scores.Discount(int(Unrelated), 2)
+	}
 	kind := Kinds.pick(&scores)
 	return Kind(kind), scores.Odds()[kind]
 }
@@ -58,14 +75,24 @@ func (s *Sentence) Read(kind Kind, mentions func(skip []bool) match.Mentions) (q
 func (s *Sentence) tag() {
 	s.tags = s.tags[:0]
 	for i := range s.Terms {
-		tag := Frame
-		if form := s.Terms[i].form; form != period && form != actionID {
-			scores := weigh(tagWeights, s.DescribeTerm(i))
-			if tag = Tag(Tags.pick(&scores)); form == literal && tag != Deed && tag != Requester {
-				tag = Name
-			}
-		}
-		s.tags = append(s.tags, tag)
+		s.tags = append(s.tags, s.tagOf(i))
+	}
+}
+
+func (s *Sentence) tagOf(i int) Tag {
+	t := &s.Terms[i]
+	w := &s.m.Words[t.From]
+	if t.form == period || t.form == actionID || t.form == ordinary && w.Is(english.Wh|english.Auxiliary|english.Modal|english.Joiner) && !t.named {
+		return Frame
+	}
+	scores := weigh(tagWeights, s.DescribeTerm(i))
+	switch tag := Tag(Tags.pick(&scores)); {
+	case t.form == principal && tag != Frame && tag != Decider && !t.named:
+		return Requester
+	case t.form == literal && tag != Requester, tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && w.Concepts[0] == 0:
+		return Name
+	default:
+		return tag
 	}
 }
 
@@ -108,39 +135,53 @@ func withoutPossessive(name string) string {
 }
 
 // readSubject finds the capabilities and values that the subject words name.
-// The names that are left over are the target.
+// A name that is left over is the target.
 func (s *Sentence) readSubject(q *card.Query, mentions func(skip []bool) match.Mentions) {
-	isTarget := func(i int) bool { return s.tags[i] == Name && !s.Terms[i].named }
 	hasTarget := false
 	for i := range s.Terms {
-		hasTarget = hasTarget || isTarget(i)
+		hasTarget = hasTarget || s.tags[i] == Name && !s.Terms[i].named
 	}
 	// "The tax file" is about whatever touched it, and not only the capabilities that speak of files.
-	skip := s.mark(func(i int) bool {
+	found := mentions(s.mark(func(i int) bool {
 		tag := s.tags[i]
-		return tag != Deed && tag != Name && (tag != Category || hasTarget) || s.Terms[i].form == literal && isTarget(i)
-	})
-	found := mentions(skip)
+		return tag != Deed && tag != Name && (tag != Category || hasTarget) || s.Terms[i].form == literal && !s.Terms[i].named
+	}))
 	q.Capabilities, q.Values = found.Capabilities, found.Values
-	unused := func(tag Tag) string {
-		var words []string
-		for i := range s.Terms {
-			t := &s.Terms[i]
-			if s.tags[i] != tag || found.Used != nil && found.Used[t.From] || t.form == ordinary && s.m.Words[t.From].Is(english.Determiner|english.Pronoun|english.Wh) {
-				continue
-			}
-			if word := withoutPossessive(s.typed(t.From, t.To)); len(words) > 0 && s.m.Text[s.m.Words[t.From].Start-1] == '-' {
-				words[len(words)-1] += "-" + word
-			} else {
-				words = append(words, word)
+	q.Target = s.leftover(Name, &found)
+	// History is searched by its other words, unless the activity is plainly one that nothing here has.
+	if len(q.Capabilities) == 0 && q.Domain != card.Present && slices.Contains(s.tags, Deed) {
+		if q.Verb = found.Verb; q.Verb == "" && q.Domain == card.Rules {
+			q.Verb = s.leftover(Deed, &found)
+		}
+	}
+}
+
+// leftover returns, as typed, the run of terms with a tag that the registry does
+// not account for. A file name comes before any other run.
+func (s *Sentence) leftover(tag Tag, found *match.Mentions) string {
+	isLeft := func(i int) bool {
+		t := &s.Terms[i]
+		return s.tags[i] == tag && (found.Used == nil || !found.Used[t.From]) &&
+			(t.form != ordinary || !s.m.Words[t.From].Is(english.Determiner|english.Pronoun|english.Wh|english.Negation))
+	}
+	var first string
+	for from := 0; from < len(s.Terms); from++ {
+		if !isLeft(from) {
+			continue
+		}
+		to := from
+		for ; to < len(s.Terms) && isLeft(to); to++ {
+			if t := &s.Terms[to]; t.form == literal {
+				return withoutPossessive(s.typed(t.From, t.To))
 			}
 		}
-		return strings.Join(words, " ")
+		// Beside a listed value, only a word that qualifies another is a name: "the garage light on".
+		if first == "" && (len(found.Values) == 0 || to < len(s.Terms) && s.tags[to] != Frame) {
+			first = withoutPossessive(s.typed(s.Terms[from].From, s.Terms[to-1].To))
+		}
+		from = to
 	}
-	q.Target = unused(Name)
-	if q.Verb = found.Verb; q.Verb == "" && len(q.Capabilities) == 0 && q.Domain != card.Present {
-		q.Verb = unused(Deed)
-	}
+	return first
 }
 
 // Drivers returns the words that did most to give the sentence its kind.

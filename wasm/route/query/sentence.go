@@ -195,8 +195,9 @@ func (s *Sentence) mark(chosen func(term int) bool) []bool {
 func (s *Sentence) IsGrounded() bool {
 	for i := range s.Terms {
 		t := &s.Terms[i]
-		if w := &s.m.Words[t.From]; t.named && !w.Is(english.Function|english.Particle|english.Show) || t.form == actionID ||
-			t.form == principal && !w.Is(english.Courtesy) || t.form == literal && w.Shape != english.Number {
+		if w := &s.m.Words[t.From]; t.named && !w.Is(english.Function|english.Particle|english.Show|english.Measure) || t.form == actionID ||
+			t.form == principal && (!w.Is(english.Courtesy) || i > 0 && w.Gap == english.NoGap && !s.m.Words[t.From-1].Is(english.Courtesy)) ||
+			t.form == literal && w.Shape != english.Number && !w.Quoted && s.m.Text[w.Start] != '$' {
 			return true
 		}
 	}
