@@ -93,7 +93,8 @@ type answer struct {
 }
 
 // step learns from one example. Only a long one loses whole words.
-func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
+// It reports whether the example was got wrong.
+func (t *trainer) step(features []model.Feature, long bool, answers ...answer) (missed bool) {
 	scale := t.activate(features, long)
 	var logits, gradient vector
 	for _, r := range t.active {
@@ -108,6 +109,7 @@ func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
 	}
 	var size float64
 	for c := range gradient {
+		missed = missed || gradient[c] < -0.5
 		gradient[c] = float64(gradient[c] * scale)
 		size += float64(gradient[c] * gradient[c])
 	}
@@ -119,6 +121,7 @@ func (t *trainer) step(features []model.Feature, long bool, answers ...answer) {
 			r.weights[c] -= float64(pace * gradient[c])
 		}
 	}
+	return missed
 }
 
 // slope sets the gradient of the loss: each class's odds, less its share of the odds of the right classes.

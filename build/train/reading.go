@@ -46,6 +46,7 @@ func labelsOf(s *corpus.Sentence, m *english.Message) string {
 type reading struct {
 	grammar   *grammar
 	templates []template // each as often as an epoch uses it
+	missed    []template // in the last epoch, to be used more in the next
 	written   []corpus.Sentence
 	random    *rand.Rand
 	reader    *english.Reader
@@ -62,7 +63,7 @@ func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, err
 	}
 	r := &reading{
 		grammar: g, written: written, random: random, reader: english.NewReader(),
-		kind: table(1<<12, 0.15), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
+		kind: table(1<<12, 0.15), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<10, 0.15), tag: table(1<<10, 0.15),
 	}
 	for _, t := range g.templates {
 		r.templates = append(r.templates, slices.Repeat([]template{t}, t.sentences())...)
@@ -77,20 +78,25 @@ func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, err
 }
 
 func (r *reading) epoch() error {
-	for _, i := range r.random.Perm(len(r.templates) + 2*len(r.written)) {
+	var again []template
+	templates := append(r.missed, r.templates...)
+	for _, i := range r.random.Perm(len(templates) + 2*len(r.written)) {
 		d := &draft{grammar: r.grammar, random: r.random}
-		if i >= len(r.templates) {
-			s := &r.written[(i-len(r.templates))/2]
+		if i >= len(templates) {
+			s := &r.written[(i-len(templates))/2]
 			d.labels = strings.Fields(labelsOf(s, r.reader.Read(s.Text)))
 			d.write(vary(sample{text: s.Text}, r.random), "")
 			r.learn(d, false)
 			continue
 		}
-		if err := d.compose(r.templates[i]); err != nil {
-			return fmt.Errorf("the template %q: %w", r.templates[i].text, err)
+		if err := d.compose(templates[i]); err != nil {
+			return fmt.Errorf("the template %q: %w", templates[i].text, err)
 		}
-		r.learn(d, true)
+		if r.learn(d, true) && len(again) < len(r.templates) {
+			again = append(again, templates[i], templates[i])
+		}
 	}
+	r.missed = again
 	return nil
 }
 
@@ -162,39 +168,38 @@ func (d *draft) mistype() {
 	d.text = []byte(typed)
 }
 
-// learn takes one step for each model that a sentence has labels for.
-func (r *reading) learn(d *draft, generated bool) {
+// learn takes one step for each model that a sentence has labels for, and reports whether any misread it.
+func (r *reading) learn(d *draft, tagged bool) (missed bool) {
 	m := r.reader.Read(string(d.text))
 	if !r.sentence.Scan(m, d.principals) {
-		return
+		return false
 	}
 	features := r.sentence.Describe(r.named(m, d))
+	step := func(t *trainer, answers ...answer) { missed = t.step(features, false, answers...) || missed }
 	kinds := d.answer(query.Kinds)
 	kinds.count = model.Classes
-	r.kind.step(features, false, kinds)
-	switch kind := d.labels[0]; kind {
+	step(r.kind, kinds)
+	switch d.labels[0] {
 	case "history", "ellipsis":
-		r.history.step(features, false, d.answer(query.HistoryWants), d.answer(query.Extents), d.answer(query.Changes))
-		r.standing.step(features, false, d.answer(query.Standings), d.answer(query.References))
+		step(r.history, d.answer(query.HistoryWants), d.answer(query.Extents), d.answer(query.Changes))
+		step(r.standing, d.answer(query.Standings), d.answer(query.References))
 	case "health":
-		r.standing.step(features, false, d.answer(query.Standings))
-		return
+		step(r.standing, d.answer(query.Standings))
+		return missed
 	case "rules":
-		r.rules.step(features, false, d.answer(query.RulesWants))
-		fallthrough
+		step(r.rules, d.answer(query.RulesWants))
+		step(r.standing, d.answer(query.References))
 	case "state":
-		r.standing.step(features, false, d.answer(query.References))
+		step(r.standing, d.answer(query.References))
 	case "supposition", "remark":
 	default:
-		return
+		return missed
 	}
-	if !generated { // a written sentence has no tags
-		return
-	}
-	for i, t := range r.sentence.Terms {
-		tag := max(0, slices.Index(query.Tags.Labels, d.tags[m.Words[t.From].Start]))
+	for i := 0; i < len(r.sentence.Terms) && tagged; i++ {
+		tag := max(0, slices.Index(query.Tags.Labels, d.tags[m.Words[r.sentence.Terms[i].From].Start]))
 		r.tag.step(r.sentence.DescribeTerm(i), false, answer{count: len(query.Tags.Labels), right: 1 << tag})
 	}
+	return missed
 }
 
 // answer gives the labels of a choice that the sentence has, or else the choice's empty label.

@@ -20,7 +20,11 @@ const (
 // interpret finds what a message is about, once it has an intent from the model.
 func (r *Router) interpret(m *english.Message, route *card.Route) {
 	route.Query.Act = actOf(route.Intent, m)
-	if route.Topic != "" || route.DecidedBy == byExample || r.isPlainReport(route) || !r.describe(m) {
+	asks := slices.ContainsFunc(m.Clauses, isQuestion)
+	if route.Topic != "" || route.DecidedBy == byExample || !asks && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
+		return
+	}
+	if r.isPlainReport(route) || !r.describe(m) {
 		if route.Intent.IsAction() {
 			r.request(m, route, card.Order)
 		}
@@ -28,28 +32,38 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	}
 	kind, odds := r.kind(route)
 	// After a request, a bare value or "and the other one" goes on with it.
-	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !slices.ContainsFunc(m.Clauses, isQuestion) && kind != query.History)
-	if continues && kind != query.Remark && kind != query.Supposition && r.request(m, route, "") || r.question(m, route, kind, odds) {
+	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !asks && kind != query.History && kind != query.Supposition)
+	if continues && r.request(m, route, "") || r.question(m, route, kind, odds) {
 		return
 	}
 	switch likely := odds >= likelyKind; {
 	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent:
 		settle(route, card.Unknown, byReading, "It is a greeting.")
 		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
-	case likely && (kind == query.Supposition || kind == query.Remark) && !(route.Intent.IsAction() && odds < certainKind):
-		r.remark(route, kind, odds)
+	case likely && (kind == query.Supposition || kind == query.Remark) && (!route.Intent.IsAction() || odds >= certainKind):
+		r.remark(m, route, kind, odds)
 	case route.Intent.IsAction():
 		r.request(m, route, card.Order)
-	case kind == query.Order && route.Query.Act == card.Tell && isNegated(m):
-		route.Query.Act = card.Forbid
-	case len(route.Observations) > 0 && kind != query.Order && kind != query.Look:
-	case route.Intent == card.Unknown || kind != query.Report || route.Confidence < percent(likelyOdds):
-		r.request(m, route, "")
+	case kind == query.Order || kind == query.Look:
+		if !r.request(m, route, "") && route.Query.Act == card.Tell && isNegated(m) {
+			route.Query.Act = card.Forbid
+		}
+	case len(route.Observations) > 0:
+	case asks && kind != query.Unrelated, kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
+	case r.request(m, route, ""):
+	case kind == query.Unrelated && likely && route.DecidedBy == byModel && route.Confidence < percent(sureOdds) && route.Intent != card.Unknown:
+		settleClass(route, model.Unknown, byReading)
+		route.Confidence, route.MatchedTerms, route.Also = percent(odds), nil, nil
 	}
 }
 
 func (r *Router) kind(route *card.Route) (query.Kind, int32) {
 	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(likelyOdds))
+}
+
+// asksWhyNot tells the "why not?" that follows an answer from the one that agrees.
+func (r *Router) asksWhyNot(m *english.Message) bool {
+	return r.context.Focus.Domain != "" && len(m.Words) > 0 && m.Term(0, 1) == "why"
 }
 
 func isQuestion(c english.Clause) bool { return c.Mood == english.Question }
@@ -199,13 +213,17 @@ func answers(intent card.Intent, domain card.Domain) bool {
 	return false
 }
 
-// remark keeps the subject of a report or a supposition, for the next message's "it".
-func (r *Router) remark(route *card.Route, kind query.Kind, odds int32) {
+// remark keeps the subject of a report or a supposition, for the next message's
+// "it". A complaint may be offered something, and is never staged.
+func (r *Router) remark(m *english.Message, route *card.Route, kind query.Kind, odds int32) {
 	if route.Intent.IsAction() {
 		settle(route, card.Unknown, byReading, "It speaks of an action, and does not ask for one.")
 		route.Confidence = percent(odds)
 	}
-	q, _ := r.read(r.sentence.Message(), kind, false)
+	if kind == query.Remark && r.request(m, route, card.Tell) {
+		return
+	}
+	q, _ := r.read(m, kind, false)
 	route.Query = card.Query{Act: card.Tell, Capabilities: q.Capabilities, Values: q.Values}
 	if kind == query.Supposition {
 		route.Query.Act = card.Suppose

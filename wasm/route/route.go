@@ -105,7 +105,7 @@ func (r *Router) decide(text string, route *card.Route) {
 		route.Query.Act = card.Ask
 	case r.registeredPhrase(m, route):
 		r.besidePhrase(m, route)
-	case bareAssent(m, route):
+	case !r.asksWhyNot(m) && bareAssent(m, route):
 		route.Query.Act = card.Agree
 	case r.examples.exact(m, route):
 		route.Query.Act = card.Ask

@@ -63,13 +63,32 @@ func (s *Sentence) Read(kind Kind, mentions func(skip []bool) match.Mentions) (q
 	case Health:
 		if q.Domain = card.Health; Standings.label(&standing) == string(card.Waiting) {
 			q.Standing = card.Waiting
+		} else if s.period != (card.Period{}) && s.period != (card.Period{Unit: "day"}) { // "any problems since Monday?"
+			q.Domain, q.Want, q.Standing = card.History, card.WantWhether, card.WentWrong
 		}
 		return q, false
 	}
 	s.tag()
 	s.readParties(&q)
 	s.readSubject(&q, mentions)
+	if (q.Want == card.WantList || q.Want == card.WantCount) && q.Standing == "" && len(q.Capabilities) > 0 && s.asksWhatWasDone() {
+		q.Standing = card.Succeeded
+	}
 	return q, References.pick(&standing) > 0
+}
+
+// asksWhatWasDone tells "what did it delete?" from "what did it try to delete?" and "show the deletions".
+func (s *Sentence) asksWhatWasDone() (done bool) {
+	for i, tag := range s.tags {
+		if w := &s.m.Words[s.Terms[i].From]; tag == Deed && !w.Is(english.Particle) {
+			if i > 0 && s.m.Term(s.Terms[i-1].From, 1) == "to" {
+				return false
+			}
+			done = done || s.m.IsPast(w) || i > 0 && (s.tags[i-1] == Requester || s.m.Words[s.Terms[i-1].From].Is(english.Auxiliary|english.Subject)) &&
+				!strings.HasSuffix(s.m.Term(s.Terms[i].From, 1), "s") && !s.m.IsGerund(w)
+		}
+	}
+	return done
 }
 
 func (s *Sentence) tag() {

@@ -213,6 +213,3 @@ func (s *Sentence) typed(from, to int) string {
 func (s *Sentence) IsAboutSystems() bool {
 	return !slices.ContainsFunc(s.Terms, func(t Term) bool { return t.class == uint64(english.Everyday) })
 }
-
-// Message returns the message that was last scanned.
-func (s *Sentence) Message() *english.Message { return s.m }
