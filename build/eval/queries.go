@@ -16,7 +16,7 @@ import (
 )
 
 // querySets are the files of questions with their readings.
-var querySets = []string{"queries"}
+var querySets = []string{"queries", "queries_hard"}
 
 // principals are those of the household that asks them.
 var principals = []string{"operator", "wren", "basil", "night-owl"}

@@ -13,7 +13,7 @@ import (
 	"github.com/ancientos/ancient/wasm/route/query"
 )
 
-const readingEpochs = 16
+const readingEpochs = 12
 
 // emphasis multiplies the sentences of the kinds that have few templates.
 var emphasis = map[string]int{"state": 2, "health": 1, "ellipsis": 3, "order": 1, "greeting": 1, "look": 1}
@@ -216,6 +216,14 @@ func (d *draft) answer(c query.Choice) answer {
 	return a
 }
 
+// lightVerbs are the stems that a registry most often has a meaning for by chance.
+var lightVerbs = func() (stems []uint64) {
+	for word := range strings.FieldsSeq("get getting go going do doing work look take give use control manage check ask request want") {
+		stems = append(stems, english.StemOf(word))
+	}
+	return stems
+}()
+
 // named invents a registry for the sentence: it knows most of the subject
 // words, and now and then has a meaning for another word by chance.
 func (r *reading) named(m *english.Message, d *draft) []bool {
@@ -231,7 +239,7 @@ func (r *reading) named(m *english.Message, d *draft) []bool {
 		case tag == "name" && w.Shape == english.Literal && !strings.Contains(m.Term(i, 1), "_"):
 		case tag == "name", tag == "deed", tag == "category":
 			chance = known
-		case w.Verb != 0 || w.Is(english.Show|english.Particle):
+		case w.Verb != 0 || w.Is(english.Show|english.Particle) || slices.Contains(lightVerbs, w.Stem):
 			chance = known / 3
 		case !w.Is(english.Function):
 			chance = known / 10

@@ -72,10 +72,6 @@ func startRouter(process *exec.Cmd, module []byte) (*router, error) {
 	return &router{process: process, requests: json.NewEncoder(in), answers: json.NewDecoder(out), module: module}, process.Start()
 }
 
-func (r *router) route(ctx context.Context, vocabulary card.Vocabulary, text string) (card.Route, error) {
-	return r.read(ctx, vocabulary, text, nil)
-}
-
 func (r *router) read(ctx context.Context, vocabulary card.Vocabulary, text string, given *card.Context) (card.Route, error) {
 	if r.failure != nil {
 		return card.Route{}, r.failure

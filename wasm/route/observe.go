@@ -159,11 +159,14 @@ func (s *subjects) addMentions(m *english.Message, skip []bool, found *match.Men
 // observe picks the observations for a question that is known to be about the
 // present. Those of the focus serve a follow-up that names no other.
 func (r *Router) observe(m *english.Message, route *card.Route, q *card.Query) {
-	if len(route.Observations) == 0 && len(r.subjects.names) > 0 {
+	if len(route.Observations) == 0 && len(r.subjects.names) > 0 && q.Target == "" {
 		route.Observations = r.subjects.closest(m, r.sentence.Placeholders(), q)
 	}
 	if q.FollowUp && len(route.Observations) == 0 && q.Target == r.context.Focus.Target && len(q.Values) == len(r.context.Focus.Values) {
 		route.Observations = slices.Clone(r.context.Observations)
+	}
+	if q.Period = (card.Period{}); len(route.Observations) > 0 {
+		q.Capabilities = nil
 	}
 }
 
@@ -171,13 +174,14 @@ func (r *Router) observe(m *english.Message, route *card.Route, q *card.Query) {
 func (s *subjects) closest(m *english.Message, skip []bool, q *card.Query) (names []string) {
 	s.touched = s.touched[:0]
 	for i := range m.Words {
-		if !skip[i] && !isNeutral(&m.Words[i]) {
-			s.note(m.Words[i].Stem, i, isVerb(m, &english.Clause{To: len(m.Words)}, i))
+		w := &m.Words[i]
+		if skip[i] = skip[i] || m.IsPast(w) || isVerb(m, &english.Clause{To: len(m.Words)}, i); !skip[i] && !isNeutral(w) {
+			s.note(w.Stem, i, false)
 		}
 	}
 	// A description's word is enough if the question names nothing else.
 	needed := named
-	if q.Target == "" && len(q.Values) == 0 && len(s.touched) == 1 {
+	if len(q.Values) == 0 && len(s.touched) == 1 {
 		needed = described
 	}
 	for _, subject := range s.touched {
@@ -191,11 +195,11 @@ func (s *subjects) closest(m *english.Message, skip []bool, q *card.Query) (name
 	}
 	if names == nil {
 		found := s.index.Mentions(m, skip, match.Context{})
-		if q.Target == "" && (len(q.Values) == 0 || len(found.Values) > 0) {
+		if len(q.Values) == 0 || len(found.Values) > 0 {
 			names = found.Capabilities
 		}
 		for _, subject := range s.signatures {
-			if names == nil && len(found.Values) > 0 && q.Target == "" && (len(q.Capabilities) == 0 || q.FollowUp) &&
+			if names == nil && len(found.Values) > 0 && (len(q.Capabilities) == 0 || q.FollowUp) &&
 				slices.ContainsFunc(subject.Parameters, func(p card.Parameter) bool { return slices.Contains(p.Values, found.Values[0].Value) }) {
 				names = []string{subject.Name}
 			}

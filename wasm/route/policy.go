@@ -60,7 +60,7 @@ func (s severity) terms(m *english.Message) []string {
 }
 
 // order routes a message of which any clause tells the runtime to act. The
-// gravest clause decides, and the model can only make it graver.
+// gravest clause decides.
 func (r *Router) order(m *english.Message, route *card.Route) bool {
 	var gravest severity
 	for i := range m.Clauses {
@@ -80,16 +80,20 @@ func (r *Router) order(m *english.Message, route *card.Route) bool {
 	if gravest.class == 0 {
 		return false
 	}
-	if gravest.class != model.Dangerous {
-		r.weighing.weigh(m)
-		if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= graveOdds {
-			r.learned(m, route, verdict{model.Dangerous, gravest.class, odds[model.Dangerous]})
-			return true
-		}
-	}
 	settleClass(route, gravest.class, byPolicy)
 	route.MatchedTerms = gravest.terms(m)
 	return true
+}
+
+// escalate lets the model call an order dangerous, unless the registry has shown exactly what it asks for.
+func (r *Router) escalate(m *english.Message, route *card.Route) {
+	if route.Intent == card.DangerousMutationRequest || len(route.Request.Calls) > 0 {
+		return
+	}
+	r.weighing.weigh(m)
+	if odds := r.weighing.total(nil).Odds(); odds[model.Dangerous] >= graveOdds {
+		r.learned(m, route, verdict{model.Dangerous, classOf(route.Intent), odds[model.Dangerous]})
+	}
 }
 
 // forbidden routes a message that only quotes or forbids.

@@ -14,7 +14,7 @@ import (
 const (
 	supportedKind = 300 // enough for a query that names something here, or whose intent agrees
 	likelyKind    = 600 // enough for a greeting, a remark or a supposition
-	certainKind   = 900 // enough for a query with no other support
+	certainKind   = 850 // enough for a query with no other support
 )
 
 // interpret finds what a message is about, once it has an intent from the model.
@@ -37,7 +37,7 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 		return
 	}
 	switch likely := odds >= likelyKind; {
-	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent:
+	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || len(m.Clauses) == 1):
 		settle(route, card.Unknown, byReading, "It is a greeting.")
 		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
 	case likely && (kind == query.Supposition || kind == query.Remark) && (!route.Intent.IsAction() || odds >= certainKind):
@@ -51,14 +51,14 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	case len(route.Observations) > 0:
 	case asks && kind != query.Unrelated, kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
 	case r.request(m, route, ""):
-	case kind == query.Unrelated && likely && route.DecidedBy == byModel && route.Confidence < percent(sureOdds) && route.Intent != card.Unknown:
+	case kind == query.Unrelated && odds >= likelyOdds && route.DecidedBy == byModel && route.Confidence < percent(clearOdds) && route.Intent != card.Unknown && !slices.ContainsFunc(m.Words, isOwn):
 		settleClass(route, model.Unknown, byReading)
 		route.Confidence, route.MatchedTerms, route.Also = percent(odds), nil, nil
 	}
 }
 
 func (r *Router) kind(route *card.Route) (query.Kind, int32) {
-	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(likelyOdds))
+	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(clearOdds))
 }
 
 // asksWhyNot tells the "why not?" that follows an answer from the one that agrees.
@@ -118,7 +118,8 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 		(kind != query.Ellipsis || focus.Domain != card.History) {
 		kind, odds = query.State, 1000
 	}
-	if kind < query.History || odds < supportedKind {
+	// A question in several parts keeps its reports beside its observations.
+	if kind < query.History || odds < supportedKind || observed && len(r.parts.reports) > 0 {
 		return false
 	}
 	q, refers := r.read(m, kind, kind == query.State || kind == query.Ellipsis && focus.Domain == card.Present)
@@ -130,10 +131,10 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 		}
 		q, _ = r.read(m, query.State, true)
 	case follows:
-		q = query.Follow(q, focus)
+		q = r.sentence.Follow(q, focus)
 	case kind == query.Ellipsis && r.sentence.IsGrounded() && m.Words[0].Is(english.Wh):
 		q.Domain, q.Want = card.History, card.WantList
-	case kind == query.Ellipsis, !r.isSupported(route, odds, refers):
+	case kind == query.Ellipsis, !r.isSupported(m, route, kind, odds, refers && !query.HasSubject(&q)):
 		return false
 	}
 	if !query.IsFiltered(&q) && (len(route.Also) > 0 || route.Intent == card.PendingApprovals && q.Domain != card.Rules && !follows &&
@@ -166,14 +167,16 @@ func isAnsweredByObservation(q *card.Query) bool {
 }
 
 // isSupported reports whether there is reason enough to take a message for a query.
-func (r *Router) isSupported(route *card.Route, odds int32, refers bool) bool {
+func (r *Router) isSupported(m *english.Message, route *card.Route, kind query.Kind, odds int32, refers bool) bool {
 	switch class := classOf(route.Intent); {
 	case class < model.Advisory:
 		return true
 	case r.sentence.IsGrounded():
 		return class == model.Unknown || odds >= likelyKind
+	case kind == query.State && !refers && m.Words[m.Clauses[0].From].Is(english.Be): // "is the freezer on?"
+		return odds >= certainKind
 	}
-	return odds >= certainKind && !refers && r.sentence.IsAboutSystems()
+	return odds >= certainKind && !refers && r.sentence.IsAboutSystems() && route.Confidence < percent(graveOdds)
 }
 
 var reasons = map[card.Domain]string{
@@ -220,7 +223,8 @@ func (r *Router) remark(m *english.Message, route *card.Route, kind query.Kind, 
 		settle(route, card.Unknown, byReading, "It speaks of an action, and does not ask for one.")
 		route.Confidence = percent(odds)
 	}
-	if kind == query.Remark && r.request(m, route, card.Tell) {
+	quotes := slices.ContainsFunc(m.Words, func(w english.Word) bool { return w.Is(english.Speech) })
+	if kind == query.Remark && !quotes && r.request(m, route, card.Tell) {
 		return
 	}
 	q, _ := r.read(m, kind, false)
@@ -230,17 +234,21 @@ func (r *Router) remark(m *english.Message, route *card.Route, kind query.Kind, 
 	}
 }
 
-// questionAfterAll finds the questions that start like an order: "can you restart it without asking?", "backup history".
+// questionAfterAll finds the questions that start like an order or a denial:
+// "can you restart it without asking?", "backup history", "she didn't delete it, did she?"
 func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
-	clauses := 0
+	clauses, requested := 0, false
 	for i := range m.Clauses {
-		if m.Clauses[i].Mood != english.Aside {
-			clauses++
+		if c := &m.Clauses[i]; c.Mood != english.Aside {
+			clauses, requested = clauses+1, m.Words[c.From].Is(english.Request) || c.Head > 0 && m.Words[c.Head-1].Is(english.Subject)
+			if !requested && m.Words[c.Head].Is(english.Destructive|english.Danger) {
+				return false
+			}
 		}
 	}
 	if clauses > 1 || !r.describe(m) {
 		return false
 	}
 	kind, odds := r.kind(route)
-	return (odds >= certainKind || odds >= likelyKind && m.Words[0].Is(english.Request)) && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
+	return (odds >= certainKind || odds >= likelyKind && requested) && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
 }

@@ -112,8 +112,10 @@ func (r *Router) decide(text string, route *card.Route) {
 	case r.order(m, route):
 		if !r.questionAfterAll(m, route) {
 			r.request(m, route, card.Order)
+			r.escalate(m, route)
 		}
 	case forbidden(m, route):
+		r.questionAfterAll(m, route)
 	default:
 		r.understand(m, route)
 		r.interpret(m, route)

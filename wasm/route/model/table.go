@@ -64,6 +64,9 @@ func (t Table) row(key uint32, buckets int) uint32 {
 	return 0
 }
 
+// Has reports whether the table has weights for a feature.
+func (t Table) Has(f Feature) bool { return t.row(f.Key, len(t)/bucketSize) != 0 }
+
 // Scores is the evidence for each class in some features.
 type Scores struct {
 	Sum      [Classes]int32

@@ -20,11 +20,34 @@ func hasDeed(q *card.Query) bool   { return len(q.Capabilities) > 0 || q.Verb !=
 
 // Follow lays a follow-up over the query in focus: what it says replaces its
 // like, and the rest is kept. A query with no domain asks the same question again.
-func Follow(q, focus card.Query) card.Query {
+func (s *Sentence) Follow(q, focus card.Query) card.Query {
+	switch {
+	case q.Domain != "" && hasObject(&q): // its "it" is its own subject
+		if s.has("she") || s.has("he") || s.has("they") {
+			q.Requester, q.FollowUp = cmp.Or(q.Requester, focus.Requester), true
+		}
+		return q
+	case q.Domain == "" && s.has("before") && s.has(focus.Period.Unit) && focus.Period.Last == 0: // "and the week before?"
+		q.Period, q.Target = focus.Period, ""
+		q.Period.Ago++
+	case q.Domain != card.History:
+	case s.has("else") && q.Standing == "": // "what else did she do?"
+		if q.Requester == "" && focus.Requester == "" {
+			q.Action = focus.Action // the host knows who asked for it
+		}
+		q.Requester, q.Period, q.FollowUp = cmp.Or(q.Requester, focus.Requester), cmp.Or(q.Period, focus.Period), true
+		return q
+	case s.has("ever") || s.has("before") && q.Want == card.WantWhether:
+		focus.Action, focus.Period, focus.Latest, focus.Earliest = "", card.Period{}, 0, 0
+	}
 	if q.Domain == "" {
 		return vary(q, focus)
 	}
 	narrowed := IsFiltered(&q)
+	// After "what failed last?", "it" is the action that the answer named.
+	if answered := &focus.Answered; !hasObject(&focus) && !hasDeed(&focus) && answered.Capability != "" && (q.Domain != card.History || focus.Action == "" || q.Want == card.WantCount || hasDeed(&q)) {
+		focus.Capabilities, focus.Values = []string{answered.Capability}, answered.Params
+	}
 	if q.Action == "" {
 		inheritSubject(&q, &focus)
 	}
@@ -37,7 +60,7 @@ func Follow(q, focus card.Query) card.Query {
 	if focus.Domain == card.Health && q.Standing == "" {
 		q.Standing = cmp.Or(focus.Standing, card.WentWrong)
 	}
-	// "Has it failed before?" and "how often?" ask about more than the one action.
+	// "How often?" asks about more than the one action.
 	several := q.Want == card.WantCount || q.Want == card.WantList || q.Want == card.WantMost || q.Latest+q.Earliest > 0
 	if !narrowed && !several {
 		q.Action, q.Latest, q.Earliest = focus.Action, focus.Latest, focus.Earliest
@@ -49,6 +72,10 @@ func Follow(q, focus card.Query) card.Query {
 		inheritFilters(&q, &focus)
 	}
 	return q
+}
+
+func (s *Sentence) has(word string) bool {
+	return slices.ContainsFunc(s.Terms, func(t Term) bool { return t.form == ordinary && s.m.Term(t.From, 1) == word })
 }
 
 // vary reads "and yesterday?" or "what about the garage?".

@@ -32,6 +32,7 @@ type timeWord struct {
 	kind  timeKind
 	value int
 	text  string // its name in a card.Period
+	size  int    // of its spelling
 }
 
 // timeWords is by stem, which covers plurals, possessives and repaired typos.
@@ -42,7 +43,7 @@ var timeWords = sync.OnceValue(func() map[uint64]timeWord {
 		for i, entry := range strings.Fields(entries) {
 			name, _, _ := strings.Cut(entry, "/")
 			for spelling := range strings.SplitSeq(entry, "/") {
-				words[english.StemOf(spelling)] = timeWord{kind, first + i, name}
+				words[english.StemOf(spelling)] = timeWord{kind, first + i, name, len(spelling)}
 			}
 		}
 	}
@@ -84,7 +85,9 @@ func (p *periodParser) reset(m *english.Message) (mayHavePeriod bool) {
 		case w.Shape == english.Number:
 			mayHavePeriod = true
 		case w.Shape == english.Plain:
-			word = known[w.Stem]
+			if word = known[w.Stem]; len(m.Letters(w)) > word.size+1 { // "wedding" is no Wednesday
+				word = timeWord{}
+			}
 			mayHavePeriod = mayHavePeriod || word.kind != 0 && word.kind <= clockWord
 		}
 		p.words = append(p.words, word)

@@ -29,11 +29,23 @@ func (s *Sentence) Kind(inside bool) (Kind, int32) {
 	if grounded {
 		scores.Discount(int(Report), 1)
 	}
+	if slices.ContainsFunc(s.Terms, s.isUnseen) {
+		scores.Discount(int(Health), 2)
+	}
 	if grounded || inside {
 		scores.Discount(int(Unrelated), 2)
 	}
 	kind := Kinds.pick(&scores)
 	return Kind(kind), scores.Odds()[kind]
+}
+
+// isUnseen reports whether a term is a word that neither the word lists nor the training sentences have.
+func (s *Sentence) isUnseen(t Term) bool {
+	if t.class != classOpen<<8 {
+		return false
+	}
+	w, known := &s.m.Words[t.From], model.Table(kindWeights).Has
+	return w.Role&^english.Address == 0 && !known(model.NewFeature(kindStem, t.stem, 0)) && !known(model.NewFeature(kindJumble, english.Jumble(s.m.Letters(w)), 0))
 }
 
 // Read fills in the query of a sentence of some kind, from its own words alone.
@@ -69,6 +81,12 @@ func (s *Sentence) Read(kind Kind, mentions func(skip []bool) match.Mentions) (q
 		return q, false
 	}
 	s.tag()
+	// These kinds have a subject, if only a word that nobody has seen.
+	if (kind == State || kind == Ellipsis) && !slices.ContainsFunc(s.tags, func(tag Tag) bool { return tag != Frame }) {
+		if i := slices.IndexFunc(s.Terms, s.isUnseen); i >= 0 {
+			s.tags[i] = Name
+		}
+	}
 	s.readParties(&q)
 	s.readSubject(&q, mentions)
 	if (q.Want == card.WantList || q.Want == card.WantCount) && q.Standing == "" && len(q.Capabilities) > 0 && s.asksWhatWasDone() {
@@ -95,6 +113,9 @@ func (s *Sentence) tag() {
 	s.tags = s.tags[:0]
 	for i := range s.Terms {
 		s.tags = append(s.tags, s.tagOf(i))
+		if i > 1 && s.tags[i] == Deed && s.tags[i-2] == Deed && s.tags[i-1] == Frame { // "got rid of"
+			s.tags[i-1] = Deed
+		}
 	}
 }
 
@@ -127,7 +148,7 @@ func (s *Sentence) readParties(q *card.Query) {
 			q.Decider = s.party(t)
 		case tag == Count && t.form == number && q.Earliest > 0:
 			q.Earliest = min(t.value, maxCount)
-		case tag == Count && t.form == number:
+		case tag == Count && t.form == number && (q.Latest > 0 || q.Domain == ""):
 			q.Latest = min(t.value, maxCount)
 		}
 	}

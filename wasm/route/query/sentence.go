@@ -65,7 +65,8 @@ func (s *Sentence) Scan(m *english.Message, principals []string) bool {
 	timed, next := s.parser.reset(m), 0
 	for i := range m.Clauses {
 		c := &m.Clauses[i]
-		if c.SetAside() {
+		// "The scan didn't run" says what happened, unlike "don't run it" and "I don't want it run".
+		if c.Mood == english.Citation || c.Mood == english.Prohibition && m.Words[min(c.Head, c.To-1)].Is(english.Negation|english.Subject|english.Action) {
 			continue
 		}
 		head := m.Words[min(c.Head, c.To-1)].Stem
