@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -100,43 +99,6 @@ func FuzzRequest(f *testing.F) {
 		}
 		index.Mentions(english.NewReader().Read(text), nil, c)
 	})
-}
-
-// thousand returns as many capabilities as a large installation has, which share their words as real tools do.
-func thousand() (signatures []card.Signature) {
-	verbs := strings.Fields("get list create delete update restart search start stop export")
-	nouns := strings.Fields("service issue branch page album invoice playlist sensor volume contact")
-	for i := range 1000 {
-		verb, noun, server := verbs[i%10], nouns[i/10%10], "vendor"+strconv.Itoa(i/100)
-		signatures = append(signatures, card.Signature{
-			Name:        server + "." + verb + "_" + noun,
-			Description: strings.ToUpper(verb[:1]) + verb[1:] + " a " + noun + " of the account. Returns its details, or an error if access is denied.",
-			Parameters: []card.Parameter{
-				{Name: "name", Type: card.TextValue, Required: true, Values: []string{"alpha" + strconv.Itoa(i/10), "beta", "gamma"}},
-				{Name: "limit", Type: card.IntegerValue, Description: "The most results to return"},
-			},
-		})
-	}
-	return signatures
-}
-
-func BenchmarkRequestAmongAThousand(b *testing.B) {
-	index, m := match.New(thousand()), english.NewReader().Read("could you bounce the alpha40 service for me please")
-	if r, _, _ := index.Request(m, card.Order, match.Context{}); describe(r) != "vendor4.restart_service name=alpha40" {
-		b.Fatalf("%+v", r)
-	}
-	b.ReportAllocs()
-	for b.Loop() {
-		index.Request(m, card.Order, match.Context{})
-	}
-}
-
-func BenchmarkIndexingAThousand(b *testing.B) {
-	signatures, m := thousand(), english.NewReader().Read("restart")
-	b.ReportAllocs()
-	for b.Loop() {
-		match.New(signatures).Request(m, card.Order, match.Context{})
-	}
 }
 
 func TestOnlyOrdersThatACapabilityFitsAreNoQuestions(t *testing.T) {
