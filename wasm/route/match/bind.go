@@ -43,12 +43,12 @@ func (f *fit) isListed(a, b mask) bool {
 // bindListed finds the listed values that the words name: spelled out first, then by a synonym or a part.
 func (f *fit) bindListed(words mask, things bool) {
 	for _, find := range []func(*parameter, int) (*value, mask){f.spelledValue, f.describedValue} {
-		for _, p := range f.parameterOrder() {
+		for _, p := range f.order {
 			parameter := f.parameters[p]
 			if parameter.values == nil || len(f.arguments[p]) > 0 && (things || !f.clause.hasList(f.s)) {
 				continue
 			}
-			for i := range words.each {
+			for _, i := range words.positions() {
 				if f.used.has(i) || !f.suits(p, i) {
 					continue
 				}
@@ -69,19 +69,6 @@ func (f *fit) bindListed(words mask, things bool) {
 
 func (c *clause) hasList(s *sentence) bool { return s.with(c.words&^span(0, c.head), joiner) != 0 }
 
-// parameterOrder puts the required parameters first.
-func (f *fit) parameterOrder() []int {
-	order := make([]int, 0, len(f.parameters))
-	for _, required := range []bool{true, false} {
-		for i := range f.parameters {
-			if f.parameters[i].Required == required {
-				order = append(order, i)
-			}
-		}
-	}
-	return order
-}
-
 // suits keeps a value after "to" from a parameter named "from", and the reverse.
 func (f *fit) suits(p, i int) bool {
 	switch f.prepositionBefore(i) {
@@ -93,11 +80,11 @@ func (f *fit) suits(p, i int) bool {
 	return true
 }
 
-func (p *parameter) isSource() bool      { return p.Name == "from" || p.isNamed("source") }
-func (p *parameter) isDestination() bool { return p.Name == "to" || p.isNamed("destination") }
+func (p *parameter) isSource() bool      { return p.Name == "from" || p.isNamed(aSource) }
+func (p *parameter) isDestination() bool { return p.Name == "to" || p.isNamed(aDestination) }
 
 func (f *fit) prepositionBefore(i int) string {
-	for i--; f.s.at(i).is(determiner) || f.s.at(i).means("file", "folder"); {
+	for i--; f.s.at(i).is(determiner) || f.s.at(i).means(aFile|aFolder); {
 		i--
 	}
 	if f.s.at(i).is(preposition) {
@@ -154,12 +141,12 @@ func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 // bindNumbers gives each number to the parameter that it is named with, has the unit of, or is left for.
 func (f *fit) bindNumbers() {
 	for _, named := range []bool{true, false} {
-		for i := range f.free().each {
+		for _, i := range f.free().positions() {
 			w, before := f.s.words[i], f.s.at(i-1)
-			if !w.isNumber() || before.text == "every" || before.text == "in" && !f.concerns(timed...) || before.text == "after" {
+			if !w.isNumber() || before.text == "every" || before.text == "in" && !f.concerns(timed) || before.text == "after" {
 				continue
 			}
-			if p := f.parameterFor(i, named); p >= 0 && (before.text != "by" || f.parameters[p].isNamed("amount")) {
+			if p := f.parameterFor(i, named); p >= 0 && (before.text != "by" || f.parameters[p].isNamed(anAmount)) {
 				f.bindNumber(p, i)
 			}
 		}
@@ -169,7 +156,7 @@ func (f *fit) bindNumbers() {
 // parameterFor returns the numeric parameter that the number at word i is for, or -1.
 func (f *fit) parameterFor(i int, named bool) int {
 	q, found := f.s.words[i].number, -1
-	for _, p := range f.parameterOrder() {
+	for _, p := range f.order {
 		parameter := f.parameters[p]
 		_, convertible := q.in(parameter.unit)
 		if !parameter.isNumeric() || !convertible || len(f.arguments[p]) > 0 && !f.isListed(f.arguments[p][0].words, span(i, i+1)) {
@@ -229,7 +216,7 @@ func (f *fit) bindFlags() {
 		if parameter.Type != card.BooleanValue || parameter.Required {
 			continue
 		}
-		for i := range (f.clause.words &^ f.verbs).each {
+		for _, i := range (f.clause.words &^ f.verbs).positions() {
 			w := f.s.words[i]
 			if len(parameter.names) > 0 && (w.likeness(&parameter.names[0]) >= synonymous || w.text == strings.ToLower(parameter.Name)+"ly") {
 				f.bind(p, "true", w.parts)
@@ -240,14 +227,14 @@ func (f *fit) bindFlags() {
 
 // bindPaths gives the paths to their parameters, in order unless a preposition says otherwise.
 func (f *fit) bindPaths(words mask) {
-	for i := range (words &^ f.used).each {
+	for _, i := range (words &^ f.used).positions() {
 		path, folder := f.pathAt(i)
 		if path == 0 || f.used.has(i) {
 			continue
 		}
 		text := f.s.typed(path)
 		file := !folder && f.s.words[i].path && strings.Contains(text[strings.LastIndexByte(text, '/')+1:], ".")
-		for _, p := range f.parameterOrder() {
+		for _, p := range f.order {
 			parameter, bound := f.parameters[p], f.arguments[p]
 			if parameter.Type != card.PathValue || parameter.file && folder || parameter.folder && !parameter.file && file || !f.suits(p, i) ||
 				len(bound) > 0 && (f.prepositionBefore(i) != "" || !f.isListed(bound[len(bound)-1].words, path)) ||
@@ -268,15 +255,15 @@ func (f *fit) pathAt(i int) (words mask, folder bool) {
 	if before.text == "called" || before.text == "named" {
 		before = f.s.at(i - 2)
 	}
-	folder = strings.HasSuffix(w.typed, "/") || before.means("folder") || f.s.at(i+1).means("folder")
+	folder = strings.HasSuffix(w.typed, "/") || before.means(aFolder) || f.s.at(i+1).means(aFolder)
 	if w.path && !strings.Contains(w.typed, "://") && !strings.Contains(w.typed, "@") || w.quoted && (f.s.at(i-1).class&dictation == 0 && !f.awaitsText(i)) {
 		return w.parts, folder
 	}
-	if w.parts.count() != 1 || w.class&^timing != 0 || w.path || w.quoted || i == f.clause.head && f.clause.mood != fragment || w.means("file", "folder") {
+	if w.parts.count() != 1 || w.class&^timing != 0 || w.path || w.quoted || i == f.clause.head && f.clause.mood != fragment || w.means(aFile|aFolder) {
 		return 0, false
 	}
 	last := i+1 == f.clause.words.end() || f.s.at(i+1).is(empty)
-	beside := f.s.at(i+1).means("folder") || f.s.at(i+1).text == "file" || (before.means("folder") || before.text == "file") && last
+	beside := f.s.at(i+1).means(aFolder) || f.s.at(i+1).text == "file" || (before.means(aFolder) || before.text == "file") && last
 	goesTo := f.hasPath() && last && slices.Contains([]string{"to", "into", "in", "under"}, f.prepositionBefore(i))
 	if beside || goesTo {
 		return w.parts, folder
@@ -286,7 +273,7 @@ func (f *fit) pathAt(i int) (words mask, folder bool) {
 
 // awaitsText reports whether the quotation at word i is better taken for text, because another word is the path.
 func (f *fit) awaitsText(i int) bool {
-	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w *word) bool { return w.path || w.quoted }) || f.does("find"))
+	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w *word) bool { return w.path || w.quoted }) || f.does(toFind))
 }
 
 // openTexts returns the parameters of free text that have no value. Optional ones count only if none is required.
@@ -295,7 +282,7 @@ func (f *fit) openTexts() (open []int) {
 		return p.Required && p.values == nil && (p.Type == card.TextValue || p.Type == card.PathValue)
 	})
 	for i := range f.parameters {
-		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) && !p.isNamed("time") {
+		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) && !p.isNamed(aTime) {
 			open = append(open, i)
 		}
 	}
@@ -307,8 +294,8 @@ func (f *fit) bindTime() {
 	if f.schedule = readSchedule(f.s, f.free()); f.schedule.words == 0 {
 		return
 	}
-	for _, p := range f.parameterOrder() {
-		if parameter := f.parameters[p]; parameter.Type == card.TextValue && parameter.values == nil && parameter.isNamed("time") {
+	for _, p := range f.order {
+		if parameter := f.parameters[p]; parameter.Type == card.TextValue && parameter.values == nil && parameter.isNamed(aTime) {
 			words := f.schedule.words
 			if first := f.s.words[words.first()].text; first == "at" || first == "on" {
 				words &= words - 1
@@ -319,7 +306,7 @@ func (f *fit) bindTime() {
 			return
 		}
 	}
-	if f.concerns(timed...) { // the time is part of what is asked for
+	if f.concerns(timed) { // the time is part of what is asked for
 		f.score, f.schedule = f.score+completionScore/2, schedule{}
 		return
 	}
@@ -327,7 +314,7 @@ func (f *fit) bindTime() {
 }
 
 // timed are the things that have a time of their own.
-var timed = []string{"alarm", "timer", "event", "calendar", "remind", "book"}
+const timed = anAlarm | anEvent | toRemind | toBook
 
 // bindTexts gives the stretches of words that are left to the parameters of free text.
 func (f *fit) bindTexts() {
@@ -345,9 +332,9 @@ func (f *fit) bindTexts() {
 			if before.is(filler | preposition) {
 				before = f.s.at(words.first() - 2)
 			}
-			return parameter.isDestination() && !first.quoted && (lead == "to" || words.first() == f.s.after(f.clause.head) && f.does("send", "message")) ||
+			return parameter.isDestination() && !first.quoted && (lead == "to" || words.first() == f.s.after(f.clause.head) && f.does(toSend|toMessage)) ||
 				parameter.isSource() && lead == "from" || parameter.Name == "new" && (lead == "with" || lead == "to") ||
-				parameter.isNamed("content") && first.quoted ||
+				parameter.isNamed(aContent) && first.quoted ||
 				!before.isVerb() && slices.ContainsFunc(parameter.names, func(name meaning) bool { return before.key == name.key })
 		})
 		if at >= 0 && len(open) > 1 {
@@ -369,11 +356,11 @@ func (f *fit) bindText(p int, words mask) {
 		return
 	}
 	// Without its noun, "play a joke on Sam" may be about anything.
-	if !f.object && !f.listed && !f.hasPath() && f.s.with(words, preposition) != 0 && !f.does("find", "remind", "play") {
+	if !f.object && !f.listed && !f.hasPath() && f.s.with(words, preposition) != 0 && !f.does(toFind|toRemind|toPlay) {
 		return
 	}
 	// What goes into a file is quoted, or comes before "to FILE".
-	if f.hasPath() && !f.ReadOnly && !f.s.words[words.first()].quoted && (!f.s.at(words.end()).is(preposition) || !f.s.at(f.clause.head).means("write", "replace")) {
+	if f.hasPath() && !f.ReadOnly && !f.s.words[words.first()].quoted && (!f.s.at(words.end()).is(preposition) || !f.s.at(f.clause.head).means(toWrite|toReplace)) {
 		return
 	}
 	f.bind(p, f.s.typed(words), words)
@@ -391,7 +378,7 @@ func (f *fit) stretches(split bool) (list []mask) {
 		}
 		run = 0
 	}
-	for i := range (f.clause.words &^ span(0, f.clause.head)).each {
+	for _, i := range (f.clause.words &^ span(0, f.clause.head)).positions() {
 		w := f.s.words[i]
 		// A word of the capability may stand inside the text, or end it: "water the plants" for a list of tasks.
 		inside := run&^f.s.with(run, empty) != 0 && !f.isText(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) && !f.s.at(i+1).is(empty)

@@ -25,7 +25,12 @@ type capability struct {
 	// summary is the first sentence of the description.
 	summary string
 	// generic is set if its verbs only set a thing or set it going, so that "put" or "make" asks for it too.
-	generic bool
+	generic   bool
+	takesPath bool
+	// verbTags are those of its verbs, and mainTags those of its name and summary.
+	verbTags, mainTags tags
+	// order lists its parameters, the required ones first.
+	order []int
 }
 
 // feature is one term of a capability's name or description.
@@ -41,9 +46,10 @@ type feature struct {
 
 type parameter struct {
 	*card.Parameter
-	names  []meaning
-	values []*value
-	unit   string
+	names    []meaning
+	nameTags tags
+	values   []*value
+	unit     string
 	// file and folder say which of the two a path has to be, if only one.
 	file, folder bool
 }
@@ -67,25 +73,14 @@ type valuePart struct {
 // isAction reports whether the value says what to do, as "off" and "unlock" do.
 func (v *value) isAction() bool { return v.isVerb() && !v.isNoun() }
 
-func (p *parameter) isNamed(names ...string) bool {
-	return slices.ContainsFunc(p.names, func(m meaning) bool { return m.means(names...) })
-}
+func (p *parameter) isNamed(t tags) bool { return p.nameTags&t != 0 }
 
 func (p *parameter) isNumeric() bool {
 	return p.Type == card.IntegerValue || p.Type == card.NumberValue
 }
 
-func (c *capability) does(concepts ...string) bool {
-	return slices.ContainsFunc(c.features, func(f *feature) bool { return f.verb && f.means(concepts...) })
-}
-
-func (c *capability) concerns(concepts ...string) bool {
-	return slices.ContainsFunc(c.features, func(f *feature) bool { return f.weight >= inSummary && f.means(concepts...) })
-}
-
-func (c *capability) takesPath() bool {
-	return slices.ContainsFunc(c.parameters, func(p *parameter) bool { return p.Type == card.PathValue })
-}
+func (c *capability) does(t tags) bool     { return c.verbTags&t != 0 }
+func (c *capability) concerns(t tags) bool { return c.mainTags&t != 0 }
 
 // analyse reads a text of the registry.
 func (x *Index) analyse(text string) *sentence { return x.read(x.reader.Read(text), false) }
@@ -103,20 +98,27 @@ func (x *Index) describe(c *capability, signature *card.Signature) {
 	c.generic = !slices.ContainsFunc(c.features, func(f *feature) bool {
 		// The "scale" of workers_scale adds nothing to "Set the number of workers", but an "off" would.
 		named := slices.IndexFunc(c.features, func(other *feature) bool { return other.key == f.key }) >= described && c.features[0].light
-		return f.verb && !f.light && !f.means(enacting...) && !f.means("enable", "play", "install") && (!named || f.hasOpposite())
+		return f.verb && !f.light && !f.means(enacting) && !f.means(toEnable|toPlay|toInstall) && (!named || f.means(anyOpposed))
 	})
 	c.addWords(x.analyse(spaced(c.Name[:dot+1])), inParameter)
 	c.addWords(x.analyse(c.Description[len(c.summary):]), inDetail)
-	if c.does("start") && c.concerns("game", "music", "podcast", "audiobook", "radio", "movie") { // to start one is to play it
+	if c.does(toStart) && c.concerns(aMedium) { // to start one is to play it
 		c.add(&word{meaning: x.lexicon.meaningOf("play"), text: "play"}, feature{weight: inSummary, verb: true})
 	}
 	for i := range signature.Parameters {
 		c.parameters = append(c.parameters, x.describeParameter(c, &signature.Parameters[i]))
 	}
+	for _, required := range []bool{true, false} {
+		for i, p := range c.parameters {
+			if p.Required == required {
+				c.order = append(c.order, i)
+			}
+		}
+	}
 }
 
 // enacting are the verbs that only carry out what their object names: "start a backup".
-var enacting = []string{"start", "create", "send", "book"}
+const enacting = toStart | toCreate | toSend | toBook
 
 // addSummary takes the first word for the verb, with any that "or" and "and" add to it.
 func (c *capability) addSummary(s *sentence) {
@@ -149,7 +151,7 @@ func (c *capability) addName(s *sentence) {
 		if w.key == 0 || w.parts == 0 {
 			continue
 		}
-		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && w.isActivity() && !c.features[0].light && !c.does(negative...))
+		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && w.means(anyActivity) && !c.features[0].light && !c.does(negative))
 		c.add(w, feature{weight: inName, verb: verb, object: !verb})
 	}
 }
@@ -170,6 +172,7 @@ func (c *capability) add(w *word, f feature) {
 			old.verb, old.object = true, false
 		}
 		old.weight, old.object = max(old.weight, f.weight), old.object || f.object && !old.verb
+		c.addTags(old)
 		return
 	}
 	f.key, f.text, f.light = w.key, w.text, w.is(lightVerb)
@@ -177,10 +180,20 @@ func (c *capability) add(w *word, f feature) {
 	own := slices.IndexFunc(w.senses, func(s sense) bool { return s.verb && s.stem == w.key })
 	for i, s := range w.senses {
 		if s.hint = s.hint || own >= 0 && i != own && s.verb && (f.verb || !s.noun); f.verb && s.verb && (!f.light || !s.hint) || !f.verb && (s.noun || !w.isNoun() && !s.hint) {
-			f.senses = append(f.senses, s)
+			f.addSense(s)
 		}
 	}
 	c.features = append(c.features, &f)
+	c.addTags(&f)
+}
+
+func (c *capability) addTags(f *feature) {
+	if f.verb {
+		c.verbTags |= f.tags
+	}
+	if f.weight >= inSummary {
+		c.mainTags |= f.tags
+	}
 }
 
 func (x *Index) describeParameter(c *capability, described *card.Parameter) *parameter {
@@ -194,18 +207,22 @@ func (x *Index) describeParameter(c *capability, described *card.Parameter) *par
 	if p.Name == "when" || p.Name == "at" {
 		p.names = append(p.names, x.lexicon.meaningOf("time"))
 	}
+	for i := range p.names {
+		p.nameTags |= p.names[i].tags
+	}
 	c.addWords(name, inParameter)
 	if p.Type == card.PathValue {
-		p.file, p.folder = p.isNamed("file") || description.at(1).means("file"), p.isNamed("folder") || description.at(1).means("folder")
+		c.takesPath = true
+		p.file, p.folder = p.isNamed(aFile) || description.at(1).means(aFile), p.isNamed(aFolder) || description.at(1).means(aFolder)
 		if !p.file && !p.folder && len(c.Parameters) == 1 {
-			p.file, p.folder = !c.concerns("folder"), c.does("show") && c.concerns("folder")
+			p.file, p.folder = !c.concerns(aFolder), c.does(toShow) && c.concerns(aFolder)
 		}
 		return p
 	}
 	c.addWords(description, inDetail)
 	if p.isNumeric() {
 		p.unit = unitOf(name, description)
-		if p.unit == "" && p.isNamed("duration") {
+		if p.unit == "" && p.isNamed(aDuration) {
 			p.unit = unitOf(x.analyse(c.summary))
 		}
 	}
@@ -214,7 +231,7 @@ func (x *Index) describeParameter(c *capability, described *card.Parameter) *par
 	}
 	if p.Type == card.BooleanValue && p.Required {
 		on, off := "on", "off"
-		if len(p.names) == 1 && p.names[0].isVerb() && !p.names[0].means("enable", "start") { // muted, locked
+		if len(p.names) == 1 && p.names[0].isVerb() && !p.names[0].means(toEnable|toStart) { // muted, locked
 			on, off = p.Name, "un"+p.Name
 		}
 		p.values = []*value{x.describeValue("true", on), x.describeValue("false", off)}
@@ -243,9 +260,11 @@ func (x *Index) describeValue(text, words string) *value {
 			v.parts = append(v.parts, valuePart{hashOn(hashSeed, stem), part})
 		}
 	}
-	v.senses = x.lexicon.terms[v.key].senses
+	v.meaning = x.lexicon.term(v.key)
 	if len(parts) == 2 && (parts[0] == "turn" || parts[0] == "switch") {
-		v.senses = x.lexicon.terms[v.parts[1].key].senses
+		key := v.key
+		v.meaning = x.lexicon.term(v.parts[1].key)
+		v.key = key
 	}
 	return v
 }

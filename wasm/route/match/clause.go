@@ -160,7 +160,7 @@ func isModal(w *word) bool {
 
 // tells finds a verb that reports: "Sam turned it off", "restarting it now", "the fan's on".
 func (x *Index) tells(s *sentence, words mask) bool {
-	for i := range words.each {
+	for _, i := range words.positions() {
 		w, next := s.words[i], s.at(i+1)
 		contracted := strings.HasSuffix(w.typed, "'s") || strings.HasSuffix(w.typed, "’s")
 		if x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) || contracted && (next.is(particle) || next.isVerb() && !next.isNoun()) {
@@ -191,7 +191,7 @@ func (x *Index) continues(s *sentence, previous, c *clause) bool {
 
 // namesSomething reports whether any of the words is a number, a path, a time or a word of the registry.
 func (x *Index) namesSomething(s *sentence, words mask) bool {
-	for i := range words.each {
+	for _, i := range words.positions() {
 		if w := s.words[i]; w.isNumber() || w.path || w.quoted || w.is(timing) || w.key != 0 && x.postings[w.key] != nil {
 			return true
 		}

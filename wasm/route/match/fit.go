@@ -57,7 +57,7 @@ func (f *fit) free() mask { return f.clause.words &^ f.used }
 // matchFeatures pairs each word with the capability's likest verb and likest noun.
 func (f *fit) matchFeatures(rarity *[maxWords]int) {
 	var credited [maxWords]int // for each feature
-	for i := range f.clause.words.each {
+	for _, i := range f.clause.words.positions() {
 		w := f.s.words[i]
 		if w.key == 0 || !w.isPlain() && w.senses == nil {
 			continue
@@ -87,7 +87,7 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 func (f *fit) likest(w *word, verb bool) (at, likeness int) {
 	at, best := -1, 0
 	for i := range f.features[:min(len(f.features), maxWords)] {
-		if feature := f.features[i]; feature.verb == verb {
+		if feature := f.features[i]; feature.verb == verb && (feature.key == w.key || feature.filter&w.filter != 0) {
 			l := w.likeness(&feature.meaning)
 			if l >= synonymous {
 				f.matched |= 1 << i
@@ -110,16 +110,16 @@ func (f *fit) note(i, at, likeness int) {
 		}
 		return
 	case feature.verb:
-		if !feature.light || !w.is(lightVerb) || likeness == identical && feature.means(enacting...) {
+		if !feature.light || !w.is(lightVerb) || likeness == identical && feature.means(enacting) {
 			f.verbs |= w.parts
-			f.acts = f.acts || !feature.light || f.generic && feature.means(enacting...)
+			f.acts = f.acts || !feature.light || f.generic && feature.means(enacting)
 		}
 		f.object = f.object || feature.isNoun() && w.isNoun()
 	case feature.isVerb() && !feature.isNoun() && likeness < identical: // the "new" of "a new issue"
 		return
 	case feature.weight >= inParameter:
 		f.nouns |= w.parts
-		f.object = f.object || feature.object || feature.weight == inParameter || !f.does("remove") || len(f.openTexts()) > 0 || f.clause.head < 0
+		f.object = f.object || feature.object || feature.weight == inParameter || !f.does(toRemove) || len(f.openTexts()) > 0 || f.clause.head < 0
 	}
 	f.used |= w.parts
 }
@@ -178,27 +178,27 @@ func (f *fit) judge() {
 		f.acts = set || f.nouns.has(f.clause.head) && head.isVerb() || head.is(lightVerb|wishing) || f.verbs != 0 || f.clause.polite || f.lacksValue()
 	}
 	// An amount or a setting implies the verb: "give the cat two portions", "set the alarm to away".
-	f.acts = f.acts || f.object && !f.does(negative...) && (number || f.listed && f.prepositionBefore(f.listedWords().first()) == "to" && head.means("set"))
+	f.acts = f.acts || f.object && !f.does(negative) && (number || f.listed && f.prepositionBefore(f.listedWords().first()) == "to" && head.means(toSet))
 	// "Open my calendar" and "I need the list" ask to see a thing, and "keep it shut" for no change.
-	if (head.is(wishing) || head.means("show")) && !set && f.makesSomething() && !f.isIndefinite() || head.text == "keep" && !number {
+	if (head.is(wishing) || head.means(toShow)) && !set && f.makesSomething() && !f.isIndefinite() || head.text == "keep" && !number {
 		f.acts = false
 	}
 	f.left = f.free() &^ f.s.with(f.clause.words, empty|lightVerb|dictation)
-	for i := range f.free().each {
+	for _, i := range f.free().positions() {
 		switch w := f.s.words[i]; {
 		case f.left.has(i) && w.parts != 0 && f.excuses(i):
 			f.left &^= w.parts
-		case (w.text == "all" || w.text == "every") && f.does("remove") && (f.concerns("old") || f.hasPath()):
+		case (w.text == "all" || w.text == "every") && f.does(toRemove) && (f.concerns(aLeftover) || f.hasPath()):
 			f.left |= w.parts // all of them is more than the old ones
 		}
 	}
-	for i := range f.clause.words.each {
+	for _, i := range f.clause.words.positions() {
 		w := f.s.words[i]
 		if !w.isSpecificVerb() || f.listedWords().has(i) || f.isText(i) {
 			continue
 		}
 		// "Add milk to list.txt" must not replace the file, though to add is also to create.
-		suspect := f.left.has(i) || f.takesPath() && !slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == w.key })
+		suspect := f.left.has(i) || f.takesPath && !slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == w.key })
 		if suspect && slices.ContainsFunc(f.features, func(own *feature) bool { return own.verb && w.opposes(&own.meaning) }) {
 			f.opposed = true
 		} else if f.left.has(i) && !w.isNoun() && !f.hints.has(i) {
@@ -209,10 +209,10 @@ func (f *fit) judge() {
 }
 
 // negative are the verbs that end or take away, which no other word implies.
-var negative = []string{"stop", "remove", "cancel", "disable", "pause", "lower", "mute", "block", "clear", "show"}
+const negative = toStop | toRemove | toCancel | toDisable | toPause | toLower | toMute | toBlock | toClear | toShow
 
 func (f *fit) makesSomething() bool {
-	return f.generic && !f.does("start", "enable", "play") || f.does("add", "create", "book", "buy") && !f.does("show", "open")
+	return f.generic && !f.does(toStart|toEnable|toPlay) || f.does(toAdd|toCreate|toBook|toBuy) && !f.does(toShow|toOpen)
 }
 
 // isIndefinite reports whether the clause speaks of a new thing: "an alarm", "some coffee".
@@ -250,18 +250,18 @@ func (f *fit) excuses(i int) bool {
 	case f.clause.mood == question && slices.Contains([]string{"say", "contain", "hold"}, w.text):
 		return true
 	case w.is(vague):
-		return w.text == "everything" && f.does("show") || w.text != "something" && f.listedWords().has(i-1)
+		return w.text == "everything" && f.does(toShow) || w.text != "something" && f.listedWords().has(i-1)
 	case w.text == "on" && f.listedWords().has(i+1):
 		return true // "put the fan on low"
 	case w.is(particle) && w.text != "on" && w.text != "off" && w.text != "down" && w.text != "away" && f.verbs&span(0, i) != 0 && f.acts &&
-		!f.does("lower", "stop") && (w.text != "back" || f.s.at(i+1).is(particle|preposition|empty) || i+1 == len(f.s.words)):
+		!f.does(toLower|toStop) && (w.text != "back" || f.s.at(i+1).is(particle|preposition|empty) || i+1 == len(f.s.words)):
 		return true // "lock up"
 	case w.text == "back" && f.s.at(i+1).is(particle|preposition):
 		return true // "turn it back on"
-	case w.means("raise", "lower", "warm", "cool") && !w.is(subject):
+	case w.means(toAdjust|toLower) && !w.is(subject):
 		return number && f.setsTarget() // "up to 21"
-	case w.means(enacting...):
-		return number && w.means("start") && !w.means("create") || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.namesActivity()
+	case w.means(enacting):
+		return number && w.means(toStart) && !w.means(toCreate) || f.acts && i == f.clause.head && (f.verbs|f.nouns)&^span(0, i+1) != 0 && f.namesActivity()
 	}
 	if w.isVerb() && !w.isNoun() || w.class != 0 || !w.isPlain() {
 		return false
@@ -275,23 +275,23 @@ func (f *fit) excuses(i int) bool {
 		return false
 	}
 	// A hint may be what an activity is done to, as in "mow the lawn", or the kind of a listed thing.
-	return f.listed && (f.object || f.concerns("service", "container", "machine", "vm", "database", "repository")) || f.isActedOn(w)
+	return f.listed && (f.object || f.concerns(aProgram)) || f.isActedOn(w)
 }
 
 func (f *fit) isActedOn(w *word) bool {
 	head := f.s.at(f.clause.head)
 	return !f.lacksValue() && (f.verbs | f.nouns).has(f.clause.head) &&
-		slices.ContainsFunc(w.senses, func(s sense) bool { return s.verb && s.noun && head.means(s.name) })
+		slices.ContainsFunc(w.senses, func(s sense) bool { return s.verb && s.noun && head.isSynonymIn(s.name) })
 }
 
 // namesActivity reports whether the action is named by a noun: "start a restart of caddy".
 func (f *fit) namesActivity() bool {
-	for i := range (f.verbs | f.nouns).each {
+	for _, i := range (f.verbs | f.nouns).positions() {
 		if w := f.s.words[i]; i > f.clause.head && w.isVerb() && !w.is(particle) {
 			return true
 		}
 	}
-	return f.generic && !f.does("enable") && !f.has((*parameter).isNumeric)
+	return f.generic && !f.does(toEnable) && !f.has((*parameter).isNumeric)
 }
 
 // setsTarget reports whether a number follows "to", and so is a level and not a step.
@@ -311,10 +311,10 @@ func (f *fit) total() {
 		f.score = f.score * 2 / 5
 	}
 	// "No alarm tomorrow", "I won't need it".
-	if f.clause.mood == statement && f.does("remove", "cancel", "stop", "disable", "mute") && slices.ContainsFunc(f.s.words, isNegative) {
+	if f.clause.mood == statement && f.does(toRemove|toCancel|toStop|toDisable|toMute) && slices.ContainsFunc(f.s.words, isNegative) {
 		f.score += f.score / 2
 	}
-	head, shows := f.s.at(f.clause.head), f.ReadOnly || f.does("show", "find")
+	head, shows := f.s.at(f.clause.head), f.ReadOnly || f.does(toShow|toFind)
 	if f.clause.mood == question && head.is(wh) && !shows || f.ReadOnly && f.clause.mood == order && !f.acts && !f.hints.has(f.clause.head) {
 		f.score = f.score * 3 / 5
 	}
@@ -335,7 +335,7 @@ func (f *fit) total() {
 		f.score = max(f.score-opposedScore, f.score/3)
 	}
 	// The file capabilities have the commonest verbs, and are meant only if a file is.
-	if f.takesPath() && !f.hasPath() && !f.namesFile() {
+	if f.takesPath && !f.hasPath() && !f.namesFile() {
 		f.score /= 4
 	}
 }
@@ -343,8 +343,8 @@ func (f *fit) total() {
 func isNegative(w *word) bool { return w.is(negation) || w.text == "wont" }
 
 func (f *fit) namesFile() bool {
-	for i := range f.nouns.each {
-		if f.s.words[i].means("file", "folder") || !f.concerns("file", "folder") {
+	for _, i := range f.nouns.positions() {
+		if f.s.words[i].means(aFile|aFolder) || !f.concerns(aFile|aFolder) {
 			return true
 		}
 	}
@@ -366,31 +366,31 @@ func (f *fit) isClear() bool {
 }
 
 func (f *fit) hasObject() bool {
-	if f.takesPath() && f.concerns("file", "folder") {
+	if f.takesPath && f.concerns(aFile|aFolder) {
 		return f.hasPath() || f.namesFile()
 	}
 	if f.object || f.hasPath() {
-		return !f.does("remove", "clear") || f.namesWhatItRemoves()
+		return !f.does(toRemove|toClear) || f.namesWhatItRemoves()
 	}
 	exact := f.hasExactVerb()
 	if f.listed { // "delete the photos" is not "prune the snapshots of the photos"
-		return !f.does("remove") || f.listsItsObject() || exact && f.s.words[f.verbs.first()].means("tidy")
+		return !f.does(toRemove) || f.listsItsObject() || exact && f.s.words[f.verbs.first()].means(toTidy)
 	}
 	if f.has((*parameter).isNumeric) {
 		return f.verbs != 0 && !f.s.words[f.verbs.first()].is(lightVerb|particle) || f.has(func(p *parameter) bool { return p.unit == "degree" })
 	}
 	// Free text is an object only of a verb that means one thing: "play", not "add".
 	text := f.has(func(p *parameter) bool { return p.values == nil })
-	return f.verbs != 0 && (text && !f.does("add", "remove", "create", "find", "show", "send") && (exact || f.hints != 0 || f.takesName() || f.does("play") && !f.s.words[f.verbs.first()].is(particle)) ||
+	return f.verbs != 0 && (text && !f.does(toAdd|toRemove|toCreate|toFind|toShow|toSend) && (exact || f.hints != 0 || f.takesName() || f.does(toPlay) && !f.s.words[f.verbs.first()].is(particle)) ||
 		!slices.ContainsFunc(f.features, func(own *feature) bool { return own.object }))
 }
 
 // namesWhatItRemoves tells "delete the temporary files" and "prune the images" from
 // "delete my files" and "delete the images", which ask for more than the capability removes.
 func (f *fit) namesWhatItRemoves() bool {
-	tidies := f.verbs != 0 && f.s.words[f.verbs.first()].means("tidy")
+	tidies := f.verbs != 0 && f.s.words[f.verbs.first()].means(toTidy)
 	for i, own := range f.features {
-		if own.weight >= inSummary && own.means("old", "temporary") && !f.matched.has(i) && (!tidies || f.concerns("file")) {
+		if own.weight >= inSummary && own.means(aLeftover) && !f.matched.has(i) && (!tidies || f.concerns(aFile)) {
 			return false
 		}
 	}
@@ -399,7 +399,7 @@ func (f *fit) namesWhatItRemoves() bool {
 
 // takesName reports whether the free text is one bare word: "bounce nginx".
 func (f *fit) takesName() bool {
-	return f.does("restart", "stop", "start") && f.clause.words&^f.verbs&^f.s.with(f.clause.words, empty&^determiner) != 0 &&
+	return f.does(toRestart|toStop|toStart) && f.clause.words&^f.verbs&^f.s.with(f.clause.words, empty&^determiner) != 0 &&
 		(f.clause.words&^f.verbs&^f.s.with(f.clause.words, empty&^determiner)).count() == 1
 }
 
@@ -407,7 +407,7 @@ func (f *fit) takesName() bool {
 func (f *fit) listsItsObject() bool {
 	return f.has(func(p *parameter) bool {
 		return p.values != nil && slices.ContainsFunc(p.names, func(name meaning) bool {
-			return name.means("name", "item") || slices.ContainsFunc(f.features, func(own *feature) bool { return own.object && name.likeness(&own.meaning) >= synonymous })
+			return name.means(aName|anItem) || slices.ContainsFunc(f.features, func(own *feature) bool { return own.object && name.likeness(&own.meaning) >= synonymous })
 		})
 	})
 }

@@ -90,7 +90,7 @@ func (r *reading) asValue(p *parameter, thing card.Param) string {
 			return thing.Value
 		}
 	case p.Type == card.TextValue:
-		if thing.Name == p.Name || thing.Name == "" && !strings.Contains(thing.Value, " ") && !p.isNamed("content") {
+		if thing.Name == p.Name || thing.Name == "" && !strings.Contains(thing.Value, " ") && !p.isNamed(aContent) {
 			return thing.Value
 		}
 	}
@@ -117,7 +117,7 @@ func (r *reading) followUp() *card.Request {
 		ordered = ordered || part.mood == order
 	}
 	content := c.words &^ r.s.with(c.words, empty|lightVerb|assent)
-	if r.s.with(c.words, again) != 0 && (content == 0 || content.count() == 1 && r.s.at(content.first()).means("item", "deed")) {
+	if r.s.with(c.words, again) != 0 && (content == 0 || content.count() == 1 && r.s.at(content.first()).means(anItem|aDeed)) {
 		return r.repeat()
 	}
 	first := r.s.at(0).text
@@ -246,19 +246,19 @@ func (r *reading) undo(c clause) *card.Request {
 	verb := r.s.at(c.head)
 	if c.loose && c.mood == order && r.s.at(c.words.end()-1).text == "back" { // "I want tax.txt back"
 		verb = r.s.at(c.words.end() - 1)
-	} else if !verb.means("undo", "restore") {
+	} else if !verb.means(toUndo | toRestore) {
 		return nil
 	}
 	request := &card.Request{Undo: true}
-	for i := range (c.words &^ verb.parts &^ r.s.with(c.words, empty|subject|auxiliary|wh|lightVerb)).each {
+	for _, i := range (c.words &^ verb.parts &^ r.s.with(c.words, empty|subject|auxiliary|wh|lightVerb)).positions() {
 		switch w := r.s.words[i]; {
 		case (w.path || w.quoted || strings.HasPrefix(w.text, "act_")) && request.Target == "":
 			request.Target = w.typed
-		case w.parts != 0 && !w.means("deed", "file", "bin") && (request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
+		case w.parts != 0 && !w.means(aDeed|aFile|aBin) && (request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
 			return nil
 		}
 	}
-	if request.Target == "" && !verb.means("undo") && !r.refers(c) {
+	if request.Target == "" && !verb.means(toUndo) && !r.refers(c) {
 		return nil
 	}
 	return request

@@ -100,15 +100,16 @@ func (x *Index) post(capability int, m meaning, spelling string, weight int) {
 
 func (x *Index) named(name string) *capability { return x.byName[strings.ToLower(name)] }
 
-// shortlistSize is how many capabilities are fitted to a clause in full.
-const shortlistSize = 12
+// At most shortlistSize capabilities are fitted to a clause in full, and
+// more than alwaysFitted only if they share nearly as much with it as the best.
+const shortlistSize, alwaysFitted = 12, 5
 
 // shortlist returns the capabilities that share the most with the words, and
 // how much each word tells them apart, in per cent.
 func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capability, rarity *[maxWords]int) {
 	clear(x.tallies)
 	rarity = new([maxWords]int)
-	for i := range words.each {
+	for _, i := range words.positions() {
 		w := s.words[i]
 		if w.key == 0 && w.parts != 0 {
 			continue
@@ -161,7 +162,10 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 		top = slices.Insert(top, at, i)
 		top = top[:min(len(top), shortlistSize)]
 	}
-	for _, i := range top {
+	for place, i := range top {
+		if place >= alwaysFitted && x.tallies[i].total < x.tallies[top[0]].total*3/5 {
+			break
+		}
 		best = append(best, &x.capabilities[i])
 	}
 	return best, rarity

@@ -61,39 +61,24 @@ var classNames = []string{
 	"hypothesis", "outcome", "dictation", "likewise", "again", "watching", "timing", "light_verb", "assent", "vague",
 }
 
-// concept is one group of synonyms. An activity, such as a backup, is both a verb and a noun.
-type concept struct {
-	name string
-	// key files it in the index, and stem is the key of the word that names it.
-	key, stem  uint64
-	verb, noun bool
-	opposites  []string
-}
-
-// sense ties a term to a concept. A hint only suggests it, as "jazz" does music.
-type sense struct {
-	*concept
-	hint bool
-}
-
 // entry is what a word list says of a term.
 type entry struct {
-	class  class
-	senses []sense
+	meaning
+	class class
 	// prefix is set if a longer term starts with this one.
 	prefix bool
 }
 
 type lexicon struct {
-	grammar map[uint64]entry // by exact spelling
-	terms   map[uint64]entry // by stem
+	grammar map[uint64]*entry // by exact spelling
+	terms   map[uint64]*entry // by stem
 	forms   map[string]string
 	speller speller
 }
 
 // loadLexicon reads the word lists when they are first needed.
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{grammar: map[uint64]entry{}, terms: make(map[uint64]entry, 4096), forms: map[string]string{}}
+	l := &lexicon{grammar: map[uint64]*entry{}, terms: make(map[uint64]*entry, 4096), forms: map[string]string{}}
 	for header, body := range sections(grammarText) {
 		for term := range terms(body) {
 			if form, base, ok := strings.Cut(term, "="); ok {
@@ -112,13 +97,12 @@ func (l *lexicon) addGrammar(term string, c class) {
 	key, words := uint64(hashSeed), strings.Fields(term)
 	for i, text := range words {
 		key = hashOn(hashOn(key, " "), text)
-		e := l.grammar[key]
+		e := entryOf(l.grammar, key)
 		if i == len(words)-1 {
 			e.class |= c
 		} else {
 			e.prefix = true
 		}
-		l.grammar[key] = e
 	}
 }
 
@@ -128,6 +112,12 @@ func (l *lexicon) addConcepts(text string, verbs bool) {
 		names := strings.Split(header, " !")
 		name, activity := strings.CutSuffix(names[0], "*")
 		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), stem: hashOn(hashSeed, l.stem(name)), verb: verbs, noun: !verbs || activity, opposites: names[1:]}
+		c.tags = tagOf[name]
+		for i, is := range [...]bool{c.verb, c.noun, activity, len(c.opposites) > 0} {
+			if is {
+				c.tags |= anyVerb << i
+			}
+		}
 		synonyms, hints, _ := strings.Cut(body, "~")
 		for term := range terms(synonyms) {
 			l.addTerm(term, sense{c, false})
@@ -145,13 +135,12 @@ func (l *lexicon) addTerm(term string, s sense) {
 		var text string
 		text, rest, more = strings.Cut(rest, " ")
 		key = hashOn(key, l.stem(text))
-		e := l.terms[key]
+		e := entryOf(l.terms, key)
 		if more {
 			e.prefix = true
-		} else if e.senses = append(e.senses, s); len(e.senses) == 1 && text == term {
+		} else if e.addSense(s); len(e.senses) == 1 && text == term {
 			l.speller.add(text)
 		}
-		l.terms[key] = e
 	}
 }
 
@@ -217,67 +206,22 @@ func hashOn(hash uint64, text string) uint64 {
 	return hash
 }
 
-// meaning is a term as it is compared with others.
-type meaning struct {
-	key    uint64
-	senses []sense
-}
-
-func (l *lexicon) meaningOf(word string) meaning {
-	key := hashOn(hashSeed, l.stem(word))
-	return meaning{key, l.terms[key].senses}
-}
-
-// How alike two terms are, in per cent.
-const (
-	identical  = 100
-	synonymous = 82
-	hinted     = 50
-	related    = 22
-)
-
-// likeness compares a term of a message with one of the registry.
-func (m *meaning) likeness(other *meaning) (best int) {
-	if m.key == other.key {
-		return identical
+// term returns the meaning of the term with this key, which may be one that no list has.
+func (l *lexicon) term(key uint64) meaning {
+	if e := l.terms[key]; e != nil {
+		return e.meaning
 	}
-	for _, a := range m.senses {
-		for _, b := range other.senses {
-			switch {
-			case a.concept != b.concept:
-			case !a.hint && !b.hint:
-				return synonymous
-			case !b.hint:
-				best = hinted
-			case !a.hint:
-				best = max(best, related)
-			}
-		}
+	return meaning{key: key}
+}
+
+func (l *lexicon) meaningOf(word string) meaning { return l.term(hashOn(hashSeed, l.stem(word))) }
+
+// entryOf returns the entry of a list with this key, which it adds if there is none.
+func entryOf(list map[uint64]*entry, key uint64) *entry {
+	e := list[key]
+	if e == nil {
+		e = &entry{meaning: meaning{key: key}}
+		list[key] = e
 	}
-	return best
-}
-
-// means reports whether the term is a synonym in any of the named concepts.
-func (m *meaning) means(names ...string) bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && slices.Contains(names, s.name) })
-}
-
-func (m *meaning) isVerb() bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.verb })
-}
-
-func (m *meaning) isNoun() bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.noun })
-}
-
-func (m *meaning) isActivity() bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && s.verb && s.noun })
-}
-
-func (m *meaning) hasOpposite() bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && len(s.opposites) > 0 })
-}
-
-func (m *meaning) opposes(other *meaning) bool {
-	return slices.ContainsFunc(m.senses, func(s sense) bool { return !s.hint && other.means(s.opposites...) })
+	return e
 }

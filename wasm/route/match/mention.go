@@ -54,7 +54,7 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 		verb := s.words[verbs.first()].parts
 		found.Verb, used = s.spell(verb), used|verb
 	}
-	for i := range used.each {
+	for _, i := range used.positions() {
 		for token := s.words[i].firstToken; token <= s.words[i].lastToken; token++ {
 			found.Used[token] = true
 		}
@@ -67,7 +67,7 @@ func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 	for i := range s.words {
 		w := s.words[i]
 		// "Show me" and "tell me" are how a question is put.
-		asks := w.means("show", "message", "find") && !x.isInflected(w) && (i == 0 || s.at(i-1).is(courtesy|asking)) || w.is(wh)
+		asks := w.means(toShow|toMessage|toFind) && !x.isInflected(w) && (i == 0 || s.at(i-1).is(courtesy|asking)) || w.is(wh)
 		if skip != nil && skip[w.firstToken] || asks || w.parts == 0 {
 			continue
 		}
@@ -82,7 +82,7 @@ func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 // bestMentioned returns the fits that account for the most words.
 func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best []*fit) {
 	shortlist, rarity := x.shortlist(s, words, c)
-	for i := range words.each {
+	for _, i := range words.positions() {
 		if named := x.named(s.words[i].typed); c.allows(named) && !isLetters(s.words[i].text) {
 			f := newFit(named, s, clause{words: words, head: -1, mood: question})
 			f.bindListed(words, false)
@@ -100,7 +100,7 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 			f.used |= s.with(words, lightVerb)
 		}
 		count := 2 * (f.used &^ s.with(words, lightVerb)).count()
-		if f.verbs != 0 && f.takesPath() && slices.ContainsFunc(s.words, func(w *word) bool { return w.path }) {
+		if f.verbs != 0 && f.takesPath && slices.ContainsFunc(s.words, func(w *word) bool { return w.path }) {
 			count++
 		}
 		if count > most {
@@ -118,7 +118,7 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 }
 
 func (f *fit) hasExactVerb() bool {
-	for i := range f.verbs.each {
+	for _, i := range f.verbs.positions() {
 		if slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == f.s.words[i].key }) {
 			return true
 		}

@@ -57,7 +57,7 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 		return false
 	}
 	head := r.s.at(r.clauses[at].head)
-	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means("alarm", "remind") || r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
+	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means(anAlarm|toRemind) || r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
 		return false
 	}
 	fits := r.rank(r.clauses[at], 0)
@@ -65,8 +65,8 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 		return false
 	}
 	f := fits[0]
-	if head.means("show", "find", "verify") && head.text != "open" || head.is(wishing) || head.text == "remind" {
-		return f.isClear() && !f.lacksValue() && !f.takesPath() && f.object
+	if head.means(toShow|toFind|toVerify) && head.text != "open" || head.is(wishing) || head.text == "remind" {
+		return f.isClear() && !f.lacksValue() && !f.takesPath && f.object
 	}
 	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) || (f.nouns|f.hints).has(r.clauses[at].head) && f.object
 }
@@ -208,7 +208,7 @@ func (r *reading) namesASpeaker(c clause) bool {
 func (r *reading) scheduleBeside(orders []clause) schedule {
 	var words mask
 	for _, c := range r.clauses {
-		if c.mood == fragment && !slices.Contains(orders, c) && (c.words.count() > 1 || !r.s.at(c.head).means("greeting")) {
+		if c.mood == fragment && !slices.Contains(orders, c) && (c.words.count() > 1 || !r.s.at(c.head).means(aGreeting)) {
 			words |= c.words
 		}
 	}
@@ -228,7 +228,7 @@ func (r *reading) background(c clause) (words mask) {
 // rank fits the likeliest capabilities to a clause, best first.
 func (r *reading) rank(c clause, background mask) []*fit {
 	shortlist, rarity := r.shortlist(r.s, c.words|background, r.Context)
-	for i := range r.topic(c).each {
+	for _, i := range r.topic(c).positions() {
 		rarity[i] /= 3
 	}
 	refers := r.refers(c)
@@ -265,10 +265,10 @@ func ranked(fits []*fit, f *fit) []*fit {
 
 // topic returns the words that say what a message or reminder is about, and so little of the capability.
 func (r *reading) topic(c clause) mask {
-	for i := range (c.words &^ span(0, c.head+1)).each {
+	for _, i := range (c.words &^ span(0, c.head+1)).positions() {
 		w, next := r.s.words[i], r.s.at(i+1)
 		if w.text == "about" && r.s.at(i-1).class == 0 || w.text == "that" && next.is(determiner|subject) ||
-			w.text == "to" && next.isVerb() && r.s.at(c.head).means("remind", "message", "email", "post", "notify") {
+			w.text == "to" && next.isVerb() && r.s.at(c.head).means(toRemind|toMessage|anEmail|toPost|toNotify) {
 			return c.words &^ span(0, i)
 		}
 	}
@@ -279,7 +279,7 @@ func (r *reading) topic(c clause) mask {
 func (f *fit) read(rarity *[maxWords]int) {
 	f.bindListed(f.clause.words, false)
 	f.matchFeatures(rarity)
-	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && f.does("show", "find") && f.verbs == 0 {
+	if f.clause.mood == question && f.s.at(f.clause.head).is(wh) && f.does(toShow|toFind) && f.verbs == 0 {
 		f.acts = true
 	}
 	f.bindNumbers()
@@ -291,7 +291,7 @@ func (f *fit) read(rarity *[maxWords]int) {
 
 // refers reports whether a clause has a pronoun for its object.
 func (r *reading) refers(c clause) bool {
-	for i := range r.s.with(c.words, pronoun).each {
+	for _, i := range r.s.with(c.words, pronoun).positions() {
 		if next := r.s.at(i + 1); !r.s.words[i].is(determiner) || !c.words.has(i+1) || next.class != 0 || next.isNumber() || next.text == "one" {
 			return true
 		}
@@ -325,7 +325,7 @@ func (f *fit) borrow(background mask, refers bool, rarity *[maxWords]int) {
 
 // namesAnother reports whether the clause names more values of parameter p than "it" can stand for.
 func (f *fit) namesAnother(p int) bool {
-	for i := range f.free().each {
+	for _, i := range f.free().positions() {
 		if v, _ := f.spelledValue(f.parameters[p], i); v != nil || f.s.words[i].path && f.parameters[p].Type == card.PathValue {
 			return true
 		}
@@ -360,12 +360,12 @@ func (f *fit) rivals(other *fit) bool {
 
 // isCommand reports whether a clause without a leading verb still says what to do: "hall light off", "heating to 20".
 func (f *fit) isCommand() bool {
-	for i := range f.used.each {
+	for _, i := range f.used.positions() {
 		if w := f.s.words[i]; f.clause.words.has(i) && (w.is(particle) || w.isNumber() || w.text == "to" && f.listed) {
 			return true
 		}
 	}
-	for i := range f.listedWords().each {
+	for _, i := range f.listedWords().positions() {
 		if f.s.at(i-1).text == "to" {
 			return true
 		}
@@ -416,10 +416,10 @@ func (f *fit) template() []card.Call {
 
 // isPlausible reports whether a fit is worth offering for a message that the router did not take for an order.
 func (f *fit) isPlausible(ordered bool) bool {
-	if f.takesPath() && f.concerns("file", "folder") {
+	if f.takesPath && f.concerns(aFile|aFolder) {
 		return f.acts && (f.hasPath() || f.namesFile() && f.left == 0)
 	}
-	return f.object || f.listed || f.hints != 0 || f.verbs != 0 && (ordered || f.left == 0 || !f.does("show"))
+	return f.object || f.listed || f.hints != 0 || f.verbs != 0 && (ordered || f.left == 0 || !f.does(toShow))
 }
 
 func (r *reading) whole() clause {
@@ -479,13 +479,13 @@ func (r *reading) isServedBy(c clause, f *fit) bool {
 	})
 	head := r.s.at(c.head)
 	proposes := slices.Contains([]string{"shall", "have", "may"}, head.text) || head.text == "do" && r.s.at(c.head+2).text == "want" || head.class == 0 && f.acts
-	return !past && !f.takesPath() && !f.listed && (proposes || f.concerns("recipe") || f.does("show", "find") && f.object && !f.ReadOnly)
+	return !past && !f.takesPath && !f.listed && (proposes || f.concerns(aRecipe) || f.does(toShow|toFind) && f.object && !f.ReadOnly)
 }
 
 // isSettled reports whether a remark forbids the action, or says that it has been done.
 func (r *reading) isSettled(f *fit) bool {
 	for _, c := range r.clauses {
-		for i := range (f.verbs & c.words).each {
+		for _, i := range (f.verbs & c.words).positions() {
 			w := r.s.words[i]
 			if c.mood == denial && !w.is(negation) || w.isPlain() && r.isInflected(w) && !isGerund(w) && r.s.with(c.words, subject) != 0 && r.s.with(c.words, auxiliary) == 0 {
 				return true
@@ -505,6 +505,6 @@ func (r *reading) watch(c clause) *card.Request {
 	return &card.Request{
 		Hold: card.HoldSchedule, Cron: cronLine("*/15 * * * *", "ancient ask "+shellQuote(card.Clip(r.s.typed(event), 200)+"?")),
 		Note:       startsNothing + "This cron line (`crontab -e`) would ask every 15 minutes, and cron mails you the answer.",
-		Candidates: candidates(slices.DeleteFunc(r.rank(r.whole(), 0), func(f *fit) bool { return !f.concerns(timed...) })),
+		Candidates: candidates(slices.DeleteFunc(r.rank(r.whole(), 0), func(f *fit) bool { return !f.concerns(timed) })),
 	}
 }

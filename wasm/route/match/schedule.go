@@ -34,7 +34,7 @@ var (
 func readSchedule(s *sentence, words mask) schedule {
 	t := schedule{clock: -1, part: -1}
 	unmarked := false // the clock has no am or pm
-	for i := range words.each {
+	for _, i := range words.positions() {
 		w, before := s.words[i], s.at(i-1).text
 		every := before == "every" || before == "each" || before == "other" && s.at(i-2).text == "every"
 		seconds, lasts := w.number.in("second")

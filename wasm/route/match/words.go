@@ -22,9 +22,27 @@ func (m mask) first() int     { return bits.TrailingZeros64(uint64(m)) }
 func (m mask) end() int       { return bits.Len64(uint64(m)) }
 func (m mask) count() int     { return bits.OnesCount64(uint64(m)) }
 
-func (m mask) each(yield func(int) bool) {
-	for ; m != 0 && yield(m.first()); m &= m - 1 {
+var allPositions = func() (all [maxWords]int) {
+	for i := range all {
+		all[i] = i
 	}
+	return all
+}()
+
+// positions lists the words in order. It allocates only if there are gaps between them.
+func (m mask) positions() []int {
+	if m == 0 {
+		return nil
+	}
+	from, to := bits.TrailingZeros64(uint64(m)), bits.Len64(uint64(m))
+	if bits.OnesCount64(uint64(m)) == to-from {
+		return allPositions[from:to]
+	}
+	list := make([]int, 0, to-from)
+	for ; m != 0; m &= m - 1 {
+		list = append(list, bits.TrailingZeros64(uint64(m)))
+	}
+	return list
 }
 
 // word is one token, or a whole path, number or quotation.
@@ -63,7 +81,10 @@ type sentence struct {
 	question bool
 }
 
-var noWord word
+var (
+	noWord  word
+	noEntry entry
+)
 
 // at returns word i, or an empty word where there is none.
 func (s *sentence) at(i int) *word {
@@ -84,9 +105,9 @@ func (s *sentence) after(i int) int {
 
 // with returns the words of m whose terms have any of the classes.
 func (s *sentence) with(m mask, c class) (found mask) {
-	for i := range m.each {
-		if s.words[i].is(c) {
-			found |= s.words[i].parts
+	for i, w := range s.words {
+		if m>>i&1 != 0 && w.class&c != 0 {
+			found |= w.parts
 		}
 	}
 	return found
@@ -103,7 +124,7 @@ func (s *sentence) typed(m mask) string {
 // spell returns the words of m alone.
 func (s *sentence) spell(m mask) string {
 	var words []string
-	for i := range m.each {
+	for _, i := range m.positions() {
 		words = append(words, s.words[i].typed)
 	}
 	return strings.Join(words, " ")
@@ -230,7 +251,7 @@ func nameParts(folded string) []string {
 // mend respells a word that nothing knows, by the registry's words first.
 func (x *Index) mend(w *word) {
 	key := hashOn(hashSeed, w.stem)
-	if len(w.text) < minRepaired-1 || x.postings[key] != nil || x.lexicon.terms[key].senses != nil || x.lexicon.terms[key].prefix {
+	if len(w.text) < minRepaired-1 || x.postings[key] != nil || x.lexicon.terms[key] != nil {
 		return
 	}
 	if _, known := x.lexicon.grammar[hashOn(hashOn(hashSeed, " "), w.text)]; known {
@@ -252,15 +273,15 @@ func (x *Index) joinCompound(s *sentence, i int) {
 		return
 	}
 	if key := hashOn(hashOn(hashSeed, w.text), next.stem); x.postings[key] != nil {
-		w.meaning, w.parts = meaning{key, x.lexicon.terms[key].senses}, span(i, i+2)
+		w.meaning, w.parts = x.lexicon.term(key), span(i, i+2)
 	}
 }
 
 // joinBin reads "put it in the bin" as "delete it".
 func (l *lexicon) joinBin(s *sentence) {
-	verb := slices.IndexFunc(s.words, func(w *word) bool { return w.means("move", "add", "send") })
+	verb := slices.IndexFunc(s.words, func(w *word) bool { return w.means(toMove | toAdd | toSend) })
 	for i := verb + 3; verb >= 0 && i < len(s.words); i++ {
-		if w := s.words[i]; w.means("bin") && s.words[i-1].text == "the" && s.words[i-2].is(preposition) && s.words[i-2].text != "from" &&
+		if w := s.words[i]; w.means(aBin) && s.words[i-1].text == "the" && s.words[i-2].is(preposition) && s.words[i-2].text != "from" &&
 			s.words[i-2].parts.count() == 1 && (i+1 == len(s.words) || s.words[i+1].is(courtesy)) {
 			v := s.words[verb]
 			v.meaning, v.class, v.parts = l.meaningOf("delete"), 0, v.parts|w.parts
@@ -274,43 +295,45 @@ func (l *lexicon) tag(s *sentence, i int) {
 	w := s.words[i]
 	w.key, w.parts = hashOn(hashSeed, w.stem), span(i, i+1)
 	if w.path && strings.Contains(w.text, "@") {
-		w.senses = l.meaningOf("mailto").senses
+		address := l.meaningOf("mailto")
+		w.senses, w.filter = address.senses, address.filter
 	}
 	if !w.isPlain() {
 		return
 	}
-	grammar, _, grammarEnd := longest(l.grammar, s, i, func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
-	term, key, termEnd := longest(l.terms, s, i, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
+	grammar, grammarEnd := longest(l.grammar, s, i, func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
+	term, termEnd := longest(l.terms, s, i, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
 	switch {
 	case termEnd > grammarEnd:
-		w.meaning, w.class, w.parts = meaning{key, term.senses}, grammar.class&(negation|wh|subject), span(i, termEnd)
-		if w.means("light_verb") {
+		w.meaning, w.class, w.parts = term.meaning, grammar.class&(negation|wh|subject), span(i, termEnd)
+		if w.means(toCarryOut) {
 			w.class |= lightVerb
 		}
 	case grammarEnd > i:
 		w.class, w.parts = grammar.class, span(i, grammarEnd)
 		if termEnd == grammarEnd && (termEnd > i+1 || w.is(particle|lightVerb|timing|again|watching|outcome|speech)) {
-			w.meaning = meaning{key, term.senses}
+			w.meaning = term.meaning
 		} else if !w.is(particle | lightVerb | timing) {
 			w.key = 0 // so that "not" is not "note"
 		}
 	}
 }
 
-// longest returns the longest term of a list that starts at word i, its key, and where it ends.
-func longest(list map[uint64]entry, s *sentence, i int, extend func(uint64, *word) uint64) (found entry, foundKey uint64, end int) {
+// longest returns the longest term of a list that starts at word i, and where it ends.
+func longest(list map[uint64]*entry, s *sentence, i int, extend func(uint64, *word) uint64) (found *entry, end int) {
 	key := uint64(hashSeed)
+	found = &noEntry
 	for j := i; j < len(s.words) && (j == i || s.words[j].gap == english.NoGap && !s.words[j].quoted); j++ {
 		key = extend(key, s.words[j])
 		e := list[key]
-		if e.class != 0 || e.senses != nil {
-			found, foundKey, end = e, key, j+1
+		if e != nil && (e.class != 0 || e.senses != nil) {
+			found, end = e, j+1
 		}
-		if !e.prefix {
+		if e == nil || !e.prefix {
 			break
 		}
 	}
-	return found, foundKey, max(end, i)
+	return found, max(end, i)
 }
 
 // joinParticles gives the verb of "shut the server down" the meaning of "shut down",
@@ -330,14 +353,13 @@ func (l *lexicon) joinParticles(s *sentence) {
 		}
 		final := next == &noWord || next.gap != english.NoGap || next.is(empty&^(determiner|pronoun)|because|condition|timing|alternative|particle|subject)
 		if v := s.at(verb); verb >= 0 && (final && next.text != "to" || w.text == "off" || w.text == "back" && final) {
-			key := hashOn(v.key, w.stem)
-			if e := l.terms[key]; e.senses != nil {
-				v.meaning, v.class, v.parts = meaning{key, e.senses}, 0, v.parts|w.parts
+			if phrasal := l.term(hashOn(v.key, w.stem)); phrasal.senses != nil {
+				v.meaning, v.class, v.parts = phrasal, 0, v.parts|w.parts
 				w.meaning, w.class, w.parts, verb = meaning{}, 0, 0, -1
 				continue
 			}
 		}
-		switching := s.at(verb).means("switch")
+		switching := s.at(verb).means(toSwitch)
 		if w.is(preposition) && (!final || next.is(timing)) && (!switching || switched) && (verb >= 0 || !final) {
 			w.meaning, w.class = meaning{}, preposition
 		} else {
