@@ -49,11 +49,11 @@ func (f *fit) bindListed(words mask, things bool) {
 				continue
 			}
 			for _, i := range words.positions() {
-				if f.used.has(i) || !f.suits(p, i) {
+				if f.used.has(i) {
 					continue
 				}
 				v, found := find(parameter, i)
-				if v == nil || things && v.isAction() {
+				if v == nil || things && v.isAction() || !f.suits(p, i) {
 					continue
 				}
 				f.bind(p, v.text, found)
@@ -95,6 +95,9 @@ func (f *fit) prepositionBefore(i int) string {
 
 // spelledValue returns the longest value whose words start at word i.
 func (f *fit) spelledValue(p *parameter, i int) (found *value, words mask) {
+	if stem := f.s.words[i].stem; stem == "" || p.initials>>(stem[0]&63)&1 == 0 {
+		return nil, 0
+	}
 	key := uint64(hashSeed)
 	for j := i; j < min(i+5, len(f.s.words)) && !f.used.has(j) && (j == i || f.s.words[j].gap == english.NoGap); j++ {
 		w := f.s.words[j]
@@ -120,7 +123,7 @@ func (f *fit) spelledValue(p *parameter, i int) (found *value, words mask) {
 // describedValue returns the only value that word i is a synonym or a part of.
 func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 	w := f.s.words[i]
-	if !w.isPlain() || w.key == 0 || w.is(lightVerb) {
+	if w.key == 0 || w.filter&p.filter == 0 && !p.hasParts || !w.isPlain() || w.is(lightVerb) {
 		return nil, 0
 	}
 	own := slices.ContainsFunc(f.features, func(own *feature) bool { return !own.verb && own.key == w.key })
@@ -140,6 +143,9 @@ func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 
 // bindNumbers gives each number to the parameter that it is named with, has the unit of, or is left for.
 func (f *fit) bindNumbers() {
+	if !slices.ContainsFunc(f.s.words, (*word).isNumber) {
+		return
+	}
 	for _, named := range []bool{true, false} {
 		for _, i := range f.free().positions() {
 			w, before := f.s.words[i], f.s.at(i-1)
@@ -227,6 +233,9 @@ func (f *fit) bindFlags() {
 
 // bindPaths gives the paths to their parameters, in order unless a preposition says otherwise.
 func (f *fit) bindPaths(words mask) {
+	if !f.takesPath {
+		return
+	}
 	for _, i := range (words &^ f.used).positions() {
 		path, folder := f.pathAt(i)
 		if path == 0 || f.used.has(i) {

@@ -50,6 +50,9 @@ type parameter struct {
 	nameTags tags
 	values   []*value
 	unit     string
+	// initials has a bit for the first letter of each value, and filter for their concepts. They spare most comparisons.
+	initials, filter uint64
+	hasParts         bool
 	// file and folder say which of the two a path has to be, if only one.
 	file, folder bool
 }
@@ -82,8 +85,15 @@ func (p *parameter) isNumeric() bool {
 func (c *capability) does(t tags) bool     { return c.verbTags&t != 0 }
 func (c *capability) concerns(t tags) bool { return c.mainTags&t != 0 }
 
-// analyse reads a text of the registry.
-func (x *Index) analyse(text string) *sentence { return x.read(x.reader.Read(text), false) }
+// analyse reads a text of the registry. The tools of one server repeat theirs.
+func (x *Index) analyse(text string) *sentence {
+	s := x.analysed[text]
+	if s == nil {
+		s = x.read(x.reader.Read(text), false)
+		x.analysed[text] = s
+	}
+	return s
+}
 
 func (x *Index) describe(c *capability, signature *card.Signature) {
 	c.Signature, c.summary = signature, signature.Description
@@ -235,6 +245,12 @@ func (x *Index) describeParameter(c *capability, described *card.Parameter) *par
 			on, off = p.Name, "un"+p.Name
 		}
 		p.values = []*value{x.describeValue("true", on), x.describeValue("false", off)}
+	}
+	for _, v := range p.values {
+		if v.joined != "" {
+			p.initials |= 1<<(v.joined[0]&63) | 1<<(x.lexicon.stem(v.joined)[0]&63)
+		}
+		p.filter, p.hasParts = p.filter|v.filter, p.hasParts || v.parts != nil
 	}
 	return p
 }

@@ -19,6 +19,7 @@ type Index struct {
 	signatures   []card.Signature
 	lexicon      *lexicon
 	reader       *english.Reader
+	analysed     map[string]*sentence // while the index is being built
 	capabilities []capability
 	byName       map[string]*capability // in lower case
 	// postings lists the capabilities that have each stem or concept.
@@ -53,7 +54,7 @@ func (x *Index) build() {
 	if x.lexicon != nil {
 		return
 	}
-	x.lexicon, x.reader = loadLexicon(), english.NewReader()
+	x.lexicon, x.reader, x.analysed = loadLexicon(), english.NewReader(), map[string]*sentence{}
 	x.byName, x.postings, x.verbs = map[string]*capability{}, map[uint64][]posting{}, map[uint64]bool{}
 	x.capabilities, x.tallies = make([]capability, len(x.signatures)), make([]tally, len(x.signatures))
 	for i := range x.signatures {
@@ -74,6 +75,7 @@ func (x *Index) build() {
 			}
 		}
 	}
+	x.analysed = nil
 }
 
 func (x *Index) post(capability int, m meaning, spelling string, weight int) {
@@ -150,7 +152,11 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 		rarity[i] = rarityAmong(sharing)
 	}
 	var top []int
+	files := slices.ContainsFunc(s.words, func(w *word) bool { return w.path || w.quoted || w.means(aFile|aFolder) || w.is(pronoun) })
 	for i := range x.tallies {
+		if !files && x.capabilities[i].takesPath {
+			x.tallies[i].total /= 4
+		}
 		total := x.tallies[i].total
 		if total == 0 || len(top) == shortlistSize && total <= x.tallies[top[shortlistSize-1]].total || !c.allows(&x.capabilities[i]) {
 			continue

@@ -35,7 +35,11 @@ func readSchedule(s *sentence, words mask) schedule {
 	t := schedule{clock: -1, part: -1}
 	unmarked := false // the clock has no am or pm
 	for _, i := range words.positions() {
-		w, before := s.words[i], s.at(i-1).text
+		w := s.words[i]
+		if w.class&timing == 0 && w.number.digits == "" && (i == 0 || s.words[i-1].class&determiner == 0 && s.words[i-1].text != "other") {
+			continue
+		}
+		before := s.at(i - 1).text
 		every := before == "every" || before == "each" || before == "other" && s.at(i-2).text == "every"
 		seconds, lasts := w.number.in("second")
 		switch {
