@@ -101,7 +101,7 @@ func (x *Index) describe(c *capability, signature *card.Signature) {
 		c.summary = c.summary[:end]
 	}
 	c.summary = strings.TrimSuffix(c.summary, ".")
-	c.addSummary(x.analyse(c.summary))
+	c.addSummary(x.analyse(strings.ReplaceAll(c.summary, "/", " or ")))
 	dot := strings.LastIndexByte(c.Name, '.')
 	described := len(c.features)
 	c.addName(x.analyse(spaced(c.Name[dot+1:])))

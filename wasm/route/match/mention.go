@@ -119,7 +119,7 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 
 func (f *fit) hasExactVerb() bool {
 	for _, i := range f.verbs.positions() {
-		if slices.ContainsFunc(f.features, func(own *feature) bool { return own.key == f.s.words[i].key }) {
+		if f.hasTerm(f.s.words[i]) {
 			return true
 		}
 	}

@@ -23,7 +23,8 @@ var units = map[string]string{
 	"h": "hour", "hr": "hour", "hrs": "hour", "hour": "hour", "hours": "hour",
 	"d": "day", "day": "day", "days": "day", "week": "week", "weeks": "week",
 	"percent": "percent", "percentage": "percent", "pct": "percent",
-	"c": "degree", "deg": "degree", "degree": "degree", "degrees": "degree", "celsius": "degree", "centigrade": "degree",
+	"c": "degree", "deg": "degree", "degree": "degree", "degrees": "degree", "celsius": "degree",
+	"temperature": "degree", "centigrade": "degree",
 	"f": "fahrenheit", "fahrenheit": "fahrenheit", "kb": "kilobyte", "mb": "megabyte", "gb": "gigabyte", "tb": "terabyte",
 	"am": "am", "a.m": "am", "pm": "pm", "p.m": "pm", "oclock": "clock",
 }
@@ -112,7 +113,8 @@ func (s *sentence) quantityAt(i int) (q quantity, end int) {
 			return q, i
 		}
 		// "The first one" counts nothing.
-		if n == 1 && units[text(end)] == "" && !slices.Contains([]string{"to", "at", "for"}, s.at(i-1).text) && len(s.words) > 1 && !strings.HasPrefix(text(end), "cop") {
+		counts := units[text(end)] != "" || text(end) == "copy" || len(s.words) == 1 || slices.Contains([]string{"to", "at", "for"}, s.at(i-1).text)
+		if n == 1 && !counts {
 			return q, i
 		}
 		q.digits = strconv.Itoa(n)
@@ -127,6 +129,9 @@ func (s *sentence) quantityAt(i int) (q quantity, end int) {
 	}
 	for unit := units[text(end)]; unit != "" && (q.unit == "" || q.unit == "degree"); unit = units[text(end)] {
 		q.unit, end = unit, end+1
+	}
+	if q.unit == "hour" && text(end) == "and" && text(end+1) == "a" && text(end+2) == "half" {
+		q.digits, end = q.digits+".5", end+3
 	}
 	return q, end
 }
