@@ -77,7 +77,8 @@ func writesToNoFile(r card.Route) bool {
 	path := r.Params[at].Value
 	first, _, _ := strings.Cut(strings.ToLower(path), " ")
 	return strings.Contains(path, "@") && prefersAnother(r) ||
-		!strings.ContainsAny(path, "./:") && (prefersAnother(r) || first != strings.ToLower(path) && slices.Contains([]string{"my", "our", "the", "a"}, first))
+		!strings.ContainsAny(path, "./:") && (prefersAnother(r) ||
+			first != strings.ToLower(path) && slices.Contains([]string{"my", "our", "the", "a"}, first))
 }
 
 // prefersAnother reports whether the registry's reading names another capability than the phrase does, and no file's.
@@ -101,7 +102,8 @@ func isMisread(r card.Route, reply *card.Reply) bool {
 	inferred := r.Request
 	switch lacks.Requirement {
 	case card.NeedsParameter:
-		return len(inferred.Calls) > 1 || len(inferred.Calls) == 1 && !slices.Equal(inferred.Calls[0].Params, r.Params) || inferred.Hold == card.HoldBadValue
+		return len(inferred.Calls) > 1 || len(inferred.Calls) == 1 && !slices.Equal(inferred.Calls[0].Params, r.Params) ||
+			inferred.Hold == card.HoldBadValue
 	case card.NeedsTarget:
 		if len(inferred.Calls) > 0 {
 			return len(inferred.Calls) > 1 || inferred.Calls[0].Capability != r.Capability || !slices.Equal(inferred.Calls[0].Params, r.Params)
@@ -176,7 +178,8 @@ func (s *Session) undoInWords(ctx context.Context, r card.Route) (*card.Reply, e
 	id, file := r.Query.Action, r.Request.Target
 	if actionID.MatchString(file) {
 		id, file = strings.ToLower(file), ""
-	} else if a, err := s.find(id); file != "" || err != nil || !s.sees(a) || !slices.ContainsFunc(a.Plan.Steps, func(step action.Step) bool { return !step.ReadOnly }) {
+	} else if a, err := s.find(id); file != "" || err != nil || !s.sees(a) ||
+		!slices.ContainsFunc(a.Plan.Steps, func(step action.Step) bool { return !step.ReadOnly }) {
 		row, found := s.latestChange(file)
 		if !found {
 			r.Request = card.Request{Hold: card.HoldNoMatch, Note: "Ancient has made no change to " + cmp.Or(file, "anything") + " that it could take back."}

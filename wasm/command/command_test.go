@@ -50,17 +50,15 @@ var malformed = map[string][]string{
 		decline + " says Sam", "`" + run + "`",
 	},
 	whyNegated: {
-		"Don't " + approve, "never " + run,
-		decline + ", no wait", decline + " not", decline + " never mind",
+		"Don't " + approve, "never " + run, decline + ", no wait", decline + " not", decline + " never mind",
 		decline + ", on second thoughts",
 	},
 	whyConditional: {
-		decline + " if it touches prod",
-		decline + " when it expires", "if it is safe " + approve,
-		decline + " in an hour",
+		decline + " if it touches prod", decline + " when it expires", "if it is safe " + approve, decline + " in an hour",
 	},
 	whyQuestion: {
-		approve + "?", approve + " ?", approve + " what governance boundaries exist?", approve + ", thanks?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
+		approve + " what governance boundaries exist?", approve + ", thanks?",
+		approve + "?", approve + " ?", approve + "？", approve + ", right?", approve + " - what would that do?", decline + "?",
 		"should I " + approve + "?", run + "?",
 	},
 	whyTrailing: {

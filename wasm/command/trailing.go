@@ -131,11 +131,13 @@ func objectionToReason(folded string, w words) string {
 	switch {
 	case w.any(approvals) && !w.pair(negations, approvals):
 		return whyTwo
-	case strings.Contains(folded, "?") && (len(w) < 3 || strings.HasPrefix(strings.TrimSpace(folded), "?") || w.any(" mean means syntax command happen happens ")):
+	case strings.Contains(folded, "?") && (len(w) < 3 || strings.HasPrefix(strings.TrimSpace(folded), "?") ||
+		w.any(" mean means syntax command happen happens ")):
 		return whyQuestion
 	case w.any(retractions), w.pair(" never my ", " mind "), w.pair(" take strike scrap cancel forget ", " that "), w.pair(" take ", " it "),
 		w.pair(" second ", " thought thoughts "), w.pair(negations, refusals+" sure really wait "), w.pair(" hold hang ", " on "),
-		w.pair(" wait actually ", negations), w.pair(" go ", " ahead "), len(bare.skip(negations+" really wait it that do ")) == 0 && w.any(negations+" wait "):
+		w.pair(" wait actually ", negations), w.pair(" go ", " ahead "), len(bare.skip(negations+" really wait it that do ")) == 0 &&
+			w.any(negations+" wait "):
 		return whyNegated
 	case conditions.has(w.skip(" but only ").at(0)), delays.has(w.skip(" but only ").at(0)) && w.at(1) != "reading" && w.at(1) != "reviewing",
 		len(w) <= 4 && !w.any(negations) && w.nameATime():

@@ -101,10 +101,10 @@ func (f *fit) spelledValue(p *parameter, i int) (found *value, words mask) {
 	for j := i; j < min(i+5, len(f.s.words)) && !f.used.has(j) && (j == i || f.s.words[j].gap == english.NoGap); j++ {
 		w := f.s.words[j]
 		key = hashOn(key, w.stem)
-		for k := range p.values {
-			v := p.values[k]
+		for _, v := range p.values {
 			// The "on" of "on the porch" and the "up" of "back up" are not values.
-			if v.key != key && v.joinedKey != key || j == i && v.isAction() && w.key != key || w.isNumber() && w.number.unit != "" && !p.isNumeric() {
+			if v.key != key && v.joinedKey != key || j == i && v.isAction() && w.key != key ||
+				w.isNumber() && w.number.unit != "" && !p.isNumeric() {
 				continue
 			}
 			if j == i && w.key == 0 && w.parts != 0 && w.text != v.joined {
@@ -126,11 +126,10 @@ func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 		return nil, 0
 	}
 	own := slices.ContainsFunc(f.features, func(own *feature) bool { return !own.verb && own.key == w.key })
-	for k := range p.values {
-		v := p.values[k]
+	mayBePart := !own && i != f.clause.head && (!w.is(particle|timing) || w.text == "back")
+	for _, v := range p.values {
 		synonym := w.likeness(&v.meaning) >= synonymous && (v.isAction() || !own && w.isNoun())
-		if synonym || !own && !w.is(particle|timing) && i != f.clause.head && slices.ContainsFunc(v.parts, func(part valuePart) bool { return part.key == w.key }) ||
-			!own && w.is(particle) && w.text == "back" && slices.ContainsFunc(v.parts, func(part valuePart) bool { return part.key == w.key }) {
+		if synonym || mayBePart && slices.ContainsFunc(v.parts, func(part valuePart) bool { return part.key == w.key }) {
 			if found != nil {
 				return nil, 0
 			}

@@ -141,9 +141,12 @@ func (c *capability) addSummary(s *sentence) {
 		if w.key == 0 || w.parts == 0 {
 			continue
 		}
-		listed := s.at(i-1).is(joiner|alternative) || w.gap != english.NoGap
-		verb := w.is(particle) || previous < 0 && !s.at(i-1).is(determiner) && (w.isVerb() || w.is(lightVerb) || s.at(s.after(i)).is(determiner)) ||
-			w.isVerb() && (listed && (c.features[len(c.features)-1].verb || s.at(s.after(i)).is(determiner|pronoun|subject)) || !w.isNoun() && strings.HasSuffix(w.text, "er"))
+		next := s.at(s.after(i))
+		leads := previous < 0 && !s.at(i-1).is(determiner) && (w.isVerb() || w.is(lightVerb) || next.is(determiner))
+		listed := previous >= 0 && (s.at(i-1).is(joiner|alternative) || w.gap != english.NoGap) &&
+			(c.features[len(c.features)-1].verb || next.is(determiner|pronoun|subject))
+		comparative := !w.isNoun() && strings.HasSuffix(w.text, "er") // "make it brighter"
+		verb := leads || w.is(particle) || w.isVerb() && (listed || comparative)
 		c.add(w, feature{weight: inSummary, verb: verb, object: !verb && object})
 		object, previous = object || verb, i
 	}
@@ -161,7 +164,8 @@ func (c *capability) addName(s *sentence) {
 		if w.key == 0 || w.parts == 0 {
 			continue
 		}
-		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described || sole && w.means(anyActivity) && !c.features[0].light && !c.does(negative))
+		verb := w.is(lightVerb) || w.isVerb() && (!w.isNoun() || !described ||
+			sole && w.means(anyActivity) && !c.features[0].light && !c.does(negative))
 		c.add(w, feature{weight: inName, verb: verb, object: !verb})
 	}
 }
@@ -189,7 +193,8 @@ func (c *capability) add(w *word, f feature) {
 	// A verb that names a group has that meaning alone: to "dump" a database is not to throw it away.
 	own := slices.IndexFunc(w.senses, func(s sense) bool { return s.verb && s.stem == w.key })
 	for i, s := range w.senses {
-		if s.hint = s.hint || own >= 0 && i != own && s.verb && (f.verb || !s.noun); f.verb && s.verb && (!f.light || !s.hint) || !f.verb && (s.noun || !w.isNoun() && !s.hint) {
+		s.hint = s.hint || own >= 0 && i != own && s.verb && (f.verb || !s.noun)
+		if f.verb && s.verb && (!f.light || !s.hint) || !f.verb && (s.noun || !w.isNoun() && !s.hint) {
 			f.addSense(s)
 		}
 	}
@@ -201,7 +206,7 @@ func (c *capability) addTags(f *feature) {
 	if f.verb {
 		c.verbTags |= f.tags
 	}
-	if f.weight >= inSummary {
+	if f.weight >= inSummary && !f.light {
 		c.mainTags |= f.tags
 	}
 }

@@ -36,7 +36,8 @@ type clause struct {
 func (x *Index) clauses(s *sentence) (list []clause) {
 	for from := 0; from < len(s.words); {
 		c := clause{head: from}
-		for w := s.at(from); w.is(courtesy|asking|suggesting|joiner|because) && !w.is(pronoun) || w.is(filler) && w.senses == nil; w = s.at(c.head) {
+		for w := s.at(from); w.is(courtesy|asking|suggesting|joiner|because) && !w.is(pronoun) ||
+			w.is(filler) && w.senses == nil; w = s.at(c.head) {
 			c.polite = c.polite || w.is(asking|suggesting)
 			if c.head = s.after(c.head); s.at(c.head).gap >= english.Stop {
 				break
@@ -82,7 +83,7 @@ func (x *Index) clauseEnd(s *sentence, head int) int {
 			return i
 		case w.is(joiner) && !w.is(likewise):
 			return i
-		case w.is(courtesy) && !ordered && x.isVerb(next) && !s.at(i-1).is(auxiliary|subject|negation|preposition) && !s.at(head).is(negation):
+		case strings.HasPrefix(w.text, "pl") && w.is(courtesy) && !ordered && x.isVerb(next) && !s.at(i-1).is(auxiliary|subject|negation|preposition) && !s.at(head).is(negation|wh):
 			return i
 		case ordered && w.is(subject) && (w.is(auxiliary) || next.is(auxiliary)) && !s.at(i-1).is(wh):
 			return i // "restart it it's stuck"
@@ -148,7 +149,8 @@ func (x *Index) findMood(s *sentence, c *clause) {
 	requested := s.with(c.words, suggesting) != 0 || slices.ContainsFunc(s.words[c.words.first():c.words.end()], func(w *word) bool {
 		return w.is(asking|wishing|filler) && isModal(w)
 	})
-	if marked && !requested && (c.mood == order || c.mood == fragment || c.mood == statement) && !strings.HasPrefix(s.at(c.words.end()-1).text, "pl") {
+	if marked && !requested && (c.mood == order || c.mood == fragment || c.mood == statement) &&
+		!strings.HasPrefix(s.at(c.words.end()-1).text, "pl") {
 		c.mood = question
 	}
 }
@@ -163,7 +165,8 @@ func (x *Index) tells(s *sentence, words mask) bool {
 	for _, i := range words.positions() {
 		w, next := s.words[i], s.at(i+1)
 		contracted := strings.HasSuffix(w.typed, "'s") || strings.HasSuffix(w.typed, "’s")
-		if x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) || contracted && (next.is(particle) || next.isVerb() && !next.isNoun()) {
+		if x.isVerb(w) && x.isInflected(w) && (!isGerund(w) || !w.isNoun()) ||
+			contracted && (next.is(particle) || next.isVerb() && !next.isNoun()) {
 			return true
 		}
 	}
@@ -183,8 +186,9 @@ func (x *Index) continues(s *sentence, previous, c *clause) bool {
 		return (c.mood == fragment || item) && (first.is(joiner) || x.namesSomething(s, c.words) || s.at(c.words.end()).is(joiner))
 	case denial, question, conditional, statement, watch:
 		// "Don't stop a and restart b" may deny both.
-		return first.text == "and" && first.gap == english.NoGap && !slices.Contains([]mood{question, denial, conditional}, c.mood) &&
-			(previous.mood != statement || s.with(previous.words, subject|speech) != 0)
+		joined := first.is(joiner) && (first.gap == english.NoGap || first.text == "then" && previous.mood != conditional)
+		return joined && !slices.Contains([]mood{question, denial, conditional}, c.mood) &&
+			(previous.mood != statement || s.with(previous.words, subject|speech|auxiliary) != 0)
 	}
 	return false
 }

@@ -181,7 +181,8 @@ func (f *fit) isValue(i int) bool {
 
 func (f *fit) total() {
 	named, complete := f.object || f.listed || f.hasPath(), f.isClear() && !f.lacksValue()
-	if !named && !complete && (f.hints&^f.s.at(f.clause.head).parts == 0 || f.lacksValue()) { // a verb alone says little, and any words can be free text
+	if !named && !complete && (f.hints&^f.s.at(f.clause.head).parts == 0 ||
+		f.lacksValue()) { // a verb alone says little, and any words can be free text
 		f.score = f.score * 2 / 5
 	}
 	// "No alarm tomorrow", "I won't need it".
@@ -218,7 +219,7 @@ func isNegative(w *word) bool { return w.is(negation) || w.text == "wont" }
 
 func (f *fit) namesFile() bool {
 	for _, i := range f.nouns.positions() {
-		if f.s.words[i].means(aFile|aFolder) || !f.concerns(aFile|aFolder) {
+		if f.s.words[i].means(aFile|aFolder) && (i != f.clause.head || f.clause.mood != order) || !f.concerns(aFile|aFolder) {
 			return true
 		}
 	}

@@ -86,7 +86,8 @@ func (r *reading) asValue(p *parameter, thing card.Param) string {
 			return p.values[at].text
 		}
 	case p.Type == card.PathValue:
-		if !p.isDestination() && thing.Name != "content" && (looksLikePath(thing.Value) || thing.Name == "path") && !strings.HasSuffix(thing.Value, "/") {
+		if !p.isDestination() && thing.Name != "content" && (looksLikePath(thing.Value) || thing.Name == "path") &&
+			!strings.HasSuffix(thing.Value, "/") {
 			return thing.Value
 		}
 	case p.Type == card.TextValue:
@@ -121,7 +122,8 @@ func (r *reading) followUp() *card.Request {
 		return r.repeat()
 	}
 	first := r.s.at(0).text
-	same := r.s.with(c.words, likewise) != 0 || !ordered && (first == "and" || first == "now" || first == "actually" || r.s.at(1).text == "meant" || first == "make")
+	same := r.s.with(c.words, likewise) != 0 || !ordered &&
+		(first == "and" || first == "now" || first == "actually" || r.s.at(1).text == "meant" || first == "make")
 	if r.Focus.Act != card.Order || content == 0 && r.s.with(c.words, determiner) == 0 || !same && !r.awaitsAnswer() {
 		return nil
 	}
@@ -175,7 +177,8 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	}
 	f.object = true
 	f.read(&rarity)
-	if at := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Type == card.PathValue && p.Required }); at >= 0 && open && f.lacksValue() {
+	if at := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Type == card.PathValue && p.Required }); at >= 0 && open &&
+		f.lacksValue() {
 		if bare := f.free() &^ r.s.with(cl.words, empty); bare.count() == 1 && f.firstMissing().Type == card.PathValue && takesText {
 			f.bind(slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == f.firstMissing().Name }), r.s.typed(bare), bare)
 		}
@@ -254,7 +257,8 @@ func (r *reading) undo(c clause) *card.Request {
 		switch w := r.s.words[i]; {
 		case (w.path || w.quoted || strings.HasPrefix(w.text, "act_")) && request.Target == "":
 			request.Target = w.typed
-		case w.parts != 0 && !w.means(aDeed|aFile|aBin) && (request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
+		case w.parts != 0 && !w.means(aDeed|aFile|aBin) &&
+			(request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
 			return nil
 		}
 	}

@@ -125,7 +125,8 @@ func (r *reading) isServedBy(c clause, f *fit) bool {
 		return w.is(outcome) || slices.Contains([]string{"did", "didnt", "was", "were", "has", "who", "why"}, w.text)
 	})
 	head := r.s.at(c.head)
-	proposes := slices.Contains([]string{"shall", "have", "may"}, head.text) || head.text == "do" && r.s.at(c.head+2).text == "want" || head.class == 0 && f.acts
+	proposes := slices.Contains([]string{"shall", "have", "may"}, head.text) || head.text == "do" && r.s.at(c.head+2).text == "want" ||
+		head.class == 0 && f.acts
 	return !past && !f.takesPath && !f.listed && (proposes || f.concerns(aRecipe) || f.does(toShow|toFind) && f.object && !f.ReadOnly)
 }
 
@@ -134,7 +135,8 @@ func (r *reading) isSettled(f *fit) bool {
 	for _, c := range r.clauses {
 		for _, i := range (f.verbs & c.words).positions() {
 			w := r.s.words[i]
-			if c.mood == denial && !w.is(negation) || w.isPlain() && r.isInflected(w) && !isGerund(w) && r.s.with(c.words, subject) != 0 && r.s.with(c.words, auxiliary) == 0 {
+			if c.mood == denial && !w.is(negation) || w.isPlain() && r.isInflected(w) && !isGerund(w) && r.s.with(c.words, subject) != 0 &&
+				r.s.with(c.words, auxiliary) == 0 {
 				return true
 			}
 		}

@@ -155,7 +155,8 @@ func TestATapPicksItsCandidate(t *testing.T) {
 			offer, _ := ask(index, text, match.Context{})
 			for _, c := range offer.Candidates {
 				got, _ := ask(index, c.Message, match.Context{})
-				if c.Missing == nil && (len(got.Calls) != 1 || got.Calls[0].Capability != c.Capability || !slices.Equal(got.Calls[0].Params, c.Params)) ||
+				if c.Missing == nil && (len(got.Calls) != 1 || got.Calls[0].Capability != c.Capability ||
+					!slices.Equal(got.Calls[0].Params, c.Params)) ||
 					c.Missing != nil && (got.Calls != nil || got.Candidates[0].Message != c.Message) {
 					t.Errorf("%q gave %+v", c.Message, got)
 				}

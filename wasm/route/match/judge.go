@@ -76,7 +76,8 @@ func (f *fit) makesSomething() bool {
 
 // isIndefinite reports whether the clause speaks of a new thing: "an alarm", "some coffee".
 func (f *fit) isIndefinite() bool {
-	return slices.Contains([]string{"a", "an", "some", "another"}, f.s.at(f.s.after(f.clause.head)).text) || f.verbs&^f.s.at(f.clause.head).parts != 0
+	return slices.Contains([]string{"a", "an", "some", "another"}, f.s.at(f.s.after(f.clause.head)).text) ||
+		f.verbs&^f.s.at(f.clause.head).parts != 0
 }
 
 // isFullyNamed reports whether the clause has every word of the name, or the capability's whole object.

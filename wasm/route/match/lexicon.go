@@ -111,8 +111,10 @@ func (l *lexicon) addConcepts(text string, verbs bool) {
 	for header, body := range sections(text) {
 		names := strings.Split(header, " !")
 		name, activity := strings.CutSuffix(names[0], "*")
-		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), stem: hashOn(hashSeed, l.stem(name)), verb: verbs, noun: !verbs || activity, opposites: names[1:]}
-		c.tags = tagOf[name]
+		c := &concept{
+			name: name, key: hashOn(hashSeed, "#"+name), stem: hashOn(hashSeed, l.stem(name)),
+			verb: verbs, noun: !verbs || activity, opposites: names[1:], tags: tagOf[name],
+		}
 		for i, is := range [...]bool{c.verb, c.noun, activity, len(c.opposites) > 0} {
 			if is {
 				c.tags |= anyVerb << i

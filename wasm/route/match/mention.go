@@ -111,7 +111,8 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 		}
 	}
 	// A verb as it was typed beats its synonyms: "stopped" is not "disabled" where both exist.
-	if exact := slices.DeleteFunc(slices.Clone(best), func(f *fit) bool { return !f.hasExactVerb() }); len(exact) > 0 && verbs != 0 && (exact[0].listed || exact[0].object) {
+	if exact := slices.DeleteFunc(slices.Clone(best), func(f *fit) bool { return !f.hasExactVerb() }); len(exact) > 0 && verbs != 0 &&
+		(exact[0].listed || exact[0].object) {
 		return exact
 	}
 	return best

@@ -36,7 +36,8 @@ func (f *fit) params() (params []card.Param) {
 }
 
 func (f *fit) candidate() card.Candidate {
-	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params(), Named: f.object || f.listed || f.hints&^f.s.at(f.clause.head).parts != 0}
+	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params(), Named: f.object || f.listed ||
+		f.hints&^f.s.at(f.clause.head).parts != 0}
 	c.Message = callText(f.Name, c.Params)
 	for i, param := range c.Params {
 		if i == 0 {

@@ -41,10 +41,12 @@ func (f *fit) pathAt(i int) (words mask, folder bool) {
 		before = f.s.at(i - 2)
 	}
 	folder = strings.HasSuffix(w.typed, "/") || before.means(aFolder) || f.s.at(i+1).means(aFolder)
-	if w.path && !strings.Contains(w.typed, "://") && !strings.Contains(w.typed, "@") || w.quoted && (f.s.at(i-1).class&dictation == 0 && !f.awaitsText(i)) {
+	if w.path && !strings.Contains(w.typed, "://") && !strings.Contains(w.typed, "@") ||
+		w.quoted && (f.s.at(i-1).class&dictation == 0 && !f.awaitsText(i)) {
 		return w.parts, folder
 	}
-	if w.parts.count() != 1 || w.class&^timing != 0 || w.path || w.quoted || i == f.clause.head && f.clause.mood != fragment || w.means(aFile|aFolder) {
+	if w.parts.count() != 1 || w.class&^timing != 0 || w.path || w.quoted || i == f.clause.head && f.clause.mood != fragment ||
+		w.means(aFile|aFolder) {
 		return 0, false
 	}
 	last := i+1 == f.clause.words.end() || f.s.at(i+1).is(empty)
@@ -58,5 +60,6 @@ func (f *fit) pathAt(i int) (words mask, folder bool) {
 
 // awaitsText reports whether the quotation at word i is better taken for text, because another word is the path.
 func (f *fit) awaitsText(i int) bool {
-	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w *word) bool { return w.path || w.quoted }) || f.does(toFind))
+	return len(f.openTexts()) > 0 && (f.hasPath() || slices.ContainsFunc(f.s.words[i+1:], func(w *word) bool { return w.path || w.quoted }) ||
+		f.does(toFind))
 }

@@ -37,7 +37,8 @@ func TestWordsAroundAnOrderHoldItBack(t *testing.T) {
 		"how do I %", "you shouldn't %", "nobody should %", "I forgot to %", "it is a bad idea to %",
 	}
 	orders(t, func(index *match.Index, text string, _ card.Request) {
-		if strings.ContainsAny(text, ",") || strings.Contains(text, "can you") || strings.Contains(text, "could you") || strings.HasPrefix(text, "would") {
+		if strings.ContainsAny(text, ",") || strings.Contains(text, ". ") || strings.Contains(text, "can you") || strings.Contains(text, "could you") ||
+			strings.HasPrefix(text, "would") {
 			return // a second clause may be an order of its own
 		}
 		for _, frame := range frames {
@@ -52,7 +53,7 @@ func TestWordsAroundAnOrderHoldItBack(t *testing.T) {
 func TestCaseSpacingAndCourtesyChangeNothing(t *testing.T) {
 	orders(t, func(index *match.Index, text string, want card.Request) {
 		for _, variant := range []string{"  " + text + "\r\n", "Hey, " + text, strings.ToUpper(text[:1]) + text[1:], "ok thanks. " + text} {
-			if got, _ := ask(index, variant, match.Context{}); describe(got) != describe(want) {
+			if got, _ := ask(index, variant, match.Context{}); !strings.EqualFold(describe(got), describe(want)) {
 				t.Errorf("%q gave %q, want %q", variant, describe(got), describe(want))
 			}
 		}

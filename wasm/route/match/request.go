@@ -60,7 +60,8 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 		return r.clauses[at].mood == fragment && choose(r.rank(r.clauses[at], 0)) != nil
 	}
 	head := r.s.at(r.clauses[at].head)
-	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means(anAlarm|toRemind) || r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
+	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means(anAlarm|toRemind) ||
+		r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
 		return false
 	}
 	fits := r.rank(r.clauses[at], 0)
@@ -71,7 +72,8 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	if head.means(toShow|toFind|toVerify) && head.text != "open" || head.is(wishing) || head.text == "remind" {
 		return f.isClear() && !f.lacksValue() && !f.takesPath && f.object
 	}
-	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) || (f.nouns|f.hints).has(r.clauses[at].head) && f.object
+	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) ||
+		(f.nouns|f.hints).has(r.clauses[at].head) && f.object
 }
 
 func written(f *fit) *card.Request {

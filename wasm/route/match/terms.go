@@ -61,8 +61,10 @@ func (l *lexicon) tag(s *sentence, i int) {
 		return
 	}
 	// "Turn it back on" and "bring it back up" back nothing up.
-	if next := s.at(i + 1).text; w.text == "back" && i >= 2 && !s.at(i-1).is(determiner|preposition|asking|joiner|courtesy) && w.gap == english.NoGap &&
-		(next == "on" || next == "off" || next == "down" || next == "up" && (i+2 == len(s.words) || s.words[i+2].text == "again" || s.words[i+2].text == "please")) {
+	if next := s.at(i + 1).text; w.text == "back" && i >= 2 && !s.at(i-1).is(determiner|preposition|asking|joiner|courtesy) &&
+		w.gap == english.NoGap &&
+		(next == "on" || next == "off" || next == "down" ||
+			next == "up" && (i+2 == len(s.words) || s.words[i+2].text == "again" || s.words[i+2].text == "please")) {
 		w.key, w.class = 0, filler
 		return
 	}
@@ -120,7 +122,8 @@ func (l *lexicon) joinParticles(s *sentence) {
 			}
 			continue
 		}
-		final := next == &noWord || next.gap != english.NoGap || next.is(empty&^(determiner|pronoun)|because|condition|timing|alternative|particle|subject)
+		final := next == &noWord || next.gap != english.NoGap ||
+			next.is(empty&^(determiner|pronoun)|because|condition|timing|alternative|particle|subject)
 		if v := s.at(verb); verb >= 0 && (final && next.text != "to" || w.text == "off" || w.text == "back" && final) {
 			if phrasal := l.term(hashOn(v.key, w.stem)); phrasal.senses != nil {
 				v.meaning, v.class, v.parts = phrasal, 0, v.parts|w.parts

@@ -12,7 +12,8 @@ func (f *fit) openTexts() (open []int) {
 		return p.Required && p.values == nil && (p.Type == card.TextValue || p.Type == card.PathValue)
 	})
 	for i := range f.parameters {
-		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) && !p.isNamed(aTime) {
+		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) &&
+			!p.isNamed(aTime) {
 			open = append(open, i)
 		}
 	}
@@ -62,7 +63,8 @@ func (f *fit) bindTexts() {
 			if before.is(filler | preposition) {
 				before = f.s.at(words.first() - 2)
 			}
-			return parameter.isDestination() && !first.quoted && (lead == "to" || words.first() == f.s.after(f.clause.head) && f.does(toSend|toMessage)) ||
+			return parameter.isDestination() && !first.quoted &&
+				(lead == "to" || words.first() == f.s.after(f.clause.head) && f.does(toSend|toMessage)) ||
 				parameter.isSource() && lead == "from" || parameter.Name == "new" && (lead == "with" || lead == "to") ||
 				parameter.isNamed(aContent) && first.quoted ||
 				!before.isVerb() && slices.ContainsFunc(parameter.names, func(name meaning) bool { return before.key == name.key })
@@ -82,7 +84,7 @@ func (f *fit) bindTexts() {
 
 func (f *fit) bindText(p int, words mask) {
 	// An unknown verb is not the text: "juggle the list".
-	if words.has(f.clause.head) && f.clause.mood == order && !f.clause.loose {
+	if words.has(f.clause.head) && (f.clause.mood == order && !f.clause.loose || f.clause.mood == question) {
 		return
 	}
 	if f.s.words[words.first()].text == "it" && !f.object {
@@ -93,7 +95,8 @@ func (f *fit) bindText(p int, words mask) {
 		return
 	}
 	// What goes into a file is quoted, or comes before "to FILE".
-	if f.hasPath() && !f.ReadOnly && !f.s.words[words.first()].quoted && (!f.s.at(words.end()).is(preposition) || !f.s.at(f.clause.head).means(toWrite|toReplace)) {
+	if f.hasPath() && !f.ReadOnly && !f.s.words[words.first()].quoted &&
+		(!f.s.at(words.end()).is(preposition) || !f.s.at(f.clause.head).means(toWrite|toReplace)) {
 		return
 	}
 	f.bind(p, f.s.typed(words), words)
@@ -114,8 +117,10 @@ func (f *fit) stretches(split bool) (list []mask) {
 	for _, i := range (f.clause.words &^ span(0, f.clause.head)).positions() {
 		w := f.s.words[i]
 		// A word of the capability may stand inside the text, or end it: "water the plants" for a list of tasks.
-		inside := run&^f.s.with(run, empty) != 0 && !f.isValue(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) && !f.s.at(i+1).is(empty)
-		if f.used.has(i) && !inside || i == f.clause.head && (w.is(lightVerb|wishing) || w.parts.count() > 1 && w.is(empty)) || w.parts == 0 && !run.has(i-1) {
+		inside := run&^f.s.with(run, empty) != 0 && !f.isValue(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) &&
+			!f.s.at(i+1).is(empty)
+		if f.used.has(i) && !inside || i == f.clause.head && (w.is(lightVerb|wishing) || w.parts.count() > 1 && w.is(empty)) ||
+			w.parts == 0 && !run.has(i-1) {
 			end()
 			continue
 		}
@@ -133,7 +138,8 @@ func (f *fit) stretches(split bool) (list []mask) {
 // textStart keeps the start of a title or a sentence: "The Wall", "that dinner is ready".
 func (f *fit) textStart(run, content mask) int {
 	start := content.first()
-	if before := f.s.at(start - 1); run.has(start-1) && before.is(determiner) && (before.typed[0] < 'a' || f.s.with(run, auxiliary) != 0) && before.text != "that" {
+	if before := f.s.at(start - 1); run.has(start-1) && before.is(determiner) && (before.typed[0] < 'a' || f.s.with(run, auxiliary) != 0) &&
+		before.text != "that" {
 		start--
 	}
 	for run.has(start-1) && (f.s.at(start-1).is(subject|auxiliary|wh|needing) || f.s.at(start-1).parts == 0) {

@@ -166,6 +166,9 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 func (x *Index) nextWord(m *english.Message, i int) *word {
 	token := &m.Words[i]
 	w := &word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
+	if i > 0 && w.gap == english.NoGap && strings.ContainsAny(m.Text[m.Words[i-1].End:w.start], ",&") {
+		w.gap = english.Comma // the reader drops it before a last word that it takes for a name
+	}
 	if w.quoted {
 		w.start, w.end = quotation(m.Text, w.start, quotedEnd(m, i))
 	} else if start, end := chunk(m.Text, w.start, w.end); looksLikePath(m.Text[start:end]) {
@@ -228,7 +231,8 @@ func looksLikePath(text string) bool {
 		return text != "on/off" && text != "off/on" && text != "and/or"
 	}
 	dot := strings.LastIndexByte(text, '.')
-	if dot < 0 || dot == len(text)-1 || strings.Contains(text, "..") || strings.EqualFold(text[max(dot-1, 0):], "a.m") || strings.EqualFold(text[max(dot-1, 0):], "p.m") {
+	if dot < 0 || dot == len(text)-1 || strings.Contains(text, "..") || strings.EqualFold(text[max(dot-1, 0):], "a.m") ||
+		strings.EqualFold(text[max(dot-1, 0):], "p.m") {
 		return false
 	}
 	return isLetter(text[dot+1]) || strings.Count(text, ".") > 1 || text[dot+1:] == "7z"
