@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/ancientos/ancient/host/bridge"
 	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/inquiry"
@@ -22,6 +24,10 @@ func (k *Kernel) redacted(query card.Query) card.Query {
 		if *text != "" {
 			*text = secrets.RedactDistinctive(*text)
 		}
+	}
+	query.Values = slices.Clone(query.Values)
+	for i, value := range query.Values {
+		query.Values[i].Value = secrets.RedactDistinctive(value.Value)
 	}
 	return query
 }
