@@ -171,7 +171,7 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 			{"state reading name=gitea", `^gitea is not running on this machine.*no space left`},
 			{"state reading target=kernel.test", `^kernel.test is running on this machine`},
 			{"state reading sprinkler_set zone=lawn state=on", `^I cannot tell the state of the lawn sprinkler.*turned the lawn sprinkler off`},
-			{"state reading target=doorbell", `^I cannot tell the state of doorbell`},
+			{"state reading target=doorbell", `^doorbell is not running as a process.* cannot tell more`},
 			{"health whether", `^1 thing needs attention. .*gitea.*vaultwarden.*waits to be run ! All is well`},
 			{"health whether is=waiting", `^1 action is approved but not yet run.*vaultwarden`},
 		})
@@ -271,7 +271,7 @@ params.bed = { enum = ["roses", "beans"] }`)
 		{"history count files_delete is=succeeded", `5 steps in all`},
 		{"state reading bed=beans", `^A valve's position \(beans\): beans is shut.$`},
 		{"state reading read=valve", `roses is shut.*beans is shut`},
-		{"state reading read=valve target=tulips", `^I cannot tell the state of tulips ! shut`},
+		{"state reading read=valve target=tulips", `^tulips is not running as a process ! shut`},
 	})
 	undo, err := r.Session.Undo(t.Context(), logs.Action.ID)
 	must(t, err)

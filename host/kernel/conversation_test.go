@@ -63,13 +63,14 @@ var conversations = [][2]string{
 	{"how full is the rainwater tank?", `73%`},
 	{"is gitea up?", `^gitea is not running.*no space left`},
 	{"is the lawn sprinkler on right now?", `turned the lawn sprinkler off`},
-	{"is mosquitto alive", `mosquitto.*no process`},
-	{"is the doorbell working?", `cannot tell.*doorbell`},
+	{"is mosquitto alive", `^mosquitto is not running`},
+	{"is the doorbell working?", `^doorbell .*nothing observes it`},
 	{"how much memory is free?", `^Memory is`},
 	{"are we good?", `gitea ! All is well`},
 	{"is anything waiting for me?", `vaultwarden`},
 	{"good morning", `^Hello`},
 
+	{"who removed lease.pdf? / Can that be undone?", `^It can be undone`},
 	{"who removed lease.pdf? / why?", `tenancy`},
 	{"who removed lease.pdf? / who approved it?", `^You approved it`},
 	{"what was declined? / who wanted that?", `^otto asked`},
@@ -83,6 +84,10 @@ var conversations = [][2]string{
 	{"is gitea up? / and miniflux?", `^miniflux is not running`},
 	{"are we good? / why?", `no space left`},
 	{"what did wren write today? / how many?", `40`},
+	{"what's the highest the boiler can go?", `65`},
+	{"is there a way to print labels?", `No capability.*print`},
+	{"did the gitea update work? / why not?", `no space left`},
+	{"does deleting need approval? / and reading?", `files_read`},
 }
 
 func TestAHouseholdIsAnsweredInItsOwnWords(t *testing.T) {

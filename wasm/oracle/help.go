@@ -125,11 +125,7 @@ func whatToAsk(likely []string) *card.Report {
 	title := "Did you mean"
 	if len(likely) == 0 {
 		title = "Try"
-		likely = []string{
-			route.Question(card.OperationalAwareness),
-			route.Question(card.CapabilityInspection),
-			route.Question(card.PendingApprovals),
-		}
+		likely = []string{"What happened today?", route.Question(card.CapabilityInspection), route.Question(card.PendingApprovals)}
 	}
 	rows := make([]card.Row, len(likely))
 	for i, question := range likely {

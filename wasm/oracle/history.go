@@ -50,9 +50,19 @@ func history(in *Inquiry) part {
 		r.about = &r.events[0]
 	}
 	if r.about != nil {
-		p.action = r.about.ID
+		p.action, p.followUp = r.about.ID, r.followUp()
 	}
 	return p
+}
+
+func (r *retelling) followUp() string {
+	switch {
+	case r.about.Undoable && r.Query.Want != card.WantUndo:
+		return "Can that be undone?"
+	case r.Query.Want != card.WantWhy && r.Viewer.Role != card.Observer:
+		return "Why?"
+	}
+	return ""
 }
 
 func (r *retelling) title() string {

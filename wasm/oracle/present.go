@@ -26,7 +26,7 @@ func present(in *Inquiry) part {
 	case s.Searched && s.Service:
 		p.lead = name + " is not running on this machine, as far as the process list shows: no process has that name."
 	case s.Searched:
-		p.lead = "I cannot tell the state of " + name + ": nothing observes it, and no process of that name is running on this machine."
+		p.lead = name + " is not running as a process on this machine, and nothing observes it elsewhere, so I cannot tell more."
 	case name == "":
 		p.lead, name = "I cannot tell that now: nothing observes it.", strings.Join(in.Query.Capabilities, " ")
 	default:
@@ -35,7 +35,7 @@ func present(in *Inquiry) part {
 	last, cards, action := in.lastAction()
 	p.lead, p.cards, p.action = sentences(p.lead, last), cards, action
 	if in.Viewer.Role == card.Operator && s.Processes == 0 {
-		p.cards = append(p.cards, howToObserve(strings.TrimPrefix(name, "the "), s.Service))
+		p.cards = append(p.cards, howToObserve(strings.TrimPrefix(name, "the "), s.Service || s.Searched))
 	}
 	return p
 }
@@ -61,7 +61,7 @@ func (in *Inquiry) lastAction() (said string, cards []card.Card, action string) 
 }
 
 // howToObserve gives the lines of TOML that would let a question read name.
-func howToObserve(name string, service bool) *card.Report {
+func howToObserve(name string, program bool) *card.Report {
 	// Only letters and digits of the question reach text that may be pasted into a command.
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	if len(words) == 0 {
@@ -69,8 +69,9 @@ func howToObserve(name string, service bool) *card.Report {
 	}
 	spoken := strings.Join(words, " ")
 	read := "adapter = \"http\"\nurl = \"http://ADDRESS/status\""
-	if service {
-		read = "adapter = \"command\"\nargv = [\"systemctl\", \"is-active\", \"" + strings.Join(words, "-") + "\"]\nexit_codes = [0, 3]"
+	if program {
+		read = "adapter = \"command\"\nargv = [\"systemctl\", \"is-active\", \"" + strings.Join(words, "-") + "\"]\nexit_codes = [0, 3, 4]\n" +
+			"# On another machine, use adapter = \"http\" and a url in place of these three lines."
 	}
 	return card.NewReport(card.KindHelp, "To observe "+name, "Add this to ancient.toml, with the address or command that fits:\n\n"+
 		"[observation."+strings.Join(words, "_")+"]\ndescription = \"The state of "+spoken+"\"\nterms = [\""+spoken+"\"]\n"+read)

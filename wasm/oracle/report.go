@@ -18,6 +18,8 @@ type part struct {
 	next []card.Intent
 	// action is the id of the one action that the lead is about.
 	action string
+	// followUp is a question about that action.
+	followUp string
 }
 
 const maxSuggestions = 3
@@ -147,6 +149,9 @@ func partFor(in *Inquiry, intent card.Intent, main bool) part {
 // suggest picks at least one question, and none that was just answered in full.
 func suggest(parts []part, asked []card.Intent) []string {
 	questions := make([]string, 0, maxSuggestions)
+	if parts[0].followUp != "" {
+		questions = append(questions, parts[0].followUp)
+	}
 	offer := func(intent card.Intent) {
 		answered := intent != card.PendingApprovals && slices.Contains(asked, intent)
 		if q := route.Question(intent); !answered && len(questions) < maxSuggestions && !slices.Contains(questions, q) {
