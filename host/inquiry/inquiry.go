@@ -101,6 +101,9 @@ func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 	case card.Rules:
 		in.Host, in.Principals = s.Runtime.Host(), s.principals(in.Query.Requester)
 		in.Rulebook = s.rulebook(&in.Query, in.Principals)
+		if in.Query.Want == card.WantAccess && in.Query.Requester != "" {
+			in.Peers = s.Runtime.Peers(s.asker)
+		}
 	case card.Present:
 		observations = s.present(ctx, in, observations)
 	}
@@ -142,8 +145,8 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 		if q.Domain = card.History; q.Standing == "" {
 			q.Standing = card.WentWrong
 		}
-	case q.Domain == card.Present && !named && q.Requester != "":
-		q.Domain = card.History
+	case q.Domain == card.Present && !named && q.Requester != "" && q.Requester != card.Self:
+		q.Domain, q.Want = card.Rules, card.WantAccess
 	case q.Domain == card.Present && !named:
 		q.Domain = card.Health
 	}

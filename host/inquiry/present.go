@@ -33,17 +33,30 @@ func (s *search) present(ctx context.Context, in *oracle.Inquiry, observations [
 	observations = s.observationsOf(q, things, observations)
 	ofMachine := !slices.ContainsFunc(observations, func(name string) bool { return !strings.HasPrefix(name, "system.") })
 	if name != "" && ofMachine && (service || len(things) == 0) {
-		in.Sighting = s.Registry.FindProgram(ctx, s.asker, func(program string) bool { return isProgram(program, name) })
+		in.Sighting = s.findProgram(ctx, name)
 		in.Sighting.Searched = in.Sighting.Searched && (len(observations) == 0 || service || in.Sighting.Processes > 0)
 	}
 	in.Sighting.Name, in.Sighting.Service = name, service
 	if len(q.Capabilities) > 0 {
 		in.Sighting.Kind = s.sharedNoun(q.Capabilities[0])
 	}
+	for i := 1; i < min(len(things), maxNamed); i++ {
+		var other oracle.Sighting
+		if service && ofMachine {
+			other = s.findProgram(ctx, things[i].Value)
+		}
+		if other.Name, other.Service, other.Kind = things[i].Value, service, in.Sighting.Kind; things[i].Name == things[0].Name {
+			in.Others = append(in.Others, other)
+		}
+	}
 	if s.asker.Role != card.Observer {
 		in.History = s.lastActions(q, things, service)
 	}
 	return observations
+}
+
+func (s *search) findProgram(ctx context.Context, name string) oracle.Sighting {
+	return s.Registry.FindProgram(ctx, s.asker, func(process string) bool { return isProgram(process, name) })
 }
 
 // thingsAmong leaves out settings. "Is the attic fan on?" is about the attic, however it was last set.

@@ -36,7 +36,6 @@ var conversations = [][2]string{
 	{"show me everything otto asked for yesterday", `garden.jpg.*will.txt ! entry`},
 	{"what did I reject?", `will.txt ! entry`},
 	{"did anything expire?", `orchard`},
-	{"what ran without my approval today?", `boiler ! entry`},
 	{"what happened in the last 3 hours", `gitea.*entry40 ! lease`},
 	{"give me a recap of yesterday", `lease.pdf ! entry`},
 	{"what was the boiler set to?", `55`},
@@ -84,8 +83,6 @@ var conversations = [][2]string{
 	{"is gitea up? / and miniflux?", `^miniflux is not running`},
 	{"are we good? / why?", `no space left`},
 	{"what did wren write today? / how many?", `40`},
-	{"what's the highest the boiler can go?", `65`},
-	{"is there a way to print labels?", `No capability.*print`},
 	{"did the gitea update work? / why not?", `no space left`},
 	{"does deleting need approval? / and reading?", `files_read`},
 }

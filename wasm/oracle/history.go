@@ -240,7 +240,11 @@ func (r *retelling) whether() string {
 	broken := slices.IndexFunc(r.events, func(e Event) bool { return e.wentWrong() && !e.Mended && !e.done() })
 	q := &r.Query
 	if q.Standing == "" && !q.Changes && len(q.Capabilities) == 0 {
-		return r.list() // the verb was not understood, so neither yes nor no is safe
+		// The verb was not understood, so neither yes nor no is safe.
+		if q.Verb != "" && !r.Approximate {
+			return r.list() + ` No capability here matches "` + card.Clip(q.Verb, maxValue) + `".`
+		}
+		return r.list()
 	}
 	switch {
 	case done < 0 && unsure:

@@ -24,6 +24,8 @@ type Inquiry struct {
 	History  Findings `json:"history"`
 	Rulebook Rulebook `json:"rulebook"`
 	Sighting Sighting `json:"sighting"`
+	// Others are the further things that a question names.
+	Others []Sighting `json:"others,omitempty"`
 
 	Host     Host     `json:"host"`
 	Work     Work     `json:"work"`

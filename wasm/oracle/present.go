@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,33 +12,44 @@ import (
 // list shows, the last action on it, and how to observe it.
 func present(in *Inquiry) part {
 	s := &in.Sighting
-	name := card.Clip(s.Name, maxPhrase)
-	if s.Kind != "" && !s.Service && !s.Searched {
-		name = sentences("the", name, s.Kind)
-	}
-	p := part{subject: "the state of one thing", next: []card.Intent{card.OperationalAwareness, card.CapabilityInspection}}
-	switch {
-	case s.Processes > 0:
-		p.lead = name + " is running on this machine: " + count(s.Processes, "process", "processes") + " named " + s.Program
-		if s.Memory != "" {
-			p.lead += ", using " + s.Memory + " of memory"
-		}
-		p.lead += ". That does not show whether it works."
-	case s.Searched && s.Service:
-		p.lead = name + " is not running on this machine, as far as the process list shows: no process has that name."
-	case s.Searched:
-		p.lead = name + " is not running as a process on this machine, and nothing observes it elsewhere, so I cannot tell more."
-	case name == "":
-		p.lead, name = "I cannot tell that now: nothing observes it.", strings.Join(in.Query.Capabilities, " ")
-	default:
-		p.lead = "I cannot tell the state of " + name + " now: nothing observes it."
+	p := part{subject: "the state of one thing", lead: s.say(), next: []card.Intent{card.OperationalAwareness, card.CapabilityInspection}}
+	for i := range in.Others {
+		p.lead += " " + in.Others[i].say()
 	}
 	last, cards, action := in.lastAction()
 	p.lead, p.cards, p.action = sentences(p.lead, last), cards, action
 	if in.Viewer.Role == card.Operator && s.Processes == 0 {
-		p.cards = append(p.cards, howToObserve(strings.TrimPrefix(name, "the "), s.Service || s.Searched))
+		name := cmp.Or(strings.TrimPrefix(s.name(), "the "), strings.Join(in.Query.Capabilities, " "))
+		p.cards = append(p.cards, howToObserve(name, s.Service || s.Searched))
 	}
 	return p
+}
+
+func (s *Sighting) name() string {
+	name := card.Clip(s.Name, maxPhrase)
+	if s.Kind != "" && !s.Service && !s.Searched {
+		return sentences("the", name, s.Kind)
+	}
+	return name
+}
+
+func (s *Sighting) say() string {
+	switch name := s.name(); {
+	case s.Processes > 0:
+		said := name + " is running on this machine: " + count(s.Processes, "process", "processes") + " named " + s.Program
+		if s.Memory != "" {
+			said += ", using " + s.Memory + " of memory"
+		}
+		return said + ". That does not show whether it works."
+	case s.Searched && s.Service:
+		return name + " is not running on this machine, as far as the process list shows: no process has that name."
+	case s.Searched:
+		return name + " is not running as a process on this machine, and nothing observes it elsewhere, so I cannot tell more."
+	case name == "":
+		return "I cannot tell that now: nothing observes it."
+	default:
+		return "I cannot tell the state of " + name + " now: nothing observes it."
+	}
 }
 
 // lastAction tells the latest request about the subject, and the latest that took place.
@@ -46,8 +58,11 @@ func (in *Inquiry) lastAction() (said string, cards []card.Card, action string) 
 	if len(events) == 0 {
 		return "", nil, ""
 	}
-	shown := []Event{events[0]}
-	said = "The last request about it: " + lowerOpener(in.tell(&events[0]))
+	shown, about := []Event{events[0]}, "it"
+	if len(in.Others) > 0 {
+		about = in.Sighting.name()
+	}
+	said = "The last request about " + about + ": " + lowerOpener(in.tell(&events[0]))
 	if done := slices.IndexFunc(events, isDone); done > 0 {
 		shown = append(shown, events[done])
 		said += " Before that, " + lowerOpener(in.tell(&events[done]))

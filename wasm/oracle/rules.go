@@ -196,7 +196,7 @@ func (in *Inquiry) namedRules(who *Principal) string {
 	case q.Requester != "" && who == nil:
 		said = append(said, in.stranger())
 	case q.Verb != "" && len(q.Capabilities) == 0:
-		said = append(said, `No capability here matches "`+in.unmatched()+`". These are the nearest.`)
+		said = append(said, `No capability here matches "`+in.unmatched()+`". The nearest:`)
 	}
 	if len(all) > maxRules && q.Want != card.WantAvailability {
 		general, _ := in.generalRules(who)
@@ -243,7 +243,9 @@ func (in *Inquiry) explain(r *Rule, who *Principal) string {
 	case who != nil:
 		return sentences(in.opener(who.Name)+" can request "+r.label()+", which "+r.gate()+".", r.limits(false))
 	case want == card.WantAbility:
-		return sentences("Ancient can do that with "+r.label()+", which "+r.gate()+".", r.limits(false))
+		// It says what the capability does, since the match to the question may be loose.
+		does := Step{Text: r.Description}
+		return sentences("Ancient can "+does.phrase()+" with "+r.Name+", which "+r.gate()+".", r.limits(false))
 	}
 	return gate
 }
@@ -378,6 +380,11 @@ func (in *Inquiry) access(who *Principal) string {
 		said = in.is(who) + ", who can request, approve and run actions."
 	case card.Agent:
 		said = in.is(who) + ", who can request actions but never approve one: the operator (" + in.name(who.Owner) + ") decides."
+	}
+	if at := slices.IndexFunc(in.Peers, func(p Peer) bool { return p.Principal == who.Name }); at >= 0 {
+		said += " Connected now, over " + in.Peers[at].Transport + "."
+	} else if len(in.Peers) > 0 && len(in.Peers) < maxNames { // a longer list is cut
+		said += " Not connected now."
 	}
 	if len(who.Capabilities) > 0 {
 		said += " The token is limited to " + series(who.Capabilities) + "."
