@@ -665,6 +665,14 @@ func (v *Inquiry) AppendWire(b []byte) []byte {
 	b = v.Rulebook.AppendWire(b)
 	b = append(b, "\xa8sighting"...)
 	b = v.Sighting.AppendWire(b)
+	if len(v.Others) > 0 {
+		b[count]++
+		b = append(b, "\xa6others"...)
+		b = wire.AppendArray(b, len(v.Others))
+		for i := range v.Others {
+			b = v.Others[i].AppendWire(b)
+		}
+	}
 	b = append(b, "\xa4host"...)
 	b = v.Host.AppendWire(b)
 	b = append(b, "\xa4work"...)
@@ -742,6 +750,11 @@ func (v *Inquiry) ReadWire(r *wire.Reader) {
 			v.Rulebook.ReadWire(r)
 		case "sighting":
 			v.Sighting.ReadWire(r)
+		case "others":
+			v.Others = make([]Sighting, r.Array())
+			for i := range v.Others {
+				v.Others[i].ReadWire(r)
+			}
 		case "host":
 			v.Host.ReadWire(r)
 		case "work":
