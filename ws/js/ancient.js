@@ -1,7 +1,7 @@
 // Ancient's JavaScript client: the routing core and the WebSocket protocol.
 // It is one file with no imports, so that a page can load it from the host as it is.
 
-/** @import { Card, Reply, Route, Vocabulary } from "./cards.js" */
+/** @import { Card, Context, Reply, Role, Route, State, Vocabulary } from "./cards.js" */
 
 /** The longest message that the host accepts, in bytes of UTF-8. */
 export const MAX_TEXT_BYTES = 64 << 10;
@@ -33,6 +33,7 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 const AS_JSON = 1;
 const EXPLAIN = 2;
+const WITH_CONTEXT = 4;
 
 /**
  * @typedef {object} CoreExports
@@ -53,16 +54,18 @@ export class Core {
     this.#exports = exports;
   }
 
-  /** @param {string} text @returns {Route} */
-  route(text) {
-    this.#writeText(text);
-    return this.#read(this.#exports.route(AS_JSON));
+  /** @param {string} text @param {Context} [context] From a session card. @returns {Route} */
+  route(text, context) {
+    return this.#read(this.#exports.route(AS_JSON | this.#writeMessage(text, context)));
   }
 
-  /** Like `route`, with each step of the decision in `trace`. @param {string} text @returns {Route} */
-  explain(text) {
-    this.#writeText(text);
-    return this.#read(this.#exports.route(AS_JSON | EXPLAIN));
+  /**
+   * Like `route`, with each step of the decision in `trace`.
+   * @param {string} text @param {Context} [context]
+   * @returns {Route}
+   */
+  explain(text, context) {
+    return this.#read(this.#exports.route(AS_JSON | EXPLAIN | this.#writeMessage(text, context)));
   }
 
   /**
@@ -71,8 +74,7 @@ export class Core {
    * @returns {Reply | null}
    */
   help(text) {
-    this.#writeText(text);
-    return this.#read(this.#exports.help(AS_JSON));
+    return this.#read(this.#exports.help(AS_JSON | this.#writeMessage(text)));
   }
 
   /** Replaces the installation's phrases and terms. @param {Vocabulary} vocabulary */
@@ -81,12 +83,13 @@ export class Core {
     this.#exports.configure();
   }
 
-  /** @param {string} text */
-  #writeText(text) {
+  /** @param {string} text @param {Context} [context] @returns {number} The flag that says how it was written. */
+  #writeMessage(text, context) {
     if (typeof text !== "string") throw new AncientError("malformed", "The text must be a string.");
     const bytes = encoder.encode(text);
     if (bytes.length > MAX_TEXT_BYTES) throw new AncientError("over_limit", "A message is limited to 64 KiB.");
-    this.#write(bytes);
+    this.#write(context ? Uint8Array.from([...messagePack(context), ...messagePack(text)]) : bytes);
+    return context ? WITH_CONTEXT : 0;
   }
 
   /** @param {Uint8Array} bytes */
@@ -170,7 +173,7 @@ function emptyWorld(memory) {
 }
 
 /**
- * Encodes what a vocabulary is made of: maps, arrays, strings and booleans.
+ * Encodes what a vocabulary and a context are made of: maps, arrays, strings, booleans and 32-bit integers.
  * @param {unknown} value
  * @returns {Generator<number>}
  */
@@ -179,6 +182,8 @@ function* messagePack(value) {
   const head = (tag, size) => [tag, size >>> 24, (size >>> 16) & 255, (size >>> 8) & 255, size & 255];
   if (typeof value === "boolean") {
     yield value ? 0xc3 : 0xc2;
+  } else if (typeof value === "number" && value === (value | 0)) {
+    yield* head(0xd2, value);
   } else if (typeof value === "string") {
     const bytes = encoder.encode(value);
     yield* head(0xdb, bytes.length);
@@ -191,7 +196,7 @@ function* messagePack(value) {
     yield* head(0xdf, entries.length);
     for (const item of entries.flat()) yield* messagePack(item);
   } else {
-    throw new AncientError("malformed", `A vocabulary cannot hold ${value}.`);
+    throw new AncientError("malformed", `The core cannot be given ${value}.`);
   }
 }
 
@@ -224,7 +229,7 @@ export async function pair(url, code, device) {
 }
 
 /**
- * @typedef {{ seq: number, principal: string, role: "operator" | "agent" | "observer", channel: string }} Welcome
+ * @typedef {{ seq: number, now: number, principal: string, role: Role, channel: string }} Welcome
  *
  * @typedef {"connecting" | "online" | "offline" | "refused" | "closed"} ConnectionState
  * `offline` is retried; `refused` and `closed` are final.
@@ -236,6 +241,8 @@ export async function pair(url, code, device) {
  * @property {string} [name] The name of this kind of client, for the topology.
  * @property {number} [since] An earlier client's `seq`, to get the events after it.
  * @property {number} [backlog] How far back in the log to resume at most; no limit by default.
+ * @property {number} [deadline] A request that takes longer than this to reach the host does nothing; 10,000 ms by default.
+ * @property {string} [timeZone] An IANA name, for days and times in questions and answers.
  * @property {(card: Card, seq: number) => void} [onEvent] Each change, once, in order. Live progress has seq 0.
  * @property {(state: ConnectionState, error?: AncientError) => void} [onState]
  * @property {new (url: string, protocol: string) => any} [WebSocket] For a runtime that has none.
@@ -247,20 +254,36 @@ export async function pair(url, code, device) {
  * @property {string} [objective]
  * @property {string} [key] The same key returns the same action, which makes a retry safe.
  *
+ * @typedef {object} InboxFilter
+ * @property {string} [search]
+ * @property {string} [requester]
+ * @property {string} [capability]
+ * @property {State} [state]
+ * @property {boolean} [group] Adds the totals by requester to the queue card.
+ * @property {boolean} [brief] Leaves out the reviews.
+ *
+ * @typedef {"search" | "target" | "capability" | "requester" | "decider" | "outcome" | "from" | "until"} HistoryField
+ * @typedef {{ [field in HistoryField | "cursor"]?: string } & { changes?: boolean, limit?: number }} HistoryQuery
+ *
  * @typedef {object} Pending
- * @property {string} frame
+ * @property {() => void} send
  * @property {(reply: Reply) => void} resolve
  * @property {(error: AncientError) => void} reject
  * @property {(text: string) => void} [onDelta]
  */
 
 const FINAL_CODES = ["unauthorized", "revoked", "forbidden", "malformed"];
+// A late read does no harm, and a late cancel is better than none.
+const TIME_LIMITED = ["ask", "invoke", "decide", "decline", "execute", "undo", "revoke", "submit_draft", "discard_draft"];
 const PATIENCE_MS = 10_000;
+const IDLE_MS = 10_000;
+// A large frame gets time to cross a slow uplink, on top of the deadline.
+const SLOWEST_BYTES_PER_MS = 20;
 const RETRY_MS = { first: 250, longest: 10_000 };
 
 /**
  * A connection that comes back by itself and resumes its events. No request is ever sent twice
- * or kept for a later connection, so a decision cannot land long after it was made.
+ * or kept for a later connection, and the host refuses one that a stalled link delivers late.
  */
 export class Client {
   /** @type {ConnectionState} */
@@ -277,8 +300,11 @@ export class Client {
   #pending = new Map();
   #lastId = 0;
   #failures = 0;
-  /** The next retry, or the deadline for a sign of life. @type {ReturnType<typeof setTimeout> | undefined} */
+  /** The next retry, the next ping, or the deadline for a sign of life. @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  #awaitingLife = false;
+  /** The host's clock less `performance.now()`. Latency and sleep only make it too small, which is the safe side. */
+  #clockOffset = 0;
 
   /** @param {Options} options */
   constructor(options) {
@@ -297,9 +323,17 @@ export class Client {
     return this.#request({ ...invocation, type: "invoke" });
   }
 
-  /** @param {string} binding A review's `approve_binding` or `decline_binding`. */
-  decide(binding) {
-    return this.#request({ type: "decide", binding });
+  /**
+   * @param {string} binding A review's `approve_binding` or `decline_binding`.
+   * @param {{ run?: boolean, reason?: string }} [options] `run` also runs what it approves; `reason` goes with a decline.
+   */
+  decide(binding, { run, reason } = {}) {
+    return this.#request({ type: "decide", binding, run, reason });
+  }
+
+  /** @param {string[]} reviews Up to 1,000 ids. @param {string} [reason] */
+  decline(reviews, reason) {
+    return this.#request({ type: "decline", reviews, reason });
   }
 
   /** @param {string} action */
@@ -307,9 +341,14 @@ export class Client {
     return this.#request({ type: "execute", action });
   }
 
-  /** @param {string} action */
-  status(action) {
-    return this.#request({ type: "status", action });
+  /** @param {string} action @param {{ full?: boolean }} [options] `full` adds the review of an action that has ended. */
+  status(action, { full } = {}) {
+    return this.#request({ type: "status", action, full });
+  }
+
+  /** Opens the review of an action's inverse. @param {string} action */
+  undo(action) {
+    return this.#request({ type: "undo", action });
   }
 
   /** @param {string} action */
@@ -321,9 +360,17 @@ export class Client {
     return this.#request({ type: "catalog" });
   }
 
-  /** A queue card, then up to 50 open actions with their reviews. @param {string} [cursor] */
-  inbox(cursor) {
-    return this.#request({ type: "inbox", cursor });
+  /**
+   * A queue card, then up to 50 open actions with their reviews.
+   * @param {string} [cursor] @param {InboxFilter} [filter]
+   */
+  inbox(cursor, filter) {
+    return this.#request({ ...filter, type: "inbox", cursor });
+  }
+
+  /** @param {HistoryQuery} [query] */
+  history(query) {
+    return this.#request({ ...query, type: "history" });
   }
 
   /** @param {string} [cursor] */
@@ -331,14 +378,62 @@ export class Client {
     return this.#request({ type: "timeline", cursor });
   }
 
+  /** @param {string} [objective] */
+  openDraft(objective) {
+    return this.#request({ type: "open_draft", objective });
+  }
+
+  draft() {
+    return this.#request({ type: "draft" });
+  }
+
+  submitDraft() {
+    return this.#request({ type: "submit_draft" });
+  }
+
+  discardDraft() {
+    return this.#request({ type: "discard_draft" });
+  }
+
+  devices() {
+    return this.#request({ type: "devices" });
+  }
+
+  /** @param {string} name A token's, from the devices card. */
+  revoke(name) {
+    return this.#request({ type: "revoke", name });
+  }
+
+  /** @param {string} checkpoint One that was kept from an earlier reply. */
+  consistency(checkpoint) {
+    return this.#request({ type: "consistency", checkpoint });
+  }
+
+  health() {
+    return this.#request({ type: "health" });
+  }
+
+  session() {
+    return this.#request({ type: "session" });
+  }
+
+  ping() {
+    return this.#request({ type: "ping" });
+  }
+
   /** Retries now if offline, else tests the link: call it when a device wakes or changes network. */
   check() {
     if (this.state === "offline" && !this.#socket) {
       this.#open();
-    } else if (this.state === "online" && !this.#timer) {
+    } else if (this.state === "online" && !this.#awaitingLife) {
       this.#expectLife();
-      this.catalog().catch(() => {}); // any answer will do, and none drops the link
+      this.ping().catch(() => {}); // any answer will do, and none drops the link
     }
+  }
+
+  /** Gives up the link and opens another: call it when the device says that its network is gone. */
+  reconnect() {
+    if (this.state === "online") this.#drop("offline", unreachable());
   }
 
   close() {
@@ -346,7 +441,7 @@ export class Client {
   }
 
   /**
-   * @param {object} fields
+   * @param {{ type: string } & Record<string, unknown>} fields
    * @param {(text: string) => void} [onDelta]
    * @returns {Promise<Reply>}
    */
@@ -356,13 +451,13 @@ export class Client {
     }
     const id = String(++this.#lastId);
     const frame = JSON.stringify({ ...fields, id });
-    if (this.state === "online") this.#socket?.send(frame);
-    const slow = setTimeout(() => this.check(), PATIENCE_MS);
-    try {
-      return await new Promise((resolve, reject) => this.#pending.set(id, { frame, resolve, reject, onDelta }));
-    } finally {
-      clearTimeout(slow);
-    }
+    const allowed = (this.#options.deadline ?? PATIENCE_MS) + frame.length / SLOWEST_BYTES_PER_MS;
+    const send = () => {
+      const notAfter = Math.floor(this.#clockOffset + performance.now() + allowed);
+      this.#socket?.send(TIME_LIMITED.includes(fields.type) ? `${frame.slice(0, -1)},"not_after":${notAfter}}` : frame);
+    };
+    if (this.state === "online") send();
+    return new Promise((resolve, reject) => this.#pending.set(id, { send, resolve, reject, onDelta }));
   }
 
   #open() {
@@ -378,7 +473,8 @@ export class Client {
     this.#socket = socket;
     this.#expectLife();
 
-    const hello = { type: "hello", token, channel, client: name, since: this.seq, events: Boolean(onEvent) };
+    const [events, time_zone] = [Boolean(onEvent), this.#options.timeZone];
+    const hello = { type: "hello", token, channel, client: name, since: this.seq, events, time_zone };
     const lost = () => socket === this.#socket && this.#drop("offline", unreachable());
     socket.addEventListener("open", () => socket.send(JSON.stringify(hello)));
     socket.addEventListener("message", ({ data }) => socket === this.#socket && this.#receive(JSON.parse(data)));
@@ -388,17 +484,20 @@ export class Client {
 
   #expectLife() {
     this.#stopTimer();
+    this.#awaitingLife = true;
     this.#timer = setTimeout(() => this.#drop("offline", unreachable()), PATIENCE_MS);
   }
 
   #stopTimer() {
     clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#awaitingLife = false;
   }
 
   /** @param {any} frame */
   #receive(frame) {
     this.#stopTimer();
+    this.#timer = setTimeout(() => this.check(), IDLE_MS);
+    if (frame.now) this.#clockOffset = frame.now - performance.now();
     const request = this.#pending.get(frame.id);
     switch (frame.type) {
       case "welcome":
@@ -432,13 +531,14 @@ export class Client {
     this.seq = Math.min(this.seq ?? welcome.seq, welcome.seq);
     this.welcome = welcome;
     this.#failures = 0;
-    for (const { frame } of this.#pending.values()) this.#socket?.send(frame);
+    for (const { send } of this.#pending.values()) send();
     this.#enter("online");
   }
 
   /** @param {AncientError} error @param {Pending} [request] */
   #fail(error, request) {
     request?.reject(error);
+    if (error.code === "too_late") this.check(); // its ping sets the clock again
     const lostToken = error.code === "revoked" || error.code === "unauthorized";
     if (lostToken || (this.state !== "online" && FINAL_CODES.includes(error.code))) this.#drop("refused", error);
     else if (!request) this.#drop("offline", error);

@@ -26,6 +26,6 @@ test("an acquisition shows its candidate, then its progress", async (t) => {
   const progress = card.locator("li.running progress").waitFor();
   await button(card, "Approve and run").click();
   await progress;
-  await shown(card, "Done, observed");
+  await shown(card, "Completed and observed");
   assert.equal(await card.locator("li.done").count(), 4);
 });

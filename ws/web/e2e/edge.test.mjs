@@ -83,7 +83,7 @@ test("the edge worker, under workerd in front of the host", async (t) => {
     link.up = true;
     await online(page);
     await button(turn, "Approve and run").click();
-    await shown(turn, "Done, observed");
+    await shown(turn, "Completed and observed");
     assert.equal(host.read("edge.txt"), "relayed");
   });
 });

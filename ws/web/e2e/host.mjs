@@ -2,10 +2,10 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -104,6 +104,11 @@ export class Host {
     return (await this.run(["token", "new", name, "--role", role])).trim();
   }
 
+  /** @param {string} name @param {string} owner */
+  async newAgent(name, owner) {
+    return (await this.run(["token", "new", name, "--role", "agent", "--owner", owner])).trim();
+  }
+
   async pairingCode() {
     return /#pair=([\w-]+)/.exec(await this.run(["pair"]))?.[1] ?? "";
   }
@@ -126,7 +131,9 @@ export class Host {
 
   /** @param {string} name @param {string} content */
   write(name, content) {
-    writeFileSync(join(this.home, "workspace", name), content);
+    const path = join(this.home, "workspace", name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
   }
 }
 

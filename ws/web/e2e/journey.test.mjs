@@ -46,7 +46,7 @@ for (const { name, device, secure } of SETTINGS) {
 
     host.write(file, "edited meanwhile\n");
     await button(turn, "Run").click();
-    await shown(turn, "Changed since you approved it");
+    await shown(turn, "Changed: ");
     assert.equal(await turn.locator(".diff .removed").textContent(), "-edited meanwhile");
     assert.equal(host.read(file), "edited meanwhile\n");
     await assertAccessible(page);
@@ -59,7 +59,7 @@ for (const { name, device, secure } of SETTINGS) {
     await openTab(page, "Inbox");
     await page.getByRole("link", { name: /Changed, review again/ }).click();
     await button(page, "Approve and run").click();
-    await shown(page.locator("article.job:visible"), "Done, observed");
+    await shown(page.locator("article.job:visible"), "Completed and observed");
     assert.equal(host.read(file), "second");
     await assertAccessible(page);
   });

@@ -3,7 +3,10 @@
 
 import "./journey.test.mjs";
 import "./review.test.mjs";
+import "./busy.test.mjs";
 import "./pages.test.mjs";
+import "./forms.test.mjs";
+import "./system.test.mjs";
 import "./acquire.test.mjs";
 import "./reconnect.test.mjs";
 import "./client.test.mjs";

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
 import { test } from "node:test";
@@ -11,7 +10,6 @@ import {
   assertAccessible,
   button,
   host,
-  lamps,
   online,
   openTab,
   say,
@@ -19,22 +17,6 @@ import {
   signedIn,
   visit,
 } from "./world.mjs";
-
-test("a capability's form is built from its schema", async (t) => {
-  const { page } = await signedIn(t, { device: PHONE });
-  await openTab(page, "Capabilities");
-  await assertAccessible(page);
-  await page.getByRole("link", { name: /lamp_set/ }).click();
-  await page.getByRole("textbox", { name: /^name/ }).fill("hall");
-  await page.getByRole("spinbutton", { name: /^level/ }).fill("40");
-  await page.getByRole("combobox", { name: /^colour/ }).selectOption("cold");
-  await assertAccessible(page);
-  await button(page, "Review the plan").click();
-  await button(page, "Approve and run").click();
-  await shown(page, "Done, says the tool");
-  const [path, body] = lamps.requests.at(-1)?.split(" ") ?? [];
-  assert.deepEqual([path, JSON.parse(body)], ["/lamps/hall", { colour: "cold", level: 40 }]);
-});
 
 test("the preview follows the host's vocabulary as it is edited", async (t) => {
   const { page } = await signedIn(t);
@@ -49,30 +31,21 @@ test("the preview follows the host's vocabulary as it is edited", async (t) => {
   await shown(preview, "lamp_set");
 });
 
-test("the topology is drawn, and the evidence's checkpoint can be saved", async (t) => {
-  const { page } = await signedIn(t, { device: { colorScheme: "dark" } });
-  await openTab(page, "System");
-  await page.getByRole("button", { name: /^Lich/ }).click();
-  await shown(page, /Calls .*Zeus/);
-  assert.ok((await page.locator(".links path.lit").count()) >= 3);
+test("a tap completes a request in words, and the preview knows what it refers to", async (t) => {
+  const { page } = await signedIn(t, { device: PHONE });
+  const asked = await say(page, "restart a service");
+  await button(asked, "caddy").waitFor();
   await assertAccessible(page);
+  await button(asked, "caddy").tap();
+  const turn = page.locator(".turn").last();
+  await shown(turn.locator("h2"), "Restart a service: caddy");
+  await button(turn, "Approve and run").tap();
+  await shown(turn, "Completed");
 
-  await openTab(page, "Evidence");
-  await page.locator(".timeline li").first().waitFor();
-  await assertAccessible(page);
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save checkpoint").click()]);
-  assert.match(readFileSync(await download.path(), "utf8"), /^ancient-evidence\n\d+\n/);
-  await host.run(["evidence", "verify", "--checkpoint", await download.path()]);
-});
-
-test("a log that is shorter than this device saw is reported", async (t) => {
-  const { page } = await signedIn(t);
-  await page.addInitScript(() =>
-    localStorage.setItem("ancient/checkpoint", JSON.stringify("ancient-evidence\n99999999\nroot\n")),
-  );
-  await page.reload();
-  await page.getByRole("link", { name: /Evidence.*needs attention/ }).click();
-  await shown(page, "The log no longer matches what this device saw");
+  await page.getByLabel("Message").fill("restart it");
+  await shown(page.locator(".preview"), "Needs approval");
+  await shown(page.locator(".preview"), /caddy/);
+  await shown((await say(page, "what did I approve today?")).locator("a.row"), "Restart a service: caddy");
 });
 
 test("10,000 open reviews are paged", async (t) => {
@@ -96,11 +69,9 @@ test("10,000 open reviews are paged", async (t) => {
   const listed = () => page.locator("a.row[data-action]").evaluateAll((rows) => rows.map((row) => row.dataset.action));
   const first = await listed();
   assert.equal(first.length, 50);
-  await button(page, "Next").click();
-  await shown(page, "Page 2");
-  assert.equal(new Set([...first, ...(await listed())]).size, 100);
-  await button(page, "Previous").click();
-  await eventually("the first page is back", async () => String(await listed()) === String(first));
+  await button(page, "Show more").click();
+  await eventually("the next page is added", async () => new Set(await listed()).size === 100);
+  assert.deepEqual((await listed()).slice(0, 50), first);
 });
 
 test("a channel that the host refuses can be corrected without pairing again", async (t) => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, requestWrite, stateNow } from "./host.mjs";
 import {
   PHONE,
@@ -34,11 +35,11 @@ test("a returning page shows the job that finished and the review that opened, o
   const { action } = await requestWrite(client, "away.txt", "x");
   link.up = true;
 
-  await shown(turn, "Done, says the tool");
+  await shown(turn, "Completed, as reported");
   await openTab(page, "Inbox");
-  await shown(page.locator(`a[data-action="${action.id}"]`), "Needs approval");
-  await shown(page.locator(`a[data-action="${running.id}"]`), "Done, says the tool");
-  assert.equal(await page.locator("a[data-action]").count(), 2);
+  await shown(page.locator(`a[data-action="${action.id}"]`), "Awaiting review");
+  await shown(page.locator(`a[data-action="${running.id}"]`), "Completed, as reported");
+  assert.equal(await page.locator("a[data-action]:visible").count(), 2);
   assert.equal(await page.locator(".icon-spinner").count(), 0);
 });
 
@@ -57,6 +58,48 @@ test("a decision made offline is refused, not sent later", async (t) => {
   assert.equal(await stateNow(client, action), "awaiting_lich");
 });
 
+test("a tap just after the device goes offline is never sent", async (t) => {
+  const { page, client } = await signedIn(t);
+  const { action } = await requestWrite(client, "tunnel.txt", "x");
+  const card = await openAction(page, action.id);
+  await button(card, "Approve").click({ trial: true });
+  await page.context().setOffline(true);
+  await shown(page, "Offline, retrying");
+  await button(card, "Approve and run").click();
+  await shown(card, "nothing was sent");
+  await page.context().setOffline(false);
+  await online(page);
+  assert.equal(await stateNow(client, action), "awaiting_lich");
+});
+
+test("a tap that a stalled link delivers late does nothing", async (t) => {
+  const link = await flakyLink(t);
+  const { page, client } = await signedIn(t, { url: link.url });
+  const { action } = await requestWrite(client, "stalled.txt", "x");
+  const card = await openAction(page, action.id);
+  await button(card, "Approve").click({ trial: true });
+  link.stall();
+  await button(card, "Approve and run").click();
+  await sleep(3200);
+  link.flow();
+  await shown(card, /nothing was done/);
+  assert.equal(await stateNow(client, action), "awaiting_lich");
+});
+
+test("a host that has frozen is soon shown as unreachable, and not as healthy", async (t) => {
+  const link = await flakyLink(t);
+  const { page } = await signedIn(t, { url: link.url });
+  await page.clock.install();
+  await page.goto(`${link.url}/?again#/system`);
+  await shown(page, "Readiness");
+  link.stall();
+  link.up = false;
+  await page.clock.runFor(21_000);
+  await shown(page, "Offline, retrying");
+  await shown(page, "its health is not known");
+  assert.equal(await page.locator(".report").count(), 0);
+});
+
 test("a review outlives the host, and its page carries on", async (t) => {
   const { page } = await signedIn(t);
   const turn = await say(page, "write kept to restart.txt");
@@ -66,7 +109,7 @@ test("a review outlives the host, and its page carries on", async (t) => {
   await host.start();
   await online(page);
   await button(turn, "Approve and run").click();
-  await shown(turn, "Done, observed");
+  await shown(turn, "Completed and observed");
   assert.equal(host.read("restart.txt"), "kept");
 });
 

@@ -115,7 +115,7 @@ test("markup and control characters stay text in every field", async (t) => {
     { capability: "lamp_set", params: { name: "desk" } },
   ];
   const card = await openAction(page, jobOf(await client.invoke({ steps, objective: nasty })).action.id);
-  await shown(card.locator("q"), asText);
+  await shown(card.locator("dd"), asText);
   await shown(card.locator(".diff"), asText);
   await button(card, "Approve and run").click();
   await shown(card.locator(".result"), `${MARKUP} ⟨U+202E⟩done⟨U+001B⟩[2J`);
@@ -123,8 +123,8 @@ test("markup and control characters stay text in every field", async (t) => {
 
   await openTab(page, "Capabilities");
   await shown(page, `Switch a lamp ${MARKUP}`);
-  await openTab(page, "Evidence");
-  await page.locator(".timeline").first().waitFor();
+  await openTab(page, "History");
+  await shown(page.locator("a.row"), asText);
   assert.equal(await page.locator("main img, main b").count(), 0);
   assert.doesNotMatch((await page.locator("body").textContent()) ?? "", /[\u202e\u001b\u200b]/);
 });
@@ -140,7 +140,7 @@ test("a plan of several steps has one review, and shows each step as it runs", a
   ];
   const card = await openAction(page, jobOf(await client.invoke({ steps })).action.id);
   await button(card, "Approve and run").waitFor();
-  assert.equal(await card.locator(".steps > li").count(), 3);
+  assert.match(await card.innerText(), /plan-moved\.txt[^]*porch/);
   await button(card, "Approve and run").click();
   await card.locator("li.done + li.running + li.pending").waitFor();
   await assertAccessible(page);
@@ -178,7 +178,7 @@ test("a plan review runs nothing, and leads to the authorization", async (t) => 
   assert.equal(await button(turn, "Approve").count(), 0, "it starts on approval, so there is no plain Approve");
   assert.ok(!lamps.requests.some((line) => line.startsWith("/boiler")));
   await button(turn, "Approve and run").click();
-  await shown(turn, "Done, says the tool");
+  await shown(turn, "Completed, as reported");
   assert.equal(lamps.requests.filter((line) => line.startsWith("/boiler")).length, 1);
 });
 
@@ -197,23 +197,61 @@ test("after drift, the page goes back to what changed", async (t) => {
   const { action } = await requestWrite(client, "drifting.txt", "line\n".repeat(80));
   const card = await openAction(page, action.id);
   const inView = async (/** @type {string} */ text) => {
-    const box = await card.getByText(text).boundingBox();
+    const box = await card.getByText(text).first().boundingBox();
     return Boolean(box && box.y > 0 && box.y < PHONE.viewport.height);
   };
   host.write("drifting.txt", "edited meanwhile\n");
   await button(card, "Approve and run").tap();
-  assert.ok(await inView("Changed since you approved it"));
+  assert.ok(await inView("Changed: "));
   await button(card, "Approve and run").tap();
-  assert.ok(await inView("Done, observed"));
+  assert.ok(await inView("Completed and observed"));
+  assert.doesNotMatch(await card.innerText(), /Changed/);
 });
 
 test("a mere yes leads to the review, and does not go on saying that it waits", async (t) => {
   const { page } = await signedIn(t, { device: PHONE });
   await button(await say(page, "write x to assent.txt"), "Approve").waitFor();
   const turn = await say(page, "yes");
-  await turn.getByRole("link", { name: /Needs approval/ }).tap();
+  await turn.getByRole("link", { name: /Awaiting review/ }).tap();
   await button(page.locator(".reading"), "Decline").tap();
   await openTab(page, "Ask");
   await shown(turn, "Declined");
   assert.doesNotMatch(await turn.innerText(), /Still waiting/);
+});
+
+test("one press of Cancel stops a plan of quick steps, and the rest are shown as not run", async (t) => {
+  const { page, client } = await signedIn(t, { device: PHONE });
+  const { action } = jobOf(await client.invoke({ steps: Array(10).fill({ capability: "pause" }) }));
+  const card = await openAction(page, action.id);
+  assert.doesNotMatch(await card.innerText(), /Objective/, "the requester stated none");
+  await button(card, "Approve and run").tap();
+  const place = await button(card, "Cancel").boundingBox();
+  await card.locator("li.done + li.done").first().waitFor();
+  assert.deepEqual(await button(card, "Cancel").boundingBox(), place);
+  await page.touchscreen.tap((place?.x ?? 0) + 20, (place?.y ?? 0) + 20);
+  await shown(card.locator(".job-bar"), /after \d of 10 steps had run/);
+  await shown(card.locator("li.skipped"), "not run");
+  assert.equal(await card.locator("li.pending").count(), 0);
+});
+
+test("a request from another channel arrives, says where it is decided, and stays current", async (t) => {
+  const { page, token } = await signedIn(t, { device: PHONE });
+  await page.clock.install();
+  await page.goto(`${host.url}/?again#/inbox`);
+  await shown(page, "All clear");
+  const garage = host.client(token, { channel: "garage" });
+  const [first, second] = [await requestWrite(garage, "door.txt", "x"), await requestWrite(garage, "gate.txt", "x")];
+  await page.clock.fastForward(5000);
+  await page.getByRole("link", { name: /door\.txt.*in garage/ }).tap();
+  const card = page.locator("article.job");
+  await button(card, "Switch to garage").waitFor();
+  assert.equal(await card.getByRole("button").count(), 1);
+
+  await garage.decide(first.review.approve_binding ?? "", { run: true });
+  await page.clock.fastForward(5000);
+  await shown(card, "Completed and observed");
+
+  await button(await openAction(page, second.action.id), "Switch to garage").tap();
+  await button(card, "Approve and run").tap();
+  await eventually("it has run", () => host.read("gate.txt") === "x");
 });

@@ -53,6 +53,30 @@ params.name = { type = "string" }
 params.level = { type = "integer", minimum = 0, maximum = 100, default = 100 }
 params.colour = { type = "string", enum = ["warm", "cold"], default = "warm" }
 
+[capability.service_restart]
+description = "Restart a service"
+adapter = "http"
+method = "POST"
+url = "http://127.0.0.1:${lampPort}/restart/{unit}"
+authority_mode = "require_lich"
+params.unit = { type = "string", enum = ["caddy", "jellyfin"] }
+
+[capability.note_post]
+description = "Post a note"
+adapter = "http"
+method = "POST"
+url = "http://127.0.0.1:${lampPort}/notes"
+authority_mode = "auto_execute"
+params.weight = { type = "number", default = 1 }
+params.message = { type = "string" }
+params.copies = { type = "integer", minimum = 1, maximum = 5, default = 1 }
+
+[capability.pause]
+description = "Wait a moment"
+adapter = "command"
+argv = [${JSON.stringify(process.execPath)}, "-e", "setTimeout(() => {}, 300)"]
+authority_mode = "require_lich"
+
 [capability.boiler_start]
 description = "Start the boiler"
 adapter = "http"
@@ -113,7 +137,7 @@ export async function signedIn(t, { url = host.url, device, role } = {}) {
   await page.getByLabel("Pairing code or token").fill(token);
   await button(page, "Sign in").click();
   await online(page);
-  return { page, name, client: host.client(token) };
+  return { page, name, token, client: host.client(token) };
 }
 
 /** @param {Page} page */
@@ -158,16 +182,18 @@ export async function assertAccessible(page) {
   assert.equal(spilling, 0);
 }
 
-/** A network between a client and the host, which a test can cut. @param {TestContext} t */
+/** A network between a client and the host, which a test can cut, or stall so that it holds all that is sent. @param {TestContext} t */
 export async function flakyLink(t) {
-  /** @type {Set<Socket>} */
-  const sockets = new Set();
+  /** Each socket, and the one that it feeds. @type {Map<Socket, Socket>} */
+  const peers = new Map();
   const link = {
     url: "",
     up: true,
+    stall: () => peers.forEach((to, from) => from.unpipe(to)),
+    flow: () => peers.forEach((to, from) => from.pipe(to)),
     cut() {
       link.up = false;
-      for (const socket of sockets) socket.destroy();
+      for (const socket of peers.keys()) socket.destroy();
     },
   };
   const server = createTcpServer((near) => {
@@ -177,7 +203,7 @@ export async function flakyLink(t) {
       [near, far],
       [far, near],
     ]) {
-      sockets.add(from);
+      peers.set(from, to);
       from.on("error", () => to.destroy()).pipe(to);
     }
   });

@@ -1,16 +1,19 @@
 // The console's one connection. Every card that arrives, in a reply or an event, passes through here.
 
-import { Client } from "../ancient.js";
-import { checkpoint, keepCheckpoint } from "./checkpoint.js";
-import { absorb, forgetUnwatched, jobIds, watchedOpenJobs } from "./jobs.js";
+import { AncientError, Client } from "../ancient.js";
+import { checkpoint, followCheckpoint } from "./checkpoint.js";
+import { absorb, forgetUnwatched, watchedOpenActions } from "./jobs.js";
 import { saved } from "./saved.js";
 import { Signal } from "./signal.js";
 
-/** @import { AncientError, ConnectionState, Welcome } from "../ancient.js" */
-/** @import { Card, Reply } from "../cards.js" */
+/** @import { ConnectionState, Welcome } from "../ancient.js" */
+/** @import { Action, Card, Reply, Session } from "../cards.js" */
 
 // After a long absence, older events are skipped and the open work is fetched instead.
 const BACKLOG = 1000;
+// A tap that takes longer than this to reach the host does nothing.
+const DEADLINE_MS = 3000;
+const POLL_MS = 5000;
 
 export const hostAddress = new URL(".", location.href);
 
@@ -21,6 +24,11 @@ export const connection = new Signal({ state: /** @type {ConnectionState} */ ("c
 export const events = new Signal(/** @type {Card | undefined} */ (undefined));
 
 export const catalog = new Signal(saved.get("catalog"));
+
+export const session = new Signal(/** @type {Session | undefined} */ (undefined));
+
+/** Fires when the link comes up, and every few seconds while the page is in view: for what no event reports. */
+export const poll = new Signal(undefined);
 
 /** @type {Client} */
 let client;
@@ -34,28 +42,44 @@ export function connect(token) {
     channel: saved.get("channel"),
     since: saved.get("seq"),
     backlog: BACKLOG,
+    deadline: DEADLINE_MS,
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
     onEvent: receive,
     onState(state, error) {
-      if (state === "online") catchUp().catch(ignoreLostLink);
       connection.set({ state, error, viewer: client.welcome });
+      if (state === "online") catchUp();
     },
   });
   addEventListener("online", () => client.check());
-  addEventListener("offline", () => client.check());
+  addEventListener("offline", () => client.reconnect());
   document.addEventListener("visibilitychange", () => {
     if (!document.hidden) client.check();
     else if (saved.get("token") === token) saved.set("seq", client.seq);
   });
+  setInterval(() => isOnline() && !document.hidden && poll.set(undefined), POLL_MS);
 }
 
 /** @param {(client: Client) => Promise<Reply>} send */
 export async function request(send) {
-  const before = checkpoint.value;
-  const reply = await send(client);
-  keepCheckpoint(reply.evidence.checkpoint, before);
+  const reply = await send(client).catch((error) => {
+    if (error.code !== "disconnected") throw error;
+    throw new AncientError(error.code, `${error.message} If it has not, it will not take effect later.`);
+  });
+  if (reply.evidence.checkpoint !== checkpoint.value) checkLog(reply.evidence.checkpoint);
   reply.cards.forEach(absorb);
   return reply;
 }
+
+/** Moves this browser to another conversation, and stays on its page. @param {string} channel */
+export function joinChannel(channel) {
+  saved.set("channel", channel);
+  location.reload();
+}
+
+export const role = () => connection.value.viewer?.role;
+
+/** Whether it belongs to another channel, where alone it can be decided and its events are sent. @param {Action} action */
+export const isElsewhere = ({ channel }) => channel !== connection.value.viewer?.channel;
 
 export const isOnline = () => connection.value.state === "online";
 
@@ -67,7 +91,10 @@ export function ignoreLostLink(error) {
 /** @param {Card} card @param {number} seq */
 function receive(card, seq) {
   absorb(card);
-  if (card.kind === "notice") refreshCatalog();
+  if (card.kind === "notice") {
+    refreshCatalog();
+    refreshSession();
+  }
   if (seq > 0) events.set(card);
 }
 
@@ -99,12 +126,27 @@ const refreshCatalog = throttled(250, async () => {
   catalog.set(latest);
 });
 
-async function catchUp() {
+export const refreshSession = throttled(250, async () => {
+  session.set((await request((client) => client.session())).cards.find((card) => card.kind === "session"));
+});
+
+let offeredCheckpoint = "";
+const proveLog = throttled(2000, () => followCheckpoint(offeredCheckpoint, (kept) => client.consistency(kept)));
+
+/** @param {string} offered The checkpoint that a reply carried. */
+function checkLog(offered) {
+  offeredCheckpoint = offered;
+  proveLog();
+}
+
+/** Fetches the open actions that are on show and that `wanted` picks. @param {(action: Action) => boolean} wanted */
+export async function refreshActions(wanted) {
+  for (const { id } of watchedOpenActions().filter(wanted)) await request((client) => client.status(id));
+}
+
+function catchUp() {
   forgetUnwatched();
   refreshCatalog();
-  if (watchedOpenJobs().length === 0) return;
-  const listed = jobIds((await request((client) => client.inbox())).cards);
-  for (const id of watchedOpenJobs()) {
-    if (!listed.includes(id)) await request((client) => client.status(id));
-  }
+  refreshSession();
+  poll.set(undefined);
 }

@@ -3,7 +3,7 @@
 
 import { Signal } from "./signal.js";
 
-/** @import { Action, Card, Review } from "../cards.js" */
+/** @import { Action, Card, Review, State } from "../cards.js" */
 
 /** @typedef {{ id: string, action?: Action, reviews: Review[] }} Job */
 
@@ -42,41 +42,49 @@ export function jobIds(cards) {
 export function absorb(card) {
   if (card.kind === "action") {
     const entry = job(card.id);
-    if (card.revision >= (entry.value.action?.revision ?? 0)) entry.set({ ...entry.value, action: card });
+    if (isNews(card, entry.value.action)) entry.set({ ...entry.value, action: card });
   } else if (card.kind === "review") {
     const entry = job(card.action);
     const known = entry.value.reviews.find(({ id }) => id === card.id);
-    if (known && REVIEW_RANK[known.state] > REVIEW_RANK[card.state]) return;
-    entry.set({ ...entry.value, reviews: [...entry.value.reviews.filter((review) => review !== known), card] });
+    const others = entry.value.reviews.filter((review) => review !== known);
+    entry.set({ ...entry.value, reviews: [...others, known ? merged(known, card) : card] });
   }
+}
+
+/** @param {Action} card @param {Action} [known] */
+function isNews(card, known) {
+  if (!known || card.revision !== known.revision) return card.revision > (known?.revision ?? 0);
+  return !card.partial && (!known.undone_by || Boolean(card.undone_by));
+}
+
+/** A review's plan never changes, so an event that leaves it out takes it from the whole card. @param {Review} known @param {Review} card */
+function merged(known, card) {
+  if (REVIEW_RANK[known.state] > REVIEW_RANK[card.state]) return known;
+  if (!card.partial || known.partial) return card;
+  const { summary, tree, steps, step_layout } = known;
+  return known.state === card.state ? known : { ...card, summary, tree, steps, step_layout, partial: false };
 }
 
 /** The review that the action now stands on. @param {Job} job */
 export function currentReview({ action, reviews }) {
-  if (action) return reviews.find(({ id }) => id === action.review);
-  return reviews.find(({ state }) => state === "pending");
+  return reviews.find(({ id }) => id === action?.review);
 }
 
-/** @param {Job} job */
-export function stateOf(job) {
-  return job.action?.state ?? (currentReview(job) && "awaiting_lich");
-}
+/** Whether its plan is yet to run. @param {{ state: State }} action */
+export const isAhead = ({ state }) => state === "awaiting_lich" || state === "approved";
 
-/** @param {Job} job */
-export function isOpen(job) {
-  const state = stateOf(job);
-  return state === "awaiting_lich" || state === "approved" || state === "executing";
-}
+/** @param {{ state: State }} action */
+export const isOpen = (action) => isAhead(action) || action.state === "executing";
 
 /** The known actions whose reviews a text names. @param {string} text */
 export function jobsNamedIn(text) {
   const named = new Set(text.match(/\blich_[0-9a-f]+/g));
-  return [...jobs].filter(([, { value }]) => value.reviews.some(({ id }) => named.has(id))).map(([id]) => id);
+  return [...jobs].filter(([, { value }]) => named.has(value.action?.review ?? "")).map(([id]) => id);
 }
 
 /** The actions that are shown somewhere and may yet change. */
-export function watchedOpenJobs() {
-  return [...jobs.values()].filter((entry) => entry.watched && isOpen(entry.value)).map((entry) => entry.value.id);
+export function watchedOpenActions() {
+  return [...jobs.values()].flatMap(({ watched, value: { action } }) => (watched && action && isOpen(action) ? action : []));
 }
 
 /** Drops everything that no view holds: after a gap in the events it may be out of date. */

@@ -1,9 +1,11 @@
 // Small pieces that cards and pages share.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { withCode } from "./prose.js";
+import { withCode, withLinks } from "./prose.js";
+import { timeOf } from "./time.js";
 
+/** @import { Row } from "../cards.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
 
@@ -12,7 +14,7 @@ import { withCode } from "./prose.js";
 
 /** @param {Badge} badge */
 export function chip(badge) {
-  return h("span", `chip ${badge.tone}`, icon(badge.icon), badge.label);
+  return h("span", `chip ${badge.tone}`, icon(badge.icon), capitalized(badge.label));
 }
 
 /** @param {Tone} tone @param {string} title @param {...Child} body */
@@ -23,12 +25,69 @@ export function callout(tone, title, ...body) {
 
 /** @param {unknown} error */
 export function failure(error) {
-  return callout("bad", error instanceof Error ? error.message : String(error));
+  return callout("bad", capitalized(error instanceof Error ? error.message : String(error)));
 }
 
-/** @param {string} summary @param {...Child} body */
-export function fold(summary, ...body) {
-  return h("details", "fold", h("summary", "", icon("next"), summary), ...body);
+/**
+ * Builds its body when first opened, so that a review of thousands of steps costs only what is read.
+ * @param {Child} summary @param {() => Child} build @param {boolean} [open]
+ */
+export function fold(summary, build, open = false) {
+  const body = h("div", "stack", open && build());
+  const ontoggle = () => body.hasChildNodes() || fill(body, build());
+  return h("details", { class: "fold", open, ontoggle }, h("summary", "", icon("next"), summary), body);
+}
+
+/**
+ * Asks before something that cannot be taken back. Focus starts on the dialog, where a repeated key does nothing.
+ * @param {string} title @param {string} verb The confirming button's label. @param {...Child} body
+ * @returns {Promise<boolean>}
+ */
+export function confirmed(title, verb, ...body) {
+  const dialog = h("dialog", { "aria-labelledby": "dialog-title" });
+  const buttons = h(
+    "div",
+    "dialog-buttons",
+    h("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Keep"),
+    h("button", { class: "button danger", value: "yes" }, verb),
+  );
+  const heading = h("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title);
+  const form = h("form", { method: "dialog", class: "card" }, heading, ...body, buttons);
+  document.body.append(fill(dialog, form));
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    }),
+  );
+}
+
+/** @param {Child} label @param {HTMLElement} control @param {Child} [hint] */
+export function labelled(label, control, hint) {
+  return h("label", "field", h("span", "field-name", label), control, hint && h("span", "hint", hint));
+}
+
+/** @param {string} label @param {Record<string, string>} options Their labels, by value. @param {string} [name] */
+export function choice(label, options, name) {
+  const items = Object.entries(options).map(([value, text]) => h("option", { value }, text));
+  return h("select", { name, "aria-label": label }, items);
+}
+
+/** @param {string} label */
+export function searchBox(label) {
+  const typing = { autocapitalize: "none", autocomplete: "off", enterkeyhint: "search" };
+  return h("input", { type: "search", name: "search", placeholder: label, "aria-label": label, ...typing });
+}
+
+/** The host's rows, in its order and words. @param {Row[]} [rows] */
+export function rowFacts(rows = []) {
+  return facts(rows.map((row) => [row.label ?? "", h("span", row.tone ? `tinted ${row.tone}` : "", rowValue(row))]));
+}
+
+/** @param {Row} row */
+export function rowValue({ value, at }) {
+  return [...withLinks(value), value && at && ", ", at && timeOf(at)];
 }
 
 /** A list of named values; those without a value are left out. @param {[string, Child][]} entries */
@@ -64,12 +123,27 @@ export function scroller(label, ...body) {
   return h("section", { class: "scroller", tabindex: 0, "aria-label": label }, h("div", "column", ...body));
 }
 
+/** Changes an element's children only if the key has changed, so that polling disturbs neither focus nor reading. @param {HTMLElement} [element] */
+export function slot(element = h("div", "stack")) {
+  let shown = "";
+  return {
+    element,
+    /** @param {unknown} key @param {() => Child} build */
+    show(key, build) {
+      const wanted = JSON.stringify([key]);
+      if (wanted !== shown) fill(element, build());
+      shown = wanted;
+    },
+  };
+}
+
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {string} text */
+export const capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase());
+
 /** Turns `topology_inspection` into "Topology inspection". @param {string} name */
-export function words(name) {
-  return name.replace(/[_.]/g, " ").replace(/^./, (first) => first.toUpperCase());
-}
+export const words = (name) => capitalized(name.replace(/[_.]/g, " "));

@@ -2,14 +2,19 @@
 
 import { h } from "./dom.js";
 
-/** @param {string} text @param {RegExp} pattern With one group. @param {(match: string) => Node} render */
-function decorate(text, pattern, render) {
-  return text.split(pattern).map((piece, index) => (index % 2 === 1 ? render(piece) : piece));
+/**
+ * @param {string} text
+ * @param {RegExp} pattern With one group.
+ * @param {(match: string) => Node} render
+ * @param {(rest: string) => (Node | string)[]} [renderRest]
+ */
+function decorate(text, pattern, render, renderRest = (rest) => [rest]) {
+  return text.split(pattern).flatMap((piece, index) => (index % 2 === 1 ? render(piece) : renderRest(piece)));
 }
 
-/** Links each action's id to its page. @param {string} text */
+/** Links each action's id to its page, and shortens digests. @param {string} text */
 export function withLinks(text) {
-  return decorate(text, /\b(act_[0-9a-f]{6,16})\b/, (id) => h("a", { href: `#/action/${id}` }, id));
+  return decorate(text, /\b(act_[0-9a-f]{6,16})\b/, (id) => h("a", { href: `#/action/${id}` }, id), withShortDigests);
 }
 
 /** Sets `commands` in code type. @param {string} text */

@@ -10,8 +10,8 @@
  * @property {Catalog} catalog For previews and forms while offline.
  * @property {string} refusal Why the host ended the last sign-in.
  * @property {string} theme
- * @property {string} checkpoint The longest that the evidence log has been seen.
- * @property {string} disputed A checkpoint that the host has since fallen behind.
+ * @property {string} checkpoint The latest one that was proved to extend those before it.
+ * @property {string} disputed A checkpoint that the host's log does not extend.
  */
 
 // Two hosts may share one origin, under different paths of a reverse proxy.

@@ -1,23 +1,25 @@
 // The frame around the pages: navigation, the state of the connection, and the address.
 
+import { steadily } from "./cards/steady.js";
 import { disputed } from "./checkpoint.js";
 import { announce, fill, h } from "./dom.js";
-import { connection, events } from "./host.js";
+import { connection, events, session } from "./host.js";
 import { icon } from "./icons.js";
 import { askPage } from "./pages/ask.js";
 import { capabilitiesPage } from "./pages/capabilities.js";
-import { evidencePage } from "./pages/evidence.js";
+import { historyPage } from "./pages/history.js";
 import { inboxPage, waiting } from "./pages/inbox.js";
 import { systemPage } from "./pages/system.js";
+import { fold, slot } from "./parts.js";
 
-/** @typedef {{ element: HTMLElement, show?: (item?: string) => void }} Page */
+/** @typedef {{ element: HTMLElement, show?: (item: string | undefined, query: Record<string, string>) => void }} Page */
 
 const TABS = /** @type {const} */ ([
   { name: "ask", label: "Ask", build: askPage },
   { name: "inbox", label: "Inbox", build: inboxPage },
+  { name: "history", label: "History", build: historyPage },
   { name: "capabilities", label: "Capabilities", build: capabilitiesPage },
   { name: "system", label: "System", build: systemPage },
-  { name: "evidence", label: "Evidence", build: evidencePage },
 ]);
 
 export function showShell() {
@@ -26,7 +28,7 @@ export function showShell() {
     const link = h("a", { href: `#/${name}` }, icon(name), h("span", "", label), badge);
     return { name, link, badge, page: build() };
   });
-  const [ask, inbox, , , evidence] = tabs;
+  const [ask, inbox, , , system] = tabs;
 
   fill(
     document.body,
@@ -42,6 +44,7 @@ export function showShell() {
       h(
         "main",
         "",
+        configNotice(),
         tabs.map(({ page }) => page.element),
       ),
     ),
@@ -49,13 +52,14 @@ export function showShell() {
   announce("");
 
   function navigate() {
-    const [, section, item] = location.hash.split("/");
+    const [path, query] = location.hash.split("?");
+    const [, section, item] = path.split("/");
     const current = tabs.find(({ name }) => name === (section === "action" ? "inbox" : section)) ?? ask;
     for (const tab of tabs) {
       tab.page.element.hidden = tab !== current;
       tab.link.ariaCurrent = tab === current ? "page" : null;
     }
-    current.page.show?.(item);
+    current.page.show?.(item, Object.fromEntries(new URLSearchParams(query)));
     return current.page.element;
   }
   navigate();
@@ -69,11 +73,22 @@ export function showShell() {
     document.title = count > 0 ? `(${count}) Ancient` : "Ancient";
     navigator.setAppBadge?.(count).catch(() => {}); // refused unless the console is installed
   });
-  disputed.watch((text) => fill(evidence.badge, text && ["!", h("span", "sr-only", " needs attention")]));
+  disputed.watch((text) => fill(system.badge, text && ["!", h("span", "sr-only", " needs attention")]));
   events.watch((card) => {
-    if (card?.kind === "review" && card.state === "pending") announce(`A review is waiting: ${card.capability}`);
-    else if (card?.kind === "action" || card?.kind === "notice") announce(card.title);
+    if (card?.kind === "action" && card.state !== "executing") announce(`${card.title}: ${card.status}`);
+    else if (card?.kind === "notice") announce(card.text);
   });
+}
+
+/** It is on every page, since the owner may be waiting on any of them for an edit to take effect. */
+function configNotice() {
+  const notice = slot(h("div", { class: "banner warning", role: "alert" }));
+  session.watch((latest) => {
+    const problem = latest?.config_problem;
+    const title = "Your last edit of ancient.toml is not in force";
+    steadily(() => notice.show(problem, () => problem && fold(title, () => h("p", "prose", problem), true)));
+  });
+  return notice.element;
 }
 
 /** It has a place of its own, so that going offline moves nothing on the page. */

@@ -39,5 +39,10 @@ export const timeLeft = (when) => ticking("ticking deadline", when);
 /** @param {string} when */
 export const timeAgo = (when) => ticking("ticking", when);
 
+const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} when */
+export const timeOf = (when) => h("time", { datetime: when }, DAY_AND_TIME.format(new Date(when)));
+
 const onScreen = /** @type {HTMLCollectionOf<HTMLTimeElement>} */ (document.getElementsByClassName("ticking"));
 setInterval(() => document.hidden || Array.from(onScreen).forEach(update), 1000);

@@ -1,66 +1,76 @@
-// The buttons under an action. None is ever focused for the user or is a form's default,
-// and each is tied to the very review that it was drawn under.
+// The buttons of an action. None is ever focused for the user or is a form's default,
+// and each decision is tied to the very review that it was drawn under.
 
 import { h } from "../dom.js";
-import { connection, request } from "../host.js";
-import { currentReview, stateOf } from "../jobs.js";
+import { isElsewhere, joinChannel, request, role } from "../host.js";
+import { icon } from "../icons.js";
+import { isOpen } from "../jobs.js";
+import { callout, fold } from "../parts.js";
 import { isSettled, settle } from "./steady.js";
 
-/** @import { Reply, Review } from "../../cards.js" */
-/** @import { Job } from "../jobs.js" */
+/** @import { Client } from "../../ancient.js" */
+/** @import { Action, Reply, Review } from "../../cards.js" */
 
-/** @typedef {{ label: string, style: string, send: () => Promise<Reply> }} Choice */
+/** @typedef {{ label: string, style: string, send: (client: Client) => Promise<Reply> }} Choice */
+/** @typedef {(outcome: Promise<Reply>) => Promise<void>} Report */
 
-/** @param {Job} job @returns {Choice[]} */
-export function choicesFor(job) {
-  if (connection.value.viewer?.role === "observer") return [];
-  const cancel = { label: "Cancel", style: "refuse", send: () => request((client) => client.cancel(job.id)) };
-  const review = currentReview(job);
-  switch (stateOf(job)) {
-    case "awaiting_lich":
-      if (review?.state !== "pending") return [];
-      return review.approve_binding && review.steps.length > 0 ? decisions(review) : [cancel];
-    case "approved":
-      return [cancel, { label: "Run", style: "primary", send: () => request((client) => client.execute(job.id)) }];
-    case "executing":
-      return [cancel];
-    default:
-      return [];
-  }
+/** Whoever can decline a review needs no Cancel. @param {Action} action @param {Review} [review] */
+export function mayCancel(action, review) {
+  if (role() === "observer" || isElsewhere(action) || !isOpen(action)) return false;
+  return action.state !== "awaiting_lich" || (review?.state === "pending" && !review.decline_binding);
 }
 
-/** @param {Review} review @returns {Choice[]} */
-function decisions({ action, review_kind, on_approve, approve_binding = "", decline_binding = "" }) {
-  const decline = {
-    label: "Decline",
-    style: "refuse",
-    send: () => request((client) => client.decide(decline_binding)),
-  };
-  const approve = () => request((client) => client.decide(approve_binding));
-  if (review_kind === "plan_review") return [decline, { label: "Approve plan", style: "primary", send: approve }];
-  if (on_approve === "release") return [decline, { label: "Approve and run", style: "primary", send: approve }];
+/** Stopping is always safe, so no guard delays it. @param {string} id @param {Report} report */
+export function cancelButton(id, report) {
+  const onclick = () => report(request((client) => client.cancel(id)));
+  return h("button", { type: "button", class: "button refuse", onclick }, "Cancel");
+}
 
-  async function approveAndRun() {
-    const reply = await approve();
-    const refused = reply.cards.some((card) => card.kind === "refusal");
-    const approved = reply.cards.some((card) => card.kind === "action" && card.state === "approved");
-    return approved && !refused ? request((client) => client.execute(action)) : reply;
+/** What can be done next, after the plan. @param {Action} action @param {Review | undefined} review @param {Report} report */
+export function decisionView(action, review, report) {
+  const { id, state } = action;
+  if (role() === "observer") return undefined;
+  if (action.undoable) return controlsView([{ label: "Undo…", style: "", send: (client) => client.undo(id) }], report);
+  if (isOpen(action) && isElsewhere(action)) return elsewhere(action);
+  if (!review) return undefined;
+  if (state === "approved") {
+    return controlsView([{ label: "Run", style: "primary", send: (client) => client.execute(id) }], report);
   }
+  if (state !== "awaiting_lich" || review.state !== "pending") return undefined;
+  if (!review.approve_binding) return h("p", "effect", icon("info"), review.effect);
+
+  const reason = h("input", { "aria-label": "Reason for declining", placeholder: "The requester is told this" });
+  const choices = decisions(review, () => reason.value);
   return [
-    decline,
-    { label: "Approve", style: "", send: approve },
-    { label: "Approve and run", style: "primary", send: approveAndRun },
+    h("p", "effect", icon("info"), choices.length > 2 ? "“Approve” alone does not run it." : review.effect),
+    controlsView(choices, report),
+    fold("Give a reason for declining", () => reason),
   ];
 }
 
-/** What the buttons under a review do. @param {Review} review */
-export function effectOf({ review_kind, on_approve, approve_binding, effect }) {
-  const twoWays = approve_binding && review_kind !== "plan_review" && on_approve === "record";
-  return twoWays ? "“Approve” alone does not run it." : effect;
+/** @param {Action} action */
+function elsewhere({ channel }) {
+  const go = h("button", { class: "button", onclick: () => joinChannel(channel) }, `Switch to ${channel}`);
+  return callout("neutral", `It was raised in the channel ${channel}, and is decided there.`, go);
 }
 
-/** @param {Choice[]} choices @param {(outcome: Promise<Reply>) => Promise<void>} report */
-export function controlsView(choices, report) {
+/** @param {Review} review @param {() => string} reason @returns {Choice[]} */
+function decisions({ review_kind, on_approve, approve_binding = "", decline_binding = "" }, reason) {
+  /** @param {string} label @param {string} style @param {boolean} [run] @returns {Choice} */
+  const approve = (label, style, run) => ({ label, style, send: (client) => client.decide(approve_binding, { run }) });
+  /** @type {Choice} */
+  const decline = {
+    label: "Decline",
+    style: "refuse",
+    send: (client) => client.decide(decline_binding, { reason: reason() }),
+  };
+  if (review_kind === "plan_review") return [decline, approve("Approve plan", "primary")];
+  const approveOnly = on_approve === "release" ? [] : [approve("Approve", "")];
+  return [decline, ...approveOnly, approve("Approve and run", "primary", true)];
+}
+
+/** @param {Choice[]} choices @param {Report} report */
+function controlsView(choices, report) {
   const controls = h("div", { class: "controls", role: "group", "aria-label": "Decision" });
   for (const { label, style, send } of choices) {
     // A press that began before the controls had settled does not count when it ends.
@@ -70,7 +80,7 @@ export function controlsView(choices, report) {
     async function onclick() {
       if (pressedEarly || !isSettled(controls) || controls.ariaBusy) return;
       controls.ariaBusy = "true";
-      await report(send());
+      await report(request(send));
       controls.ariaBusy = null;
     }
     controls.append(

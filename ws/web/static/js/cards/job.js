@@ -1,147 +1,141 @@
-// One action from request to result, as a whole card or as a row that leads to it.
+// One action from request to result, as a card that follows it.
 
 import { fill, h, live } from "../dom.js";
-import { icon } from "../icons.js";
-import { currentReview, job, stateOf } from "../jobs.js";
-import { callout, chip, facts, failure, fold, literal } from "../parts.js";
-import { timeAgo, timeLeft } from "../time.js";
+import { connection, ignoreLostLink, isOnline, request } from "../host.js";
+import { currentReview, isAhead, job, jobIds } from "../jobs.js";
+import { callout, facts, failure, fold, literal, rowFacts, slot } from "../parts.js";
 import { plainCards } from "./card.js";
-import { choicesFor, controlsView, effectOf } from "./controls.js";
+import { cancelButton, decisionView, mayCancel } from "./controls.js";
 import { planView } from "./plan.js";
 import { progressView } from "./progress.js";
-import { deadlineOf, standing, titleOf } from "./standing.js";
+import { statusChip, timing } from "./rows.js";
 import { isOnScreen, isScrolledPast, reveal, steadily } from "./steady.js";
 
-/** @import { Reply } from "../../cards.js" */
-/** @import { Child } from "../dom.js" */
+/** @import { Action, Reply, Review } from "../../cards.js" */
 /** @import { Job } from "../jobs.js" */
 
-/** @param {string} id */
-export function jobRow(id) {
-  const link = h("a", { class: "row", href: `#/action/${id}`, "data-action": id });
-  /** @param {Job} latest */
-  function render(latest) {
-    const text = h("span", "row-text", h("span", "row-title", titleOf(latest)), h("span", "row-note", byline(latest)));
-    fill(link, statusLine(latest), text, icon("next"));
+/** @param {string} id @param {{ unfolded?: boolean }} [options] `unfolded` shows the plan of an ended action at once. */
+export function jobCard(id, { unfolded = false } = {}) {
+  const status = slot(h("span", "status-line"));
+  const [head, progress, plan, rows, decision, record] = [slot(), slot(), slot(), slot(), slot(), slot()];
+  const [answer, cancelAnswer] = [h("div", { class: "stack", role: "alert" }), h("div", { class: "stack", role: "alert" })];
+  // It is made once and stays at the top, so that nothing a running plan does can move it or swallow a press.
+  const cancel = cancelButton(id, (outcome) => report(outcome, cancelAnswer));
+  const card = h(
+    "article",
+    { class: "card job", tabindex: -1, "data-action": id },
+    h("div", "job-bar", status.element, cancel),
+    cancelAnswer,
+    [head, progress, plan, rows, decision].map(({ element }) => element),
+    answer,
+    record.element,
+  );
+
+  /** Shows why a request failed, or goes to the action that an undo opened. @param {Promise<Reply>} outcome */
+  async function report(outcome, place = answer) {
+    try {
+      const { cards } = await outcome;
+      const opened = jobIds(cards).find((other) => other !== id);
+      steadily(() => fill(place, plainCards(cards)));
+      if (opened && card.checkVisibility()) location.hash = `#/action/${opened}`;
+    } catch (error) {
+      steadily(() => fill(place, failure(error)));
+    }
+    if (place.hasChildNodes()) place.scrollIntoView({ block: "nearest" });
   }
-  return live(() => job(id).watch(render), link);
-}
 
-/** @param {string} id */
-export function jobCard(id) {
-  const [head, progress, plan, decision, record] = [slot(), slot(), slot(), slot(), slot()];
-  const answer = h("div", { class: "stack", role: "alert" });
-  const parts = [head, progress, plan, decision].map(({ element }) => element);
-  const card = h("article", { class: "card job", tabindex: -1, "data-action": id }, parts, answer, record.element);
-
-  /** @param {Promise<Reply>} outcome */
-  async function report(outcome) {
-    const views = await outcome.then(
-      ({ cards }) => plainCards(cards),
-      (error) => [failure(error)],
-    );
-    steadily(() => fill(answer, views));
-  }
-
-  /** @param {Job} latest */
-  function render(latest) {
-    const { action } = latest;
-    const [state, review, title, choices] = [
-      stateOf(latest),
-      currentReview(latest),
-      titleOf(latest),
-      choicesFor(latest),
-    ];
-    const ahead = state === "awaiting_lich" || state === "approved";
+  /** @param {Action} action @param {Review} [review] Only a whole one. */
+  function render(action, review) {
+    const { state } = action;
+    const ahead = isAhead(action);
     const hadFocus = card.contains(document.activeElement);
-    if (card.dataset.state !== state) fill(answer);
+    if (card.dataset.state !== state) [answer, cancelAnswer].forEach((place) => fill(place));
     card.dataset.state = state;
+    cancel.hidden = !mayCancel(action, review);
 
-    head.show([state, review?.id, action?.revision], () => heading(latest));
-    progress.show([ahead, action?.steps, action?.result], () => !ahead && action && progressView(action, title));
-    plan.show([ahead, review?.id], () => ahead && review && planView(review, title));
-    decision.show([state, review?.id, choices.map(({ label }) => label)], () => [
-      state === "awaiting_lich" && review && h("p", "effect", icon("info"), effectOf(review)),
-      choices.length > 0 && controlsView(choices, report),
-    ]);
-    record.show([ahead, review?.id], () => [
-      !ahead && review?.steps.length && fold("The plan as reviewed", planView(review, title)),
-      identifiers(latest),
+    status.show([action.status, action.review], () => [statusChip(action), cancel.hidden && timing(action)]);
+    head.show([state, action.detail, action.warning], () => heading(action));
+    progress.show([ahead, action.steps, action.result], () => !ahead && progressView(action));
+    plan.show(ahead && [review?.id, review?.state], () => ahead && (review ? planView(review) : loading(action)));
+    rows.show([state, action.rows], () => state !== "awaiting_lich" && decided(action));
+    decision.show([state, review?.id, review?.state, action.undoable], () => decisionView(action, review, report));
+    record.show([ahead, state === "executing", review?.id], () => [
+      !ahead && review && fold("The plan as reviewed", () => planView(review), unfolded && state !== "executing"),
+      fold("Identifiers and commands", () => identifiers(action, review)),
     ]);
     // Focus goes to the card and never to a new button, where a repeated key would press it.
     if (hadFocus && !card.contains(document.activeElement)) card.focus({ preventScroll: true });
   }
 
-  /** Someone who was at the buttons of a plan that has been replaced reads its successor from the top. @param {Job} latest */
-  function update(latest) {
+  let fetchedFor = "";
+
+  /** Lists and events leave out large plans and results. @param {Job} latest */
+  function fetchRest(latest) {
+    const { action } = latest;
+    const review = currentReview(latest);
+    const lacking = !action || action.partial || (action.review && (!review || review.partial));
+    const key = `${action?.review} ${action?.state}`;
+    if (!lacking || !isOnline() || key === fetchedFor) return;
+    fetchedFor = key;
+    request((client) => client.status(id, { full: true })).catch((error) => {
+      fetchedFor = "";
+      ignoreLostLink(error);
+    });
+  }
+
+  /** Someone who was at the buttons of a plan that has been replaced reads its successor from the top. */
+  function update() {
+    const latest = job(id).value;
+    const { action } = latest;
+    const review = currentReview(latest);
+    fetchRest(latest);
+    if (!action) return;
     const [wasAtControls, planBefore] = [isOnScreen(decision.element), plan.element.firstChild];
-    steadily(() => render(latest));
+    steadily(() => render(action, review?.partial ? undefined : review));
     const replaced = plan.element.firstChild !== planBefore;
     if (wasAtControls && replaced && isScrolledPast(card)) reveal(card);
   }
-  return live(() => job(id).watch(update), card);
+
+  let frame = 0;
+
+  /** A plan of thousands of steps reports far faster than a screen can show. @param {Job} latest */
+  function onChange({ action }) {
+    cancelAnimationFrame(frame);
+    if (action?.state === "executing" && card.dataset.state === "executing") frame = requestAnimationFrame(update);
+    else update();
+  }
+
+  return live(() => {
+    const stops = [job(id).watch(onChange), connection.watch(() => fetchRest(job(id).value))];
+    return () => stops.forEach((stop) => stop());
+  }, card);
 }
 
-/** A part of the card that is rebuilt only when its key changes, so reading and focus are undisturbed. */
-function slot() {
-  const element = h("div", "stack");
-  let shown = "";
-  return {
-    element,
-    /** @param {unknown[]} key @param {() => Child} build */
-    show(key, build) {
-      const wanted = JSON.stringify(key);
-      if (wanted !== shown) fill(element, build());
-      shown = wanted;
-    },
-  };
-}
-
-/** @param {Job} job */
-function statusLine(job) {
-  const deadline = deadlineOf(job);
-  const when = deadline ? timeLeft(deadline) : job.action && timeAgo(job.action.updated_at);
-  return h("span", "status-line", chip(standing(job)), when);
-}
-
-/** @param {Job} job */
-function byline(job) {
-  const request = job.action ?? currentReview(job);
-  if (!request) return undefined;
-  const who = h("strong", "", request.requester);
-  const explained = request.objective && request.objective !== titleOf(job);
-  return explained ? [who, " asked: ", h("q", "", request.objective)] : ["Requested by ", who];
-}
-
-/** @param {Job} job */
-function heading(job) {
-  const review = currentReview(job);
-  const warning = job.action?.warning ?? review?.warning;
-  const detail = stateOf(job) !== "awaiting_lich" && job.action?.detail;
+/** @param {Action} action */
+function heading({ state, title, requester, warning, detail }) {
+  const awaiting = state === "awaiting_lich";
   return [
-    statusLine(job),
-    h("header", "", h("h2", "prose", titleOf(job)), h("p", "prose muted", byline(job))),
+    h("header", "", h("h2", "prose", title), awaiting && h("p", "muted", "From ", h("strong", "", requester))),
     warning && callout("bad", warning),
-    detail && h("p", "prose", detail),
+    !awaiting && detail && h("p", "prose", detail),
   ];
 }
 
-/** @param {Job} job */
-function identifiers(job) {
-  const review = currentReview(job);
-  const open = stateOf(job) === "awaiting_lich" ? review : undefined;
-  /** @param {string | undefined} text */
-  const optional = (text) => text && literal(text);
-  return fold(
-    "Identifiers and commands",
+/** An observer's card names no review, and gets none. @param {Action} action */
+const loading = ({ review }) => review && h("p", "muted", "Loading the plan…");
+
+/** Who asked, who decided and what followed. @param {Action} action */
+const decided = ({ rows }) => rows?.length && h("div", "checked", rowFacts(rows));
+
+/** @param {Action} action @param {Review} [review] */
+function identifiers(action, review) {
+  const open = review?.state === "pending" ? review : undefined;
+  return [
+    rowFacts(review?.rows ?? [{ label: "Action", value: action.id }]),
     facts([
-      ["Action", h("a", { href: `#/action/${job.id}` }, literal(job.id))],
-      ["Channel", (job.action ?? review)?.channel],
-      ["Review", optional(review?.id)],
-      ["Plan hash", optional(review?.plan_hash)],
-      ["Expires", review && new Date(review.expires_at).toLocaleString()],
-      ["To approve", optional(open?.approve_command)],
-      ["To decline", optional(open?.decline_command)],
+      ["To approve", open && literal(open.approve_command)],
+      ["To decline", open && literal(open.decline_command)],
+      ["To run", action.run_command && literal(action.run_command)],
     ]),
-  );
+  ];
 }

@@ -1,91 +1,85 @@
-// Shows a review's whole plan. No parameter or diff is cut short, and the controls come only after all of it.
+// Shows a review's whole plan, in the host's order and words. No parameter or diff is cut short.
 
 import { h } from "../dom.js";
-import { callout, counted, facts, fold, literal } from "../parts.js";
-import { withShortDigests } from "../prose.js";
+import { callout, counted, facts, fold, literal, rowFacts } from "../parts.js";
 import { diffView } from "./diff.js";
+import { treeView } from "./tree.js";
 
-/** @import { Change, Param, PlannedStep, Review } from "../../cards.js" */
-/** @import { Child } from "../dom.js" */
+/** @import { Param, Part, PlannedStep, Review, Section } from "../../cards.js" */
 
-/** @param {Review} review @param {string} title The heading that the plan stands under. */
-export function planView(review, title) {
-  const done = review.steps_done ?? 0;
-  const numbered = done > 0 || review.steps.length > 1;
-  const steps = review.steps.map((step, index) =>
-    h(
-      "li",
-      "",
-      numbered && h("span", { class: "marker", "aria-hidden": "true" }, String(done + index + 1)),
-      h(
-        "div",
-        "stack",
-        (numbered || step.summary !== title) && h("h3", "prose", step.summary),
-        stepBody(step, review.steps[index - 1]),
-      ),
-    ),
-  );
+// The steps that the tree stands for are unfolded this many at a time.
+const STEPS_PER_FOLD = 100;
+
+/** @param {Review} review */
+export function planView(review) {
+  const { heading, summary, lead = [], tree, steps } = review;
+  const all = [...steps.keys()];
+  const beyondTree = all.filter((index) => !steps[index].in_tree && !steps[index].diff_in_tree);
   return h(
     "div",
     "stack",
-    reason(review),
-    done > 0 &&
-      h("p", "muted", `${counted(done, "step")} already ran and will not run again. This review covers the rest.`),
-    h("ol", { class: `steps ${numbered ? "numbered" : ""}`, start: done + 1 }, steps),
+    summary && summary !== heading && h("p", "summary prose", summary),
+    lead.map(leadSection),
+    tree && treeView(tree, steps),
+    tree && beyondTree.length > 0 && h("h3", "eyebrow", beyondTree.length < all.length ? "Further steps" : "Steps"),
+    beyondTree.length > 0 && stepList(review, beyondTree),
+    beyondTree.length < all.length && fold(`All ${counted(all.length, "step")} in full`, () => inFolds(review, all)),
   );
 }
 
-/** @param {Review} review */
-function reason({ note, changes }) {
-  if (!changes?.length) return note && callout("neutral", note);
-  return callout("warning", "Changed since you approved it", h("p", "prose", note), changes.map(change));
+/** @param {Section} section */
+function leadSection({ title, rows }) {
+  return title ? callout("warning", title, rowFacts(rows)) : rowFacts(rows);
 }
 
-/** @param {Change} change */
-function change({ subject, was, now }) {
-  /** @param {string} text */
-  const value = (text) => h("code", "literal", withShortDigests(text));
-  return h(
-    "div",
-    "change",
-    h("p", "prose", subject),
-    facts([
-      ["Was", value(was)],
-      ["Now", value(now)],
-    ]),
-  );
+/** @param {Review} review @param {number[]} indexes */
+function inFolds(review, indexes) {
+  if (indexes.length <= STEPS_PER_FOLD) return stepList(review, indexes);
+  return indexes
+    .filter((index) => index % STEPS_PER_FOLD === 0)
+    .map((start) => {
+      const some = indexes.slice(start, start + STEPS_PER_FOLD);
+      const first = (review.steps_done ?? 0) + start + 1;
+      return fold(`Steps ${first} to ${first + some.length - 1}`, () => stepList(review, some));
+    });
 }
 
-/** @param {PlannedStep} step @param {PlannedStep} [previous] */
-function stepBody(step, previous) {
-  const { capability, params = [], diff } = step;
-  const targets = step.targets?.length && step.targets.map((target) => h("div", "", literal(target)));
-  const checked =
-    step.facts?.length && h("div", "checked", h("p", "eyebrow", "Rechecked before it runs"), facts(exact(step.facts)));
-  // The host's own diff of a write holds every line that changes, so the whole file and its digest can be a tap away.
-  const compared = capability === "files_write" && Boolean(diff?.includes("\n@@"));
-  const content = compared ? params.find(({ name }) => name === "content") : undefined;
-  const repeated = params.length > 1 && !compared && JSON.stringify(params) === JSON.stringify(previous?.params);
-
-  /** @type {[string, Child][]} */
-  const given = repeated
-    ? [["Parameters", "As in the step before"]]
-    : exact(params.filter((param) => param !== content && !(compared && isTarget(param, step))));
-  return [
-    diff && diffView(diff),
-    facts([...given, ["Affects", targets], ["Undo", step.undo]]),
-    !compared && checked,
-    content && fold("The whole new content", h("p", "", literal(content.value))),
-    fold("How it runs", facts([["Capability", literal(capability)], ...exact(step.via)]), compared && checked),
-  ];
+/** @param {Review} review @param {number[]} indexes */
+function stepList({ heading, steps, steps_done = 0, step_layout = [] }, indexes) {
+  const numbered = steps_done > 0 || steps.length > 1;
+  const items = indexes.map((index) => {
+    const [step, number] = [steps[index], steps_done + index + 1];
+    const title = step.title ?? step.summary;
+    return h(
+      "li",
+      { value: number },
+      numbered && h("span", { class: "marker", "aria-hidden": "true" }, String(number)),
+      h("div", "stack", (numbered || title !== heading) && h("h3", "prose", title), stepBody(step, step_layout)),
+    );
+  });
+  return h("ol", numbered ? "steps numbered" : "steps", items);
 }
 
-/** Whether a parameter is the very path that "Affects" shows. @param {Param} param @param {PlannedStep} step */
-function isTarget({ name, value }, { targets }) {
-  return name === "path" && targets?.includes(`file ${value}`);
+/** @param {PlannedStep} step @param {Part[]} layout */
+function stepBody(step, layout) {
+  const inDiff = step.params?.filter(({ name }) => name === step.in_diff) ?? [];
+  const shown = { ...step, params: step.params?.filter((param) => !inDiff.includes(param)) };
+  /** @param {boolean} folded */
+  const parts = (folded) => layout.filter((part) => Boolean(part.folded) === folded).map((part) => partView(shown, part));
+  return [...parts(false), fold("Details", () => [namedValues(inDiff), ...parts(true)])];
 }
 
-/** @param {Param[]} [params] @returns {[string, HTMLElement][]} */
-function exact(params = []) {
-  return params.map(({ name, value }) => [name, literal(value)]);
+/** @param {PlannedStep} step @param {Part} part */
+function partView(step, { field, label, style }) {
+  const value = /** @type {string | (string | Param)[] | undefined} */ (step[/** @type {keyof PlannedStep} */ (field)]);
+  if (!value?.length) return undefined;
+  const values = [value].flat();
+  const named = values.filter((item) => typeof item !== "string");
+  if (named.length > 0) return h("div", "checked", h("p", "eyebrow", label), namedValues(named));
+  if (style === "diff") return diffView(String(value));
+  const lines = values.map((text) => h("div", "", style === "exact" ? literal(String(text)) : String(text)));
+  return facts([[label, lines]]);
 }
+
+/** @param {Param[]} params */
+const namedValues = (params) => facts(params.map(({ name, value }) => [name, literal(value)]));

@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { fold } from "../parts.js";
+import { fold, rowValue } from "../parts.js";
 import { withLinks } from "../prose.js";
 import { topology } from "./topology.js";
 
@@ -14,21 +14,22 @@ export function reportCard(report) {
     { class: "card report", "data-kind": report.kind },
     h("h2", "", report.title),
     h("p", "prose", structured ? report.summary : report.text),
-    report.nodes?.length ? [topology(report.nodes), fold("As a list", sections)] : sections,
+    report.nodes?.length ? [topology(report.nodes), fold("As a list", () => sections)] : sections,
   );
 }
 
 /** @param {Section} section */
-function section({ title, rows }) {
+export function section({ title, rows }) {
   return h("div", "report-section", title && h("h3", "eyebrow", title), h("ul", "", rows.map(row)));
 }
 
 /** @param {Row} row */
-function row({ label, value, tone }) {
+function row(row) {
+  const { label, tone } = row;
   return h(
     "li",
     "",
     label && h("span", "label", withLinks(label)),
-    h("span", tone ? `prose toned ${tone}` : "prose", withLinks(value)),
+    h("span", tone ? `prose toned ${tone}` : "prose", rowValue(row)),
   );
 }

@@ -3,7 +3,7 @@
 
 import { fill, h, live, svg } from "../dom.js";
 import { icon } from "../icons.js";
-import { chip, words } from "../parts.js";
+import { words } from "../parts.js";
 
 /** @import { TopologyNode } from "../../cards.js" */
 
@@ -58,14 +58,7 @@ export function topology(nodes) {
     observer.observe(drawing);
     return () => observer.disconnect();
   };
-  return live(redrawOnResize, readiness(nodes), drawing, caption);
-}
-
-/** @param {TopologyNode[]} nodes */
-function readiness(nodes) {
-  const down = nodes.filter(({ problem }) => problem).length;
-  if (down > 0) return chip({ tone: "warning", icon: "alert", label: `${down} of ${nodes.length} not ready` });
-  return chip({ tone: "good", icon: "check", label: `All ${nodes.length} ready` });
+  return live(redrawOnResize, drawing, caption);
 }
 
 /** @param {TopologyNode} node @param {() => void} onclick */

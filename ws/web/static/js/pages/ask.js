@@ -1,13 +1,14 @@
 // The conversation. It lives only in this tab: neither the host nor the browser keeps a transcript.
 
 import { assentViews, cardViews } from "../cards/card.js";
-import { jobRow } from "../cards/job.js";
+import { jobRow } from "../cards/rows.js";
 import { reveal, steadily } from "../cards/steady.js";
-import { router } from "../core.js";
+import { localRoute, router } from "../core.js";
 import { announce, fill, h } from "../dom.js";
-import { connection, request } from "../host.js";
+import { connection, refreshSession, request } from "../host.js";
 import { jobIds } from "../jobs.js";
 import { callout, failure, scroller } from "../parts.js";
+import { withLinks } from "../prose.js";
 import { composer } from "./composer.js";
 import { routeExplanation } from "./preview.js";
 import { suggestions, welcome } from "./welcome.js";
@@ -35,7 +36,7 @@ export function askPage() {
 
   /** A suggestion is sent at a tap only if it is a question. @param {string} text */
   function follow(text) {
-    const route = router.value?.route(text);
+    const route = localRoute(text);
     if (route?.execution_authority === "none" && route.intent !== "lich_decision" && !text.includes("{")) send(text);
     else startRequest(text);
   }
@@ -78,6 +79,7 @@ export function askPage() {
         fill(answer, replyView(reply, text));
       });
       announce(reply.narration);
+      refreshSession();
     } catch (error) {
       steadily(() => fill(answer, failure(error)));
       announce(answer.textContent);
@@ -101,8 +103,8 @@ export function askPage() {
     // The card of an action keeps up with it, while words about its state would soon be untrue.
     const selfEvident = cards.length > 0 && cards.every((card) => card.kind === "action" || card.kind === "review");
     return [
-      narration && !selfEvident && h("p", "narration prose", narration),
-      ...(route.intent === "conversational_assent" ? assentViews(cards) : cardViews(cards)),
+      narration && !selfEvident && h("p", "narration prose", withLinks(narration)),
+      ...(route.intent === "conversational_assent" ? assentViews(cards) : cardViews(cards, send)),
       cursor && h("button", { class: "button", onclick: () => send(text, cursor) }, "Show the next page"),
       routeExplanation(route),
       next.length > 0 && suggestions(next, follow),

@@ -1,16 +1,17 @@
 // Everything that can be requested, each with a form, and the plugins with their grants.
 
 import { lacking, plainCards } from "../cards/card.js";
+import { jobRow } from "../cards/rows.js";
 import { fill, h } from "../dom.js";
-import { catalog, connection, request } from "../host.js";
+import { catalog, connection, request, role } from "../host.js";
 import { icon } from "../icons.js";
 import { jobIds } from "../jobs.js";
-import { chip, emptyState, facts, failure, literal, pageHead, scroller } from "../parts.js";
-import { labelled, schemaFields } from "./form.js";
+import { chip, emptyState, facts, failure, labelled, literal, pageHead, scroller, slot } from "../parts.js";
+import { schemaFields } from "./form.js";
 import { pluginCard } from "./plugins.js";
 import { authorityOf } from "./preview.js";
 
-/** @import { Capability } from "../../cards.js" */
+/** @import { Capability, Card } from "../../cards.js" */
 /** @import { Page } from "../shell.js" */
 
 /** @returns {Page} */
@@ -21,20 +22,18 @@ export function capabilitiesPage() {
     "aria-label": "Filter capabilities",
     oninput: showList,
   });
-  const [rows, plugins, detail] = [h("div", "rows"), h("div", "stack"), h("div", "stack")];
+  const [rows, plugins, detail] = [h("div", "rows"), slot(), slot()];
   const list = scroller(
     "Capabilities",
-    pageHead("Capabilities", "All that can be requested here"),
+    pageHead("Capabilities", "What this host can be asked to do"),
     search,
     rows,
-    plugins,
+    plugins.element,
   );
   const back = h("a", { class: "back", href: "#/capabilities" }, icon("back"), "Capabilities");
-  const element = h("div", "page split", list, scroller("Chosen capability", back, detail));
+  const element = h("div", "page split", list, scroller("Chosen capability", back, detail.element));
   /** @type {string | undefined} */
   let chosen;
-  /** @type {string | undefined} */
-  let shown = "";
 
   const all = () => (catalog.value?.capabilities ?? []).toSorted((a, b) => +Boolean(a.missing) - +Boolean(b.missing));
 
@@ -50,22 +49,30 @@ export function capabilitiesPage() {
   function showDetail() {
     const capability = all().find(({ name }) => encodeURIComponent(name) === chosen);
     // A reload of the configuration must not empty a form that it left unchanged.
-    if (shown === JSON.stringify(capability)) return;
-    shown = JSON.stringify(capability);
-    fill(
-      detail,
+    detail.show([capability, role()], () =>
       capability
         ? capabilityCard(capability)
         : emptyState("capabilities", "Nothing chosen", "Choose a capability to request it."),
     );
   }
 
-  catalog.watch((latest) => {
+  /** Only operators are told of plugins. */
+  function showPlugins() {
+    const installed = catalog.value?.plugins;
+    const none = h("p", "muted", "None are installed. A plugin is one file in the home's plugins folder.");
+    plugins.show(
+      [installed, role()],
+      () => role() === "operator" && [h("h2", "eyebrow", "Plugins"), ...(installed?.map(pluginCard) ?? [none])],
+    );
+  }
+
+  function showAll() {
     showList();
     showDetail();
-    const none = h("p", "muted", "None are installed. A plugin is one file in the home's plugins folder.");
-    fill(plugins, h("h2", "eyebrow", "Plugins"), latest?.plugins?.map(pluginCard) ?? none);
-  });
+    showPlugins();
+  }
+  catalog.watch(showAll);
+  connection.watch(showAll);
 
   return {
     element,
@@ -93,16 +100,15 @@ function row(capability, chosen) {
 /** @param {Capability} capability */
 function capabilityCard(capability) {
   const { name, description, adapter, provider, phrases, missing } = capability;
+  const mayRequest = role() === "operator" || role() === "agent";
   return h(
     "article",
     "card",
     h("span", "status-line", chip(authorityOf(capability))),
     h("header", "", h("h1", { tabindex: -1 }, name), h("p", "prose muted", description)),
-    missing
-      ? lacking("This cannot run yet", capability)
-      : connection.value.viewer?.role !== "observer" && requestForm(capability),
+    missing ? lacking("This cannot run yet", capability) : mayRequest && requestForm(capability),
     facts([
-      ["Say", phrases?.map((phrase) => h("div", "", literal(phrase)))],
+      ["Say", mayRequest && phrases?.map((phrase) => h("div", "", literal(phrase)))],
       ["Adapter", adapter],
       ["Provider", provider],
     ]),
@@ -121,30 +127,33 @@ function requestForm({ name, schema, authority_mode }) {
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
+    if (!fields.check()) return;
     submit.disabled = true;
+    fill(answer, chip({ tone: "busy", icon: "spinner", label: "Working…" }));
     try {
       const invocation = { capability: name, params: fields.read(), objective: reason.value, key };
       const { cards } = await request((client) => client.invoke(invocation));
       key = newKey();
-      const problems = plainCards(cards);
-      const [id] = jobIds(cards);
-      fill(answer, problems);
-      if (id && problems.length === 0) location.hash = `#/action/${id}`;
+      showOutcome(cards);
     } catch (error) {
       fill(answer, failure(error));
     }
     submit.disabled = false;
   }
 
+  /** Goes to the action, unless the user has gone elsewhere meanwhile. @param {Card[]} cards */
+  function showOutcome(cards) {
+    const lack = cards.find((card) => card.kind === "unavailable");
+    const [[id], problems] = [jobIds(cards), plainCards(cards)];
+    const marked = lack?.requirement === "parameter" && fields.blame(lack.missing.replace(/^parameter: /, ""));
+    fill(answer, !marked && problems, id && problems.length === 0 && h("div", "rows", jobRow(id)));
+    if (id && problems.length === 0 && form.checkVisibility()) location.hash = `#/action/${id}`;
+  }
+
   const why = labelled(["Reason", h("span", "muted", " optional")], reason);
-  return h(
-    "form",
-    { class: "stack form", onsubmit, oninput: () => (key = newKey()) },
-    fields.elements,
-    why,
-    submit,
-    answer,
-  );
+  const attributes = { class: "stack form", novalidate: true, onsubmit, oninput: () => (key = newKey()) };
+  const form = h("form", attributes, fields.elements, why, submit, answer);
+  return form;
 }
 
 // randomUUID is missing where the page is not a secure context.

@@ -1,7 +1,8 @@
 // Where a message is typed, with its route shown before it is sent.
 
-import { router } from "../core.js";
+import { localRoute, router } from "../core.js";
 import { fill, h } from "../dom.js";
+import { isOnline, refreshSession, session } from "../host.js";
 import { icon } from "../icons.js";
 import { routePreview } from "./preview.js";
 
@@ -16,6 +17,8 @@ export function composer(send) {
     "aria-label": "Message",
     "aria-describedby": "preview",
     oninput: update,
+    // Another device may have changed what "it" refers to.
+    onfocus: () => isOnline() && refreshSession(),
     /** @param {KeyboardEvent} event */
     onkeydown(event) {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -29,7 +32,7 @@ export function composer(send) {
   function update() {
     input.rows = Math.min(input.value.split("\n").length, 6);
     try {
-      const route = input.value.trim() && router.value?.route(input.value);
+      const route = input.value.trim() && localRoute(input.value);
       fill(
         preview,
         route ? routePreview(route) : h("span", "note", "A question cannot act. Only an exact approval counts."),
@@ -52,5 +55,6 @@ export function composer(send) {
   }
 
   router.watch(update);
+  session.watch(update);
   return { form, input, draft };
 }

@@ -1,10 +1,10 @@
 // The settings that belong to this browser.
 
 import { fill, h } from "../dom.js";
-import { connection } from "../host.js";
+import { connection, joinChannel } from "../host.js";
+import { labelled } from "../parts.js";
 import { saved } from "../saved.js";
 import { applyTheme } from "../theme.js";
-import { labelled } from "./form.js";
 
 const THEMES = { auto: "Same as the device", light: "Light", dark: "Dark" };
 
@@ -21,13 +21,7 @@ export function deviceCard() {
     h(
       "div",
       "aside",
-      h(
-        "p",
-        "hint",
-        "Signing out forgets the token here. To end it everywhere, use ",
-        h("code", "", "ancient token revoke"),
-        ".",
-      ),
+      h("p", "hint", "Signing out forgets the token here. It stays valid until it is revoked."),
       h("button", { class: "button refuse", onclick: signOut }, "Sign out"),
     ),
   );
@@ -55,8 +49,7 @@ export function channelForm() {
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
-    saved.set("channel", input.value.trim());
-    location.reload();
+    joinChannel(input.value.trim());
   }
   return h("form", { class: "aside", onsubmit }, labelled("Channel", input), h("button", "button", "Join"));
 }

@@ -1,184 +1,189 @@
-// Open actions, a page at a time, beside the one that is being read. Rows never move while the
-// list is in view: one that ends stays and says so, and new ones join at the bottom.
+// Open actions by requester, beside the one that is being read. A row that ends stays and says so
+// until the list is next opened, and new rows join the end of their group.
 
 import { plainCards } from "../cards/card.js";
-import { jobCard, jobRow } from "../cards/job.js";
+import { historyRow } from "../cards/rows.js";
 import { fill, h } from "../dom.js";
-import { connection, events, isOnline, request, throttled } from "../host.js";
+import { connection, events, isElsewhere, isOnline, poll, refreshActions, request, role, throttled } from "../host.js";
 import { icon } from "../icons.js";
-import { isOpen, job, jobIds, stateOf } from "../jobs.js";
-import { counted, emptyState, failure, pageHead, scroller } from "../parts.js";
+import { isOpen, job } from "../jobs.js";
+import { counted, emptyState, failure, pageHead, scroller, slot } from "../parts.js";
 import { Signal } from "../signal.js";
+import { actionPane, markChosen } from "./action.js";
+import { declineAllButton } from "./decline.js";
+import { inboxFilter } from "./filter.js";
+import { groupedRows } from "./groups.js";
 
+/** @import { InboxFilter } from "../../ancient.js" */
+/** @import { Action, Card, Queue } from "../../cards.js" */
 /** @import { Page } from "../shell.js" */
 
-const ROW_LIMIT = 100;
-const FINISHED_LIMIT = 10;
+const ENDED_ROW_LIMIT = 50;
+const FINISHED_LIMIT = 5;
 
 /** How many actions are open. */
 export const waiting = new Signal(0);
 
 /** @returns {Page} */
 export function inboxPage() {
-  const list = openList();
-  const detail = detailPane();
+  const next = h("a", "onward", "Next", icon("next"));
+  const [list, detail] = [openList(showNext), actionPane("Inbox", next)];
   const element = h("div", "page split", list.element, detail.element);
+  /** @type {string | undefined} */
+  let chosen;
+
+  function showNext() {
+    const id = chosen && list.after(chosen);
+    next.hidden = !id;
+    next.href = `#/action/${id}`;
+    markChosen(list.element, chosen);
+  }
+
   return {
     element,
     show(id) {
-      if (!id) list.tidy();
+      chosen = id;
       element.classList.toggle("reading", Boolean(id));
-      list.select(id);
-      detail.show(id);
+      if (!id) list.tidy();
+      detail.show(id, "#/inbox");
+      showNext();
     },
   };
 }
 
-function openList() {
-  /** @type {Map<string, HTMLElement>} */
-  const rows = new Map();
-  /** The cursor of each page up to the one shown. @type {(string | undefined)[]} */
-  const cursors = [undefined];
-  /** @type {string | undefined} */
-  let selected;
-  /** Newest first. @type {string[]} */
-  let finished = [];
+/** @param {InboxFilter} filter @param {number} pages */
+async function fetchOpen(filter, pages) {
+  /** @type {Card[]} */
+  const cards = [];
+  /** @type {Queue | undefined} */
+  let queue;
+  do {
+    const options = { ...filter, brief: true, group: !queue };
+    const reply = await request((client) => client.inbox(queue?.cursor, options));
+    const page = reply.cards.find((card) => card.kind === "queue");
+    queue = page && { ...page, requesters: queue?.requesters ?? page.requesters };
+    cards.push(...reply.cards);
+  } while (--pages > 0 && queue?.cursor);
+  return { queue, cards, actions: cards.filter((card) => card.kind === "action") };
+}
 
-  const summary = h("span", "", "Loading…");
-  const [notices, open, pager, recent] = [h("div", "stack"), h("div", "rows"), h("div", "pager"), h("div", "stack")];
-  const element = scroller("Open actions", pageHead("Inbox", summary), notices, open, pager, recent);
+/** @param {() => void} onChange */
+function openList(onChange) {
+  const [summary, notices, tools, finished] = [slot(h("span")), slot(), slot(h("div", "list-tools")), slot()];
+  const [rows, outcome] = [groupedRows(), h("div", { class: "stack", role: "status" })];
+  const filter = inboxFilter(restart);
+  const more = h("button", { class: "button", hidden: true, onclick: showMore }, "Show more");
+  const element = scroller(
+    "Open actions",
+    pageHead("Inbox", summary.element),
+    filter.element,
+    [tools.element, outcome, notices.element, rows.element, more, finished.element],
+  );
+  /** What the list is to show. It is replaced on each change, so that a reply to an earlier one can be told apart. */
+  let view = { filter: filter.read(), pages: 1, fresh: true };
+  // After a gap in the events, any action on show may have changed.
+  let missedEvents = false;
+  /** @param {string} text */
+  const summarize = (text) => summary.show(text, () => text);
 
   const refresh = throttled(300, async () => {
-    const cursor = cursors.at(-1);
-    const { cards } = await request((client) => client.inbox(cursor));
-    const queue = cards.find((card) => card.kind === "queue");
-    if (cursor !== cursors.at(-1)) return;
-    if (!queue?.available) {
-      fill(summary, "The queue cannot be read, so it may not be empty.");
-      fill(notices, plainCards(cards));
-      return;
+    if (!isOnline()) return;
+    const asked = view;
+    const filtered = Object.keys(asked.filter).length > 0;
+    try {
+      const found = await fetchOpen(asked.filter, asked.pages);
+      const all = filtered ? (await fetchOpen({}, 1)).queue : found.queue;
+      if (asked !== view) return;
+      if (found.queue?.available && all) show(found.queue, all, found.actions);
+      else showProblem(plainCards(found.cards));
+      const [listed, afterGap] = [new Set(found.actions.map(({ id }) => id)), missedEvents];
+      await refreshActions((action) => !listed.has(action.id) && (afterGap || isElsewhere(action)));
+      missedEvents &&= !afterGap;
+      onChange();
+      await showFinished(filtered);
+    } catch (error) {
+      if (isOnline()) showProblem([failure(error)]);
     }
-    const ids = jobIds(cards);
-    if (rows.size >= ROW_LIMIT) dropEnded();
-    for (const id of ids.filter((id) => !rows.has(id))) rows.set(id, open.appendChild(jobRow(id)));
-    waiting.set(queue.total);
-    fill(summary, queue.total > 0 ? `${counted(queue.total, "open action")}, oldest first` : "Nothing is open");
-    showPager(queue.cursor);
-    showRest();
   });
 
-  /** @param {string | undefined} next */
-  function showPager(next) {
-    /** @param {string} label @param {boolean} enabled @param {() => unknown} move */
-    const button = (label, enabled, move) =>
-      h("button", { class: "button", disabled: !enabled, onclick: () => turnPage(move) }, label);
-    const state = `${cursors.length} ${next}`;
-    if (pager.dataset.state === state) return;
-    pager.dataset.state = state;
-    fill(
-      pager,
-      (next || cursors.length > 1) && [
-        button("Previous", cursors.length > 1, () => cursors.pop()),
-        h("span", "muted", `Page ${cursors.length}`),
-        button("Next", Boolean(next), () => cursors.push(next)),
-      ],
+  /** @param {Queue} found @param {Queue} all @param {Action[]} actions */
+  function show(found, all, actions) {
+    if (view.fresh) rows.clear();
+    view.fresh = false;
+    rows.add(actions);
+    if (rows.ended().length > ENDED_ROW_LIMIT) rows.dropEnded();
+    waiting.set(all.total);
+    filter.offer(all);
+    more.hidden = !found.cursor;
+    summarize(all.total > 0 ? `${counted(all.total, "open action")}, oldest first` : "Nothing is open");
+
+    const matches = found !== all && `${found.total.toLocaleString()} found`;
+    tools.show([matches, found.requesters], () => [
+      matches && h("span", "muted", matches),
+      matches && h("button", { class: "link", onclick: filter.clear }, "Show all"),
+      declineAllButton(found, (views) => {
+        restart();
+        fill(outcome, views);
+      }),
+    ]);
+    const clear = all.total === 0 && rows.ids().length === 0;
+    notices.show(
+      clear,
+      () => clear && emptyState("check", "All clear", "Requests from you and your agents wait here for a decision."),
     );
   }
 
-  /** @param {() => unknown} move */
-  function turnPage(move) {
-    move();
-    rows.clear();
-    fill(open);
-    fill(pager).dataset.state = "";
-    element.focus();
+  /** @param {HTMLElement[]} views */
+  function showProblem(views) {
+    summarize("The queue cannot be read, so it may not be empty.");
+    notices.show(views[0]?.textContent, () => views);
+  }
+
+  /** @param {boolean} filtered */
+  async function showFinished(filtered) {
+    if (filtered || !element.offsetParent) return finished.show([], () => undefined);
+    const { cards } = await request((client) => client.history({ changes: role() !== "observer" }));
+    const lately = (cards.find((card) => card.kind === "history")?.rows ?? [])
+      .filter((row) => !isOpen(row) && !rows.ids().includes(row.id))
+      .slice(0, FINISHED_LIMIT);
+    const links = () => lately.map((row) => historyRow(row, `#/action/${row.id}`));
+    finished.show(lately, () => lately.length > 0 && [h("h2", "eyebrow", "Finished lately"), h("div", "rows", links())]);
+  }
+
+  function restart() {
+    view = { filter: filter.read(), pages: 1, fresh: true };
+    fill(outcome);
     refresh();
   }
 
-  function showRest() {
-    const clear = rows.size === 0 && waiting.value === 0;
-    fill(
-      notices,
-      clear && emptyState("check", "All clear", "Requests from you and your agents wait here for a decision."),
-    );
-    const ids = finished.filter((id) => !rows.has(id) && stateOf(job(id).value));
-    if (recent.dataset.ids !== ids.join()) {
-      recent.dataset.ids = ids.join();
-      fill(recent, ids.length > 0 && [h("h2", "eyebrow", "Finished lately"), h("div", "rows", ids.map(jobRow))]);
-    }
-    select(selected);
+  function showMore() {
+    view = { ...view, pages: view.pages + 1 };
+    refresh();
   }
 
-  function dropEnded() {
-    for (const [id, row] of rows) {
-      if (isOpen(job(id).value)) continue;
-      row.remove();
-      rows.delete(id);
-    }
-  }
-
-  /** @param {string | undefined} id */
-  function select(id) {
-    selected = id;
-    for (const link of element.querySelectorAll("a")) link.ariaCurrent = link.dataset.action === id ? "true" : null;
-  }
-
+  summarize("Loading…");
+  poll.watch(refresh);
   connection.watch(({ state }) => {
-    if (state === "online") refresh();
-    else if (state === "offline") fill(summary, "Offline: this list may be out of date");
+    if (state !== "offline") return;
+    missedEvents = true;
+    summarize("Offline: this list may be out of date");
   });
-  events.watch((card) => {
-    if (card?.kind !== "action") return;
-    if (!isOpen(job(card.id).value)) finished = [...new Set([card.id, ...finished])].slice(0, FINISHED_LIMIT);
-    refresh();
-  });
+  events.watch((card) => card?.kind === "action" && !(card.state === "executing" && card.steps_done) && refresh());
 
   return {
     element,
-    select,
     tidy() {
-      dropEnded();
-      if (isOnline()) refresh();
+      rows.dropEnded();
+      fill(outcome);
+      refresh();
     },
-  };
-}
-
-function detailPane() {
-  const [body, notices] = [h("div", "stack"), h("div", "stack")];
-  const heading = h("h1", { class: "sr-only", tabindex: -1 }, "Action");
-  const back = h("a", { class: "back", href: "#/inbox" }, icon("back"), "Inbox");
-  const element = scroller("Chosen action", back, heading, body, notices);
-  /** @type {string | undefined} */
-  let shown;
-
-  async function load() {
-    const id = shown;
-    if (!id || !isOnline()) return;
-    const problems = await request((client) => client.status(id)).then(
-      ({ cards }) => plainCards(cards),
-      (error) => [failure(error)],
-    );
-    if (id !== shown) return;
-    fill(notices, problems);
-    if (!body.hasChildNodes()) render();
-  }
-
-  function render() {
-    if (!shown) fill(body, emptyState("gate", "Nothing chosen", "Choose an action to read its whole plan."));
-    else fill(body, stateOf(job(shown).value) && jobCard(shown));
-  }
-
-  connection.watch(load);
-  return {
-    element,
-    /** @param {string | undefined} id */
-    show(id) {
-      shown = id;
-      heading.hidden = !id;
-      render();
-      fill(notices, !body.hasChildNodes() && h("p", "muted", "Waiting for the host…"));
-      element.scrollTop = 0;
-      load();
+    /** The next action that waits for a decision here, going round to the first. @param {string} id */
+    after(id) {
+      const [ids, at] = [rows.ids(), rows.ids().indexOf(id)];
+      return [...ids.slice(at + 1), ...ids.slice(0, Math.max(at, 0))].find((other) => {
+        const { action } = job(other).value;
+        return action?.state === "awaiting_lich" && !isElsewhere(action);
+      });
     },
   };
 }

@@ -1,11 +1,10 @@
 import { h } from "../dom.js";
 import { callout, chip, facts, literal } from "../parts.js";
-import { withCode } from "../prose.js";
 
 /** @import { Plugin } from "../../cards.js" */
 
 /** Grants are shown here and given only on the host. @param {Plugin} plugin */
-export function pluginCard({ name, description, hash, capabilities, grants = [], problem }) {
+export function pluginCard({ name, description, hash, capabilities, grants = [], grant_command, problem }) {
   const access = grants.map(({ access, granted }) => {
     const badge = granted
       ? chip({ tone: "good", icon: "check", label: "Granted" })
@@ -18,8 +17,7 @@ export function pluginCard({ name, description, hash, capabilities, grants = [],
     h("header", "", h("h3", "", name), h("p", "prose muted", description)),
     problem && callout("warning", problem),
     access.length > 0 ? h("ul", "stack", access) : !problem && h("p", "muted", "It asks for no access."),
-    grants.some(({ granted }) => !granted) &&
-      h("p", "hint", withCode(`To grant it, run \`ancient plugin grant ${name}\` on the host.`)),
+    grant_command && h("p", "hint", "To grant it, run this on the host: ", literal(grant_command)),
     facts([
       ["Provides", capabilities?.join(", ")],
       ["SHA-256", hash && literal(hash)],

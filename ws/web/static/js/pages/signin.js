@@ -1,16 +1,19 @@
 // Gets this browser a token: from a pairing link, or from a code or token that is typed in.
 
-import { pair } from "../../ancient.js";
+import { Client, pair } from "../../ancient.js";
 import { fill, h } from "../dom.js";
 import { hostAddress } from "../host.js";
-import { callout, failure } from "../parts.js";
+import { callout, failure, labelled } from "../parts.js";
 import { saved } from "../saved.js";
 import { channelForm, signOut } from "./device.js";
-import { labelled } from "./form.js";
+
+/** @import { AncientError } from "../../ancient.js" */
 
 const PAIRING_LINK = /#pair=([^&\s]+)/;
 const TOKEN_PREFIX = "anc_";
 const PLATFORMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
+// A user agent also names the browsers that its own descends from, so the order matters.
+const BROWSERS = Object.entries({ Edg: "edge", Firefox: "firefox", FxiOS: "firefox", CriOS: "chrome", Chrome: "chrome", Safari: "safari" });
 
 /** Reads a pairing code from the address, and removes it from there and from the history. */
 export function takePairingCode() {
@@ -34,16 +37,33 @@ export async function signIn(code) {
   return new Promise((resolve) => showForm(notice, resolve));
 }
 
-/** @param {string} secret A token, a pairing code or a whole pairing link. */
+/** The sign-in that this browser has is given up only for one that works. @param {string} secret A token, a pairing code or a whole pairing link. */
 async function redeem(secret) {
-  const platform = PLATFORMS.find((name) => navigator.userAgent.includes(name)) ?? "web";
   const code = PAIRING_LINK.exec(secret)?.[1] ?? secret;
-  const token = secret.startsWith(TOKEN_PREFIX)
-    ? secret
-    : await pair(hostAddress, code, `${platform.toLowerCase()}-browser`);
+  const token = secret.startsWith(TOKEN_PREFIX) ? await tested(secret) : await pair(hostAddress, code, deviceName());
   saved.signOut();
   saved.set("token", token);
   return token;
+}
+
+/** @param {string} token */
+async function tested(token) {
+  const client = new Client({ url: hostAddress, token, name: "web" });
+  try {
+    await client.ping();
+  } catch (error) {
+    // A token that is limited to other channels is good, and is asked for its channel next.
+    if (/** @type {AncientError} */ (error).code !== "forbidden") throw error;
+  } finally {
+    client.close();
+  }
+  return token;
+}
+
+function deviceName() {
+  const platform = PLATFORMS.find((name) => navigator.userAgent.includes(name)) ?? "web";
+  const browser = BROWSERS.find(([mark]) => navigator.userAgent.includes(mark))?.[1] ?? "browser";
+  return `${platform.toLowerCase()}-${browser}`;
 }
 
 /** @param {HTMLElement | undefined} notice @param {(token: string) => void} done */

@@ -1,19 +1,14 @@
 // What an empty conversation shows: things to ask, and things that this host can be asked to do.
 
 import { fill, h } from "../dom.js";
-import { catalog, connection } from "../host.js";
+import { catalog, connection, role } from "../host.js";
 import { icon } from "../icons.js";
 import { counted } from "../parts.js";
 import { waiting } from "./inbox.js";
 
 /** @import { Capability } from "../../cards.js" */
 
-const QUESTIONS = [
-  "What is the current operational posture?",
-  "What capabilities are available?",
-  "What workflows are blocked?",
-  "What governance boundaries exist?",
-];
+const QUESTIONS = ["Is anything wrong?", "What changed today?", "What failed this week?", "What runs without approval?"];
 
 /** @param {(text: string) => unknown} ask @param {(phrase: string) => void} startRequest */
 export function welcome(ask, startRequest) {
@@ -30,7 +25,7 @@ export function welcome(ask, startRequest) {
 
   const requests = h("div", "stack");
   function listRequests() {
-    const capabilities = connection.value.viewer?.role === "observer" ? [] : (catalog.value?.capabilities ?? []);
+    const capabilities = role() === "observer" ? [] : (catalog.value?.capabilities ?? []);
     const usable = capabilities.filter(({ missing }) => !missing).sort((a, b) => rank(a) - rank(b));
     const phrases = usable.flatMap(({ phrases }) => phrases?.[0] ?? []).slice(0, 5);
     fill(
