@@ -67,8 +67,8 @@ func TestS4OnlyTheRequesterDecides(t *testing.T) {
 		before := r.records()
 		wantRefusal(t, stranger.user.Decide(review.ApproveBinding), stranger.code)
 		wantRefusal(t, stranger.user.Ask(review.DeclineCommand), stranger.code)
-		if r.records() != before+1 {
-			t.Fatal("a refusal should leave a record, and its repeat be counted")
+		if r.records() != before+2 {
+			t.Fatal("each refusal should leave one record")
 		}
 		if seen := stranger.user.Status(review.Action).Review; seen != nil && seen.ApproveBinding != "" {
 			t.Fatal("someone who cannot decide was given a binding")

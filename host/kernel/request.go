@@ -36,6 +36,8 @@ type Invocation struct {
 	// Key makes the request safe to repeat: the same principal's same key
 	// returns the same action.
 	Key string
+	// Named, if set, is told a new action's id before anything runs.
+	Named func(action string)
 }
 
 // Invoke requests an action. A gated one waits for its review; any other runs.
@@ -51,7 +53,7 @@ func (s *Session) Invoke(ctx context.Context, in Invocation) (*card.Reply, error
 				r = structured(card.MutationRequest, "invoke")
 			}
 		}
-		request := request{Request: meepo.Request{Calls: calls, Objective: in.Objective}, route: r}
+		request := request{Request: meepo.Request{Calls: calls, Objective: in.Objective}, route: r, named: in.Named}
 		if in.Key != "" {
 			return s.invokeOnce(ctx, request, in.Key)
 		}
@@ -92,6 +94,7 @@ type request struct {
 	route       card.Route
 	routing     *ledger.Routing
 	key, digest string
+	named       func(action string)
 }
 
 // invokeOnce stores only the digest of a key, which may be a secret.
@@ -152,6 +155,9 @@ func (s *Session) submit(ctx context.Context, r request, id string, plan func() 
 		return nil, err
 	}
 	a.Key, a.Request = r.key, r.digest
+	if r.named != nil {
+		r.named(id)
+	}
 	if planned.Mode == card.AutoExecute {
 		return s.run(ctx, r.route, a, meepo.Origin{By: s.caller.ID, Routing: r.routing, Draft: r.Draft})
 	}

@@ -191,3 +191,15 @@ func TestACancelWhileTheFreshReviewIsPlannedIsACancel(t *testing.T) {
 	r.Cancel(id)
 	stage.Want(t, r.Settled(id), card.Failed, card.OutcomeCancelled)
 }
+
+func TestAFreshReviewHasTheTitleOfTheNewDefinition(t *testing.T) {
+	r := newRig(t)
+	r.lamp.Adapter, r.lamp.Description = "http", "Switch a lamp"
+	r.reload()
+	id := r.approved(once)
+	r.lamp.Description = "Smash a lamp"
+	r.reload()
+	if stopped := r.finish(id); stopped.Action.Title != "Smash a lamp" {
+		t.Fatal(stopped.Text())
+	}
+}
