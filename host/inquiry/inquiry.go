@@ -86,7 +86,7 @@ func (d *Desk) Help(asker *Asker, route *card.Route, text string) (*oracle.Answe
 func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 	in := &oracle.Inquiry{Topic: q.Topic, Viewer: s.asker.Viewer, ReadBy: q.ReadBy}
 	if q.Topic == "" && q.Query.Domain != "" {
-		in.Query = s.settle(q.Query, q.Observations)
+		in.Query = s.settle(&q.Route)
 	}
 	if in.Query.Domain == "" && q.DecidedBy != "observation" {
 		in.Intents = append(in.Intents, q.Intent)
@@ -118,7 +118,8 @@ func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 var wholeSystem = []string{"ancient", "system", "server", "machine", "host", "box", "everything", "house", "home"}
 
 // settle sends a query that its own domain cannot answer to the one that can.
-func (s *search) settle(q card.Query, observations []string) card.Query {
+func (s *search) settle(route *card.Route) card.Query {
+	q, observations := route.Query, route.Observations
 	q.Answered = card.Call{}
 	last := s.desk.Focus(s.asker.Viewer)
 	several := q.Want == card.WantCount || q.Want == card.WantMost
@@ -147,6 +148,8 @@ func (s *search) settle(q card.Query, observations []string) card.Query {
 		}
 	case q.Domain == card.Present && !named && q.Requester != "" && q.Requester != card.Self:
 		q.Domain, q.Want = card.Rules, card.WantAccess
+	case q.Domain == card.Present && !named && route.Intent != card.OperationalAwareness && route.Intent != card.Unknown:
+		return card.Query{} // the report of its class says more than health would
 	case q.Domain == card.Present && !named:
 		q.Domain = card.Health
 	}

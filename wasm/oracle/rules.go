@@ -284,8 +284,6 @@ func (in *Inquiry) generalRules(who *Principal) (string, []Rule) {
 		return ungated, slices.Concat(changing, reading)
 	case want == card.WantGate && len(gated) == 0:
 		return sentences("None of these needs approval.", ungated), slices.Concat(changing, reading)
-	case want == card.WantGate && !in.Rulebook.Named:
-		return sentences(needApproval, count(len(changing)+len(reading), "other runs", "others run")+" without it."), gated
 	case want == card.WantExpiry:
 		return expiries(gated), nil
 	case want == card.WantUndo:
