@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -232,6 +233,9 @@ func (s *server) unavailable(cause error) error {
 // explain words an error without secrets or the URL's query.
 func (s *server) explain(err error) string {
 	text := err.Error()
+	if request, ok := errors.AsType[*url.Error](err); ok { // what the SDK wraps it in says nothing more
+		text = request.Err.Error()
+	}
 	if _, query, _ := strings.Cut(s.expanded.URL, "?"); query != "" {
 		text = strings.ReplaceAll(text, "?"+query, "")
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/ancientos/ancient/host/kernel"
@@ -18,8 +17,6 @@ const (
 	resultKept = 24 * time.Hour
 	// declineKept is how long a decline answers a retry from another connection.
 	declineKept = 10 * time.Minute
-	// progressEvery is how often a waiting call passes on its tool's progress.
-	progressEvery = 100 * time.Millisecond
 )
 
 // standing is the latest reply about an action.
@@ -50,6 +47,7 @@ func onlyReads(c card.Capability) bool { return c.ReadOnly && c.Mode == card.Aut
 
 // read always makes a new action, since an earlier one's result may be out of date.
 func (x *exchange) read(ctx context.Context, in kernel.Invocation) (*result, error) {
+	in.Named = x.progress.watch
 	reply, err := x.session.Invoke(ctx, in)
 	if err != nil {
 		return nil, err
@@ -67,7 +65,7 @@ func (x *exchange) request(ctx context.Context, in kernel.Invocation, gated bool
 	if err != nil {
 		return nil, err
 	}
-	in.Key = c.Key
+	in.Key, in.Named = c.Key, x.progress.watch
 	reply, err := x.session.Invoke(ctx, in)
 	if err != nil {
 		x.calls.release(c, !retry && refusedOutright(err) || hasCode(err, kernel.CodeConflict))
@@ -130,16 +128,12 @@ func refusedOutright(err error) bool {
 // all within the endpoint's wait. For a caller that has gone it starts nothing.
 func (x *exchange) follow(ctx context.Context, reply *card.Reply) standing {
 	at := standingOf(reply)
-	if at.action == nil {
-		return at
-	}
-	defer x.passProgress(at.action.ID)
-	if at.ended() {
+	if at.action == nil || at.ended() {
 		return at
 	}
 	waiting, cancel := context.WithTimeout(ctx, x.options.Wait)
 	defer cancel()
-	defer x.watchProgress(at.action.ID)()
+	x.progress.watch(at.action.ID)
 	for !at.ended() && ctx.Err() == nil {
 		was := at.action
 		var err error
@@ -167,37 +161,6 @@ func (x *exchange) follow(ctx context.Context, reply *card.Reply) standing {
 		}
 	}
 	return at
-}
-
-// watchProgress passes on an action's progress until stop is called.
-func (x *exchange) watchProgress(action string) (stop func()) {
-	if x.progress == nil {
-		return func() {}
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		for x.passProgress(action); pause(ctx, progressEvery); {
-			x.passProgress(action)
-		}
-	})
-	return func() {
-		cancel()
-		watching.Wait()
-	}
-}
-
-// passProgress sends what is new. The protocol wants each value above the last.
-func (x *exchange) passProgress(action string) {
-	if x.progress == nil {
-		return
-	}
-	for _, progress := range x.upstream.Progress(action) {
-		if x.reported == nil || progress.Progress > *x.reported {
-			x.reported = &progress.Progress
-			x.progress(progress)
-		}
-	}
 }
 
 // pause reports whether the time passed before ctx ended.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -20,12 +18,12 @@ type exchange struct {
 	session *kernel.Session
 	// connection tells one run of a client from another. A stateless client has none.
 	connection string
-	// progress is nil unless the client asked for it. reported is the last value sent.
-	progress func(mcp.ProgressNotificationParams)
-	reported *float64
+	// progress is nil unless the client asked for it.
+	progress *progress
 }
 
 func (x *exchange) callTool(ctx context.Context, name string, arguments json.RawMessage) *result {
+	defer x.progress.stop()
 	result, err := x.dispatch(ctx, name, arguments)
 	if err != nil {
 		return failure(err.Error()) // the model can read this, and a protocol error it may not

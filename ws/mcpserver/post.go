@@ -44,10 +44,10 @@ func (e *endpoint) servePost(w http.ResponseWriter, r *http.Request, session *ke
 	out := &responder{w: w, buffer: body}
 	x := &exchange{endpoint: e, session: session, connection: connection}
 	if token := in.Params.Meta.ProgressToken; token != nil && strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
-		x.progress = func(progress mcp.ProgressNotificationParams) {
-			progress.ProgressToken = token
-			out.send(outgoing{Version: "2.0", Method: "notifications/progress", Params: progress})
-		}
+		x.progress = &progress{upstream: e.upstream, send: func(report mcp.ProgressNotificationParams) {
+			report.ProgressToken = token
+			out.send(outgoing{Version: "2.0", Method: "notifications/progress", Params: report})
+		}}
 	}
 	out.send(in.respond(x.callTool(ctx, in.Params.Name, stdjson.RawMessage(in.Params.Arguments))))
 	return true
