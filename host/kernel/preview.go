@@ -19,15 +19,13 @@ var previewGates = map[card.Intent]string{
 // preview answers a request that stages nothing. It offers the nearest
 // capabilities, and says what is missing rather than that the request is denied.
 func (s *Session) preview(r card.Route, text, note string) *card.Reply {
-	if secrets := s.k.registry.Snapshot().Secrets; secrets.RedactDistinctive(text) != text {
+	if secrets := s.k.registry.Snapshot().Secrets; s.caller.Role == card.Observer || secrets.RedactDistinctive(text) != text {
 		r.Request = card.Request{}
 	}
 	inferred := r.Request
-	candidates := slices.DeleteFunc(slices.Clone(inferred.Candidates), func(c card.Candidate) bool {
-		return s.caller.Role == card.Observer || !s.caller.MayUse(c.Capability)
-	})
+	candidates := slices.DeleteFunc(slices.Clone(inferred.Candidates), func(c card.Candidate) bool { return !s.caller.MayUse(c.Capability) })
 	var rows []card.Row
-	if len(candidates) == 0 && inferred.Note == "" {
+	if len(candidates) == 0 && inferred.Cron == "" {
 		rows = []card.Row{{Label: "Read as", Value: strings.ReplaceAll(string(r.Intent), "_", " ")}, {Label: "Gate", Value: previewGates[r.Intent]}}
 	}
 	if inferred.Cron != "" {
@@ -39,11 +37,13 @@ func (s *Session) preview(r card.Route, text, note string) *card.Reply {
 	if a := s.cited(text); a != nil && a.State.Open() {
 		rows = append(rows, card.Row{Label: "To cancel " + a.ID, Value: "use its Cancel button, or `ancient cancel " + a.ID + "`"})
 	}
-	title := "Governance preview"
-	offers := card.Section{Rows: candidateRows(candidates)}
-	if inferred.Hold == card.HoldSchedule || inferred.Hold == card.HoldCondition {
-		offers.Title = "To ask for it now"
-	} else if len(candidates) > 0 {
+	title, offers := "Governance preview", card.Section{Rows: candidateRows(candidates)}
+	switch {
+	case inferred.Hold == card.HoldSchedule || inferred.Hold == card.HoldCondition:
+		title, offers.Title = "Not scheduled", "To ask for it now"
+	case len(candidates) > 0 && inferred.Hold == card.HoldNoMatch:
+		title = "The nearest capabilities"
+	case len(candidates) > 0:
 		title = "Did you mean"
 	}
 	report := card.NewReport(card.KindPreview, title, "", card.Section{Rows: rows}, offers)

@@ -64,7 +64,10 @@ func (s *Session) requestAction(ctx context.Context, m message) (*card.Reply, er
 			return reply, err
 		}
 	}
-	r.route.Capability, r.route.Params = "", nil
+	if r.route.Capability != "" {
+		r.route.Reason = "It has the words of a phrase of " + r.route.Capability + " but not its values, so it was read against the registry."
+		r.route.Capability, r.route.Params, r.route.DecidedBy = "", nil, "registry"
+	}
 	return s.requestInferred(ctx, r)
 }
 
@@ -182,7 +185,7 @@ func (s *Session) undoInWords(ctx context.Context, r card.Route) (*card.Reply, e
 		!slices.ContainsFunc(a.Plan.Steps, func(step action.Step) bool { return !step.ReadOnly }) {
 		row, found := s.latestChange(file)
 		if !found {
-			r.Request = card.Request{Hold: card.HoldNoMatch, Note: "Ancient has made no change to " + cmp.Or(file, "anything") + " that it could take back."}
+			r.Request = card.Request{Hold: card.HoldNoMatch, Note: "There is no change to " + cmp.Or(file, "anything") + " to take back."}
 			return s.preview(r, "", ""), nil
 		}
 		id = row.ID

@@ -18,7 +18,7 @@ const (
 // candidates offers the best fits, which are in order.
 func candidates(fits []*fit) (list []card.Candidate) {
 	for _, f := range fits[:min(len(fits), maxCandidates)] {
-		if len(list) == 0 || f.score >= fits[0].score/5 {
+		if len(list) == 0 || f.score >= fits[0].score/5 && (f.namesObject() || !fits[0].listed) {
 			list = append(list, f.candidate())
 		}
 	}
@@ -33,6 +33,10 @@ func (f *fit) params() (params []card.Param) {
 		}
 	}
 	return params
+}
+
+func (f *fit) namesObject() bool {
+	return f.object || f.listed || f.hasPath() || f.hints&^f.s.at(f.clause.head).parts != 0
 }
 
 func (f *fit) candidate() card.Candidate {
@@ -144,13 +148,15 @@ func doubt(fits []*fit) (card.Hold, string) {
 		if !left.has(f.clause.head) && left != 0 {
 			head = f.s.at(left.first())
 		}
-		return card.HoldNoMatch, "No registered capability matches " + quote(f.s.spell(head.parts)) + " for that. The nearest are below."
+		return card.HoldNoMatch, "No registered capability matches " + quote(f.s.spell(head.parts)) + " for that."
 	case f.acts && missing != nil && missing.Values != nil && left != 0 && left.count() <= 3 && f.s.with(left, ^class(0)) == 0:
 		return card.HoldBadValue, missing.rejects(f.s.spell(left))
 	case f.acts && missing != nil && left == 0 && (len(fits) == 1 || !fits[1].rivals(f)):
 		return card.HoldIncomplete, f.title() + ": " + missing.question()
+	case f.acts && left != 0 && !f.namesObject():
+		return card.HoldNoMatch, "No registered capability matches " + quote(f.s.typed(left)) + "."
 	case f.acts && left != 0:
-		return card.HoldUnsure, f.title() + " is the nearest, but it does not account for " + quote(f.s.spell(left)) + "."
+		return card.HoldUnsure, quote(f.title()) + " is the nearest, but it does not account for " + quote(f.s.spell(left)) + "."
 	}
 	if len(candidates(fits)) == 1 {
 		return card.HoldUnsure, "Did you mean this?"
