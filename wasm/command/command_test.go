@@ -85,7 +85,8 @@ var malformed = map[string][]string{
 
 var ordinary = []string{
 	"", "yes", "do it", "I approve", "approved", "What are my pending approvals?", "open the lich queue",
-	"who can approve lich reviews?", "can I approve from my phone", "what is lich_ab12cd about", "was lich_ab12cd approved?",
+	"who can approve lich reviews?", "can luna approve what she asks for?",
+	"can I approve from my phone", "what is lich_ab12cd about", "was lich_ab12cd approved?",
 	"status of act_ab12cd", "did act_ab12cd run?", "why was my card declined", "read lich_notes.txt", "run contact_sync",
 	"deny access to the guest network", "run action items past me", "don't approve anything, just list what is waiting",
 }

@@ -68,8 +68,11 @@ func decidesWithoutID(w words) bool {
 	case verb == "run":
 		return object.at(0) == "action" && (len(object) == 1 || looksLikeID(object[1]))
 	case approvals.has(verb), verb == "decline":
-		// "I approve" only agrees, and "can I approve from my phone" only asks.
-		return !w[:len(w)-len(rest)].any(" i we ") || !auxiliaries.has(w[0]) && object.at(0) != "of" && object.any(reviewWords+" lich ")
+		if auxiliaries.has(w[0]) && w.at(1) != "you" { // "can Luna approve her own requests?"
+			return false
+		}
+		// "I approve" only agrees.
+		return !w[:len(w)-len(rest)].any(" i we ") || object.at(0) != "of" && object.any(reviewWords+" lich ")
 	case refusals.has(verb):
 		return len(object.skip(reviewWords)) == 0 || object.any(" lich review ")
 	case decisionVerbs.has(verb), verb == "approved", verb == "declined":

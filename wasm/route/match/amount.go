@@ -2,7 +2,6 @@ package match
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -64,8 +63,8 @@ func (f *fit) parameterFor(i int, named bool) int {
 func (f *fit) bindNumber(p, i int) {
 	parameter, w := f.parameters[p], f.s.words[i]
 	n, _ := w.number.in(parameter.unit)
-	least, noLeast := strconv.ParseFloat(parameter.Min, 64)
-	most, noMost := strconv.ParseFloat(parameter.Max, 64)
+	least, hasLeast := thousandths(parameter.Min)
+	most, hasMost := thousandths(parameter.Max)
 	text := w.number.digits
 	if secondsIn[w.number.unit] != 0 {
 		text = decimal(n)
@@ -74,7 +73,7 @@ func (f *fit) bindNumber(p, i int) {
 	if w.number.unit != "" && w.number.unit == parameter.unit {
 		f.score += completionScore
 	}
-	if noLeast == nil && n < least || noMost == nil && n > most || parameter.Type == card.IntegerValue && strings.Contains(text, ".") ||
+	if hasLeast && n < least || hasMost && n > most || parameter.Type == card.IntegerValue && strings.Contains(text, ".") ||
 		parameter.values != nil && !slices.Contains(parameter.Values, text) {
 		f.used, f.problem = f.used|w.parts, parameter.rejects(w.typed)
 		return

@@ -105,11 +105,11 @@ func (s *sentence) takeDictation(i int) bool {
 	}
 	w := s.words[from]
 	typed := strings.TrimSpace(s.text[w.start:])
-	*w = word{
+	w = &word{
 		meaning: meaning{key: hashOn(hashSeed, typed)}, parts: span(from, from+1), typed: typed, text: typed, stem: typed, quoted: true,
 		start: w.start, end: w.start + len(typed), firstToken: w.firstToken, lastToken: s.words[len(s.words)-1].lastToken,
 	}
-	s.words, s.truncated, s.question = s.words[:from+1], false, false
+	s.words, s.truncated, s.question = append(s.words[:from:from], w), false, false
 	return true
 }
 

@@ -23,6 +23,8 @@ type fit struct {
 	// acts is set if the clause asks for what the capability does; object, if it names what it does it to.
 	acts, object bool
 	opposed      bool
+	// outright is set if the clause has the capability's name itself.
+	outright bool
 	// listed is set if the clause names a listed value that is a thing.
 	listed bool
 	// problem says what is wrong with a value.
@@ -190,7 +192,7 @@ func (f *fit) total() {
 		f.score += f.score / 2
 	}
 	head, shows := f.s.at(f.clause.head), f.ReadOnly || f.does(toShow|toFind)
-	if f.clause.mood == question && head.is(wh) && !shows || f.ReadOnly && f.clause.mood == order && !f.acts && !f.hints.has(f.clause.head) {
+	if f.clause.mood == question && head.is(wh) && !shows || f.ReadOnly && f.clause.mood == order && !f.acts {
 		f.score = f.score * 3 / 5
 	}
 	if (f.acts || f.verbs != 0) && named && f.used&^f.s.at(f.clause.head).parts != 0 {

@@ -28,6 +28,7 @@ type Index struct {
 	verbs   map[uint64]bool
 	speller speller
 	tallies []tally
+	last    *sentence
 }
 
 type posting struct{ capability, weight int32 }

@@ -106,14 +106,16 @@ func (l *lexicon) addGrammar(term string, c class) {
 	}
 }
 
-// addConcepts reads sections of the form "[name* !opposite] synonyms ~ hints".
+// addConcepts reads sections of the form "[name=alias* !opposite] synonyms ~ hints".
 func (l *lexicon) addConcepts(text string, verbs bool) {
 	for header, body := range sections(text) {
 		names := strings.Split(header, " !")
 		name, activity := strings.CutSuffix(names[0], "*")
-		c := &concept{
-			name: name, key: hashOn(hashSeed, "#"+name), stem: hashOn(hashSeed, l.stem(name)),
-			verb: verbs, noun: !verbs || activity, opposites: names[1:], tags: tagOf[name],
+		aliases := strings.Split(name, "=")
+		name = aliases[0]
+		c := &concept{name: name, key: hashOn(hashSeed, "#"+name), verb: verbs, noun: !verbs || activity, opposites: names[1:], tags: tagOf[name]}
+		for _, alias := range aliases {
+			c.stems = append(c.stems, hashOn(hashSeed, l.stem(alias)))
 		}
 		for i, is := range [...]bool{c.verb, c.noun, activity, len(c.opposites) > 0} {
 			if is {

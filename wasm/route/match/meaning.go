@@ -5,8 +5,9 @@ import "slices"
 // concept is one group of synonyms. An activity, such as a backup, is both a verb and a noun.
 type concept struct {
 	name string
-	// key files it in the index, and stem is the key of the word that names it.
-	key, stem  uint64
+	// key files it in the index, and stems are the keys of the words that name it.
+	key        uint64
+	stems      []uint64
 	verb, noun bool
 	opposites  []string
 	tags       tags

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
@@ -26,33 +27,28 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 	if len(x.signatures) == 0 {
 		return found
 	}
-	x.build()
-	s := x.read(m, true)
+	s := x.message(m)
 	words, verbs := x.mentionable(s, skip)
-	fits := x.bestMentioned(s, words, verbs, &c)
-	var used mask
-	for _, f := range fits {
-		if verbs&^f.used == 0 && f.isNamed() {
-			found.Capabilities, used = append(found.Capabilities, f.Name), used|f.used
-		}
+	fits := x.mentioned(s, words, &c)
+	named, used := bestNamed(fits, verbs), mask(0)
+	for _, f := range named {
+		found.Capabilities, used = append(found.Capabilities, f.Name), used|f.used
+	}
+	if named != nil {
+		fits = named
+	} else if verbs != 0 {
+		used = s.words[verbs.first()].parts
+		found.Verb = s.spell(used)
 	}
 	for _, f := range fits {
-		chosen := slices.Contains(found.Capabilities, f.Name)
-		if !chosen && (!f.listed || f.listedWords()&used != 0 && found.Capabilities != nil) {
-			continue
-		}
 		for p, arguments := range f.arguments {
 			for _, a := range arguments {
 				param := card.Param{Name: f.parameters[p].Name, Value: a.text}
-				if f.parameters[p].values != nil && !slices.Contains(found.Values, param) {
+				if (f.listed || named != nil) && !slices.Contains(found.Values, param) && (named != nil || a.words&verbs == 0) {
 					found.Values, used = append(found.Values, param), used|a.words
 				}
 			}
 		}
-	}
-	if verbs &^= used; verbs != 0 && found.Capabilities == nil {
-		verb := s.words[verbs.first()].parts
-		found.Verb, used = s.spell(verb), used|verb
 	}
 	for _, i := range used.positions() {
 		for token := s.words[i].firstToken; token <= s.words[i].lastToken; token++ {
@@ -62,45 +58,71 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 	return found
 }
 
-// mentionable returns the words that may name something, and those of them that can only be verbs.
+// mentionable returns the words that may name something, and those of them that are used as verbs.
 func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
-	for i := range s.words {
-		w := s.words[i]
+	for i, w := range s.words {
+		before, next := s.at(i-1), s.at(s.after(i))
 		// "Show me" and "tell me" are how a question is put.
-		asks := w.means(toShow|toMessage|toFind) && !x.isInflected(w) && (i == 0 || s.at(i-1).is(courtesy|asking)) || w.is(wh)
-		if skip != nil && skip[w.firstToken] || asks || w.parts == 0 {
+		asks := w.means(toShow|toMessage|toFind) && (i == 0 || before.is(courtesy|asking)) && !x.isInflected(w) || w.is(wh)
+		if skip != nil && skip[w.firstToken] && skip[s.at(s.after(i)-1).lastToken] || asks || w.parts == 0 {
 			continue
 		}
 		words |= w.parts
-		if w.isSpecificVerb() && !w.isNoun() && !w.is(particle|outcome|speech) {
+		if !w.isSpecificVerb() || w.is(particle|outcome|speech) || before.is(determiner) {
+			continue
+		}
+		transitive := next.path || next.is(determiner|pronoun|vague) || next.text == "anyone" || before.text == "to" ||
+			x.isInflected(w) && !isGerund(w)
+		nominal := s.at(i-2).is(determiner) && !x.isInflected(w) // "the sauna request"
+		if transitive && (w.means(anyActivity) || !nominal) || !w.isNoun() && !nominal {
 			verbs |= w.parts
 		}
 	}
 	return words, verbs
 }
 
-// bestMentioned returns the fits that account for the most words.
-func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best []*fit) {
-	shortlist, rarity := x.shortlist(s, words, c)
+// mentioned fits the words to the capabilities that share any, or to the one that is named outright.
+func (x *Index) mentioned(s *sentence, words mask, c *Context) (fits []*fit) {
+	about := clause{words: words, head: -1, mood: question}
 	for _, i := range words.positions() {
-		if named := x.named(s.words[i].typed); c.allows(named) && !isLetters(s.words[i].text) {
-			f := newFit(named, s, clause{words: words, head: -1, mood: question})
+		if w := s.words[i]; strings.ContainsAny(w.typed, "_.-") && c.allows(x.named(w.typed)) {
+			f := newFit(x.named(w.typed), s, about)
 			f.bindListed(words, false)
-			f.nouns, f.object, f.used = s.words[i].parts, true, f.used|s.words[i].parts|verbs
+			f.nouns, f.object, f.used, f.outright = w.parts, true, f.used|w.parts, true
 			return []*fit{f}
 		}
 	}
-	most := 1
+	shortlist, rarity := x.shortlist(s, words, c)
 	for _, capability := range shortlist {
-		f := newFit(capability, s, clause{words: words, head: -1, mood: question})
+		f := newFit(capability, s, about)
 		f.bindListed(words, false)
 		f.matchFeatures(rarity)
 		f.used = f.verbs | f.nouns | f.listedWords()
-		if f.verbs != 0 {
-			f.used |= s.with(words, lightVerb)
+		fits = append(fits, f)
+	}
+	return fits
+}
+
+// bestNamed returns the fits that have the sentence's verbs and its object, and account for the most words.
+func bestNamed(fits []*fit, verbs mask) (best []*fit) {
+	var values, objects mask
+	for _, f := range fits {
+		if f.listed {
+			values |= f.listedWords()
 		}
-		count := 2 * (f.used &^ s.with(words, lightVerb)).count()
-		if f.verbs != 0 && f.takesPath && slices.ContainsFunc(s.words, func(w *word) bool { return w.path }) {
+		if f.object {
+			objects |= f.nouns
+		}
+	}
+	most := 0
+	for _, f := range fits {
+		// A file may have any name, so only "delete containers" is not about files.
+		elsewhere := !f.listed && f.nouns&^verbs == 0 && (values&^f.used != 0 && !f.takesPath || objects&^f.used&^values != 0)
+		if verbs&^f.used != 0 && !f.outright || elsewhere || !f.isNamed() {
+			continue
+		}
+		count := 2 * (f.used &^ f.s.with(f.used, lightVerb)).count()
+		if f.takesPath && f.verbs != 0 && slices.ContainsFunc(f.s.words, func(w *word) bool { return w.path }) {
 			count++
 		}
 		if count > most {
@@ -111,9 +133,8 @@ func (x *Index) bestMentioned(s *sentence, words, verbs mask, c *Context) (best 
 		}
 	}
 	// A verb as it was typed beats its synonyms: "stopped" is not "disabled" where both exist.
-	if exact := slices.DeleteFunc(slices.Clone(best), func(f *fit) bool { return !f.hasExactVerb() }); len(exact) > 0 && verbs != 0 &&
-		(exact[0].listed || exact[0].object) {
-		return exact
+	if verbs != 0 && slices.ContainsFunc(best, (*fit).hasExactVerb) {
+		return slices.DeleteFunc(best, func(f *fit) bool { return !f.hasExactVerb() && (!f.takesPath || values|objects != 0) })
 	}
 	return best
 }
@@ -130,5 +151,5 @@ func (f *fit) hasExactVerb() bool {
 // isNamed reports whether the words name the capability, and not only one of its values or a bare "up" or "on".
 func (f *fit) isNamed() bool {
 	return f.verbs&^f.s.with(f.verbs, particle|lightVerb) != 0 || f.nouns != 0 && f.object ||
-		f.acts && f.listed && (f.verbs == 0 || f.generic || f.s.with(f.clause.words, lightVerb) != 0)
+		f.acts && f.listed && (f.verbs == 0 || f.s.with(f.verbs, particle) != 0 && f.s.with(f.clause.words, lightVerb) != 0)
 }

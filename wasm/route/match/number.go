@@ -29,7 +29,7 @@ var units = map[string]string{
 	"am": "am", "a.m": "am", "pm": "pm", "p.m": "pm", "oclock": "clock",
 }
 
-var secondsIn = map[string]float64{"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+var secondsIn = map[string]int64{"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 
 var (
 	smallNumbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen " +
@@ -41,20 +41,30 @@ func (q quantity) isClock() bool {
 	return q.unit == "am" || q.unit == "pm" || q.unit == "clock" || strings.Contains(q.digits, ":")
 }
 
-// in converts the quantity to a unit, which is empty where a parameter names none.
-func (q quantity) in(unit string) (value float64, ok bool) {
-	value, err := strconv.ParseFloat(q.digits, 64)
+// in converts the quantity to thousandths of a unit, which is empty where a parameter names none.
+func (q quantity) in(unit string) (value int64, ok bool) {
+	value, ok = thousandths(q.digits)
 	switch {
-	case err != nil || q.isClock():
+	case !ok || q.isClock():
 		return 0, false
 	case secondsIn[q.unit] != 0 && secondsIn[unit] != 0:
-		return value * secondsIn[q.unit] / secondsIn[unit], true
+		return value * secondsIn[q.unit] / secondsIn[unit], value < 1e12
 	}
 	return value, q.unit == "" || q.unit == unit || unit == "" && (q.unit == "percent" || q.unit == "degree") ||
 		unit == "fahrenheit" && q.unit == "degree"
 }
 
-func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+// thousandths reads a decimal number. Floating point would add 35 KB to the core.
+func thousandths(digits string) (int64, bool) {
+	whole, fraction, _ := strings.Cut(digits, ".")
+	n, err := strconv.ParseInt(whole+(fraction + "000")[:3], 10, 64)
+	return n, err == nil && whole != ""
+}
+
+func decimal(thousandths int64) string {
+	digits := strconv.FormatInt(thousandths/1000, 10) + "." + strconv.FormatInt(1000+max(thousandths, -thousandths)%1000, 10)[1:]
+	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
+}
 
 // joinNumbers makes one word of each number, with its sign and its unit.
 func (s *sentence) joinNumbers() {

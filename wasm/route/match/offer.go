@@ -40,8 +40,7 @@ func (f *fit) namesObject() bool {
 }
 
 func (f *fit) candidate() card.Candidate {
-	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params(), Named: f.object || f.listed ||
-		f.hints&^f.s.at(f.clause.head).parts != 0}
+	c := card.Candidate{Capability: f.Name, Label: f.title(), Params: f.params(), Named: f.namesObject()}
 	c.Message = callText(f.Name, c.Params)
 	for i, param := range c.Params {
 		if i == 0 {

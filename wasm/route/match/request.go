@@ -30,7 +30,7 @@ func (x *Index) Request(m *english.Message, act card.Act, c Context) (card.Reque
 		if f := x.writtenCall(m.Text, &c); f != nil {
 			request = written(f)
 		} else {
-			r := reading{Index: x, Context: &c, s: x.read(m, true), act: act}
+			r := reading{Index: x, Context: &c, s: x.message(m), act: act}
 			r.clauses = x.clauses(r.s)
 			request = r.request()
 		}
@@ -49,8 +49,7 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	if len(x.signatures) == 0 {
 		return false
 	}
-	x.build()
-	r := reading{Index: x, Context: &c, s: x.read(m, true)}
+	r := reading{Index: x, Context: &c, s: x.message(m)}
 	r.clauses = x.clauses(r.s)
 	at := slices.IndexFunc(r.clauses, func(c clause) bool { return c.mood != aside && c.mood != statement })
 	if at < 0 || r.s.question && !r.clauses[at].polite {

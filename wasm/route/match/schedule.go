@@ -41,7 +41,8 @@ func readSchedule(s *sentence, words mask) schedule {
 		}
 		before := s.at(i - 1).text
 		every := before == "every" || before == "each" || before == "other" && s.at(i-2).text == "every"
-		seconds, lasts := w.number.in("second")
+		milliseconds, lasts := w.number.in("second")
+		seconds := milliseconds / 1000
 		switch {
 		case w.isNumber() && (w.number.isClock() || w.number.unit == "" && (before == "at" || before == "around" || before == "until")):
 			t.clock, unmarked = minuteOfDay(w.number), w.number.unit != "am" && w.number.unit != "pm"

@@ -129,9 +129,19 @@ func (s *sentence) spell(m mask) string {
 	return strings.Join(words, " ")
 }
 
+// message returns a message as words. The router asks about one message several times, so the last is kept.
+func (x *Index) message(m *english.Message) *sentence {
+	x.build()
+	if x.last == nil || x.last.text != m.Text {
+		x.last = x.read(m, true)
+	}
+	s := *x.last // which takeDictation may shorten
+	return &s
+}
+
 // read groups a message's tokens into words and gives them their meanings. Typos are mended if mend is set.
 func (x *Index) read(m *english.Message, mend bool) *sentence {
-	s := &sentence{text: m.Text, words: make([]*word, 0, min(len(m.Words), maxWords))}
+	s := &sentence{text: strings.Clone(m.Text), words: make([]*word, 0, min(len(m.Words), maxWords))}
 	for i := 0; i < len(m.Words); {
 		if m.Words[i].Shape == english.Emoji {
 			i++
@@ -140,7 +150,7 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 		if s.truncated = len(s.words) == maxWords; s.truncated {
 			break
 		}
-		w := x.nextWord(m, i)
+		w := x.nextWord(m, s.text, i)
 		s.words, i = append(s.words, w), w.lastToken+1
 	}
 	if n := len(s.words); n > 0 {
@@ -163,21 +173,21 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 }
 
 // nextWord reads the word that starts at token i.
-func (x *Index) nextWord(m *english.Message, i int) *word {
+func (x *Index) nextWord(m *english.Message, text string, i int) *word {
 	token := &m.Words[i]
 	w := &word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
-	if i > 0 && w.gap == english.NoGap && strings.ContainsAny(m.Text[m.Words[i-1].End:w.start], ",&") {
+	if i > 0 && w.gap == english.NoGap && strings.ContainsAny(text[m.Words[i-1].End:w.start], ",&") {
 		w.gap = english.Comma // the reader drops it before a last word that it takes for a name
 	}
 	if w.quoted {
-		w.start, w.end = quotation(m.Text, w.start, quotedEnd(m, i))
-	} else if start, end := chunk(m.Text, w.start, w.end); looksLikePath(m.Text[start:end]) {
+		w.start, w.end = quotation(text, w.start, quotedEnd(m, i))
+	} else if start, end := chunk(text, w.start, w.end); looksLikePath(text[start:end]) {
 		w.start, w.end, w.path = start, end, true
 	}
 	for w.lastToken+1 < len(m.Words) && int(m.Words[w.lastToken+1].Start) < w.end {
 		w.lastToken++
 	}
-	w.typed = m.Text[w.start:w.end]
+	w.typed = text[w.start:w.end]
 	if w.text = w.typed; w.lastToken > i || string(m.Letters(token)) != w.typed {
 		w.text = string(m.Letters(token))
 	}
