@@ -5,8 +5,6 @@ package inquiry
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -112,53 +110,4 @@ func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 		s.addReports(in)
 	}
 	return in
-}
-
-// wholeSystem are the names for which "how is X?" asks about health.
-var wholeSystem = []string{"ancient", "system", "server", "machine", "host", "box", "everything", "house", "home"}
-
-// settle sends a query that its own domain cannot answer to the one that can.
-func (s *search) settle(route *card.Route) card.Query {
-	q, observations := route.Query, route.Observations
-	q.Answered = card.Call{}
-	last := s.desk.Focus(s.asker.Viewer)
-	several := q.Want == card.WantCount || q.Want == card.WantMost
-	if q.FollowUp && q.Action == last.Action && (several || addsFilter(&q, &last)) {
-		q.Action = "" // "and last week?" is about the question, not about the action that answered it
-	}
-	if q.FollowUp && q.Action == "" && q.Latest > 0 && q.Latest == last.Latest && q.Want == last.Want && q.Standing == last.Standing && !addsFilter(&q, &last) {
-		q.Latest++ // "and before that?"
-	}
-	if q.Domain != card.History && slices.Contains(wholeSystem, strings.ToLower(q.Target)) {
-		q.Target = ""
-	}
-	named := q.Target != "" || len(q.Values)+len(q.Capabilities) > 0
-	pastWants := []card.Want{card.WantWhy, card.WantWho, card.WantWhen, card.WantApprover, card.WantDuration, card.WantFate}
-	switch now := q.Domain == card.Present || q.Domain == card.Health; {
-	case now && q.FollowUp && q.Action != "" && slices.Contains(pastWants, q.Want):
-		q.Domain = card.History
-	case q.Domain == card.Present && len(observations) > 0:
-	case q.Domain == card.Health && (q.Target != "" || len(q.Values) > 0) && q.Standing != card.Waiting:
-		q.Domain = card.Present
-	case q.Domain == card.Health && named && q.Standing == "":
-		q.Domain, q.Want, q.Standing = card.History, card.WantWhether, card.Succeeded
-	case q.Domain == card.Health && (named || q.Period != card.Period{} || q.Requester != "" && q.Requester != card.Self):
-		if q.Domain = card.History; q.Standing == "" {
-			q.Standing = card.WentWrong
-		}
-	case q.Domain == card.Present && !named && q.Requester != "" && q.Requester != card.Self:
-		q.Domain, q.Want = card.Rules, card.WantAccess
-	case q.Domain == card.Present && !named && route.Intent != card.OperationalAwareness && route.Intent != card.Unknown:
-		return card.Query{} // the report of its class says more than health would
-	case q.Domain == card.Present && !named:
-		q.Domain = card.Health
-	}
-	return q
-}
-
-// addsFilter reports whether a follow-up has a filter that the question before it had not.
-func addsFilter(q, last *card.Query) bool {
-	return q.Period != card.Period{} && q.Period != last.Period || q.Requester != "" && q.Requester != last.Requester ||
-		q.Target != "" && q.Target != last.Target || len(q.Values) > 0 && !slices.Equal(q.Values, last.Values) ||
-		len(q.Capabilities) > 0 && !slices.Equal(q.Capabilities, last.Capabilities)
 }

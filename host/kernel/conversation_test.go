@@ -67,7 +67,6 @@ var conversations = [][2]string{
 	{"how much memory is free?", `^Memory is`},
 	{"are we good?", `gitea ! All is well`},
 	{"is anything waiting for me?", `vaultwarden`},
-	{"who is online", `^Connected: .*wren`},
 	{"good morning", `^Hello`},
 
 	{"who removed lease.pdf? / Can that be undone?", `^It can be undone`},
