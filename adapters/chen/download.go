@@ -14,6 +14,7 @@ import (
 
 const (
 	downloadDeadline = 7 * day
+	longestBackOff   = 6 * time.Hour
 	// listingDelay is how long qBittorrent may take to list what it accepted.
 	listingDelay = time.Minute
 	// awaitingFiles is the progress of a magnet without its metadata.
@@ -65,15 +66,29 @@ func (d download) look(ctx context.Context) (o offer, t *transfer, err error) {
 	}
 	if t == nil {
 		if o, err = d.refetch(ctx, o); err != nil {
-			return o, nil, err
+			return o, nil, d.backOff(err)
 		}
-	} else if t.listsFiles() {
+	} else if d.indexerWaits.Delete(d.Action); t.listsFiles() {
 		o = d.holding(o, t.contents)
 	}
 	if t == nil || !t.ours {
 		o.earlier, err = d.earlierDownload(ctx, o.hash)
 	}
 	return o, t, err
+}
+
+// backOff doubles the wait after each failure of the indexer. Prowlarr disables
+// an indexer whose requests keep failing, also for its other users.
+func (d download) backOff(err error) error {
+	wait, ok := errors.AsType[*adapter.Wait](err)
+	if !ok {
+		return err
+	}
+	previous, _ := d.indexerWaits.Load(d.Action)
+	after, _ := previous.(time.Duration)
+	after = min(max(2*after, wait.After), longestBackOff)
+	d.indexerWaits.Store(d.Action, after)
+	return &adapter.Wait{Reason: wait.Reason + "; the next try is in " + brief(after), After: after}
 }
 
 // differs reports whether an offer is other than the approved one.
@@ -94,8 +109,7 @@ func (d download) run(ctx context.Context) (string, error) {
 			Remedy("Remove it from qBittorrent if it is there, and choose another: %s", d.askFor(max(d.candidate, 1)+1))
 	case t == nil:
 		err = d.downloader.Add(ctx, qbittorrent.Addition{
-			Torrent: o.torrent, SavePath: d.savePath(o.hash), Category: d.settings.QBittorrent.Category,
-			Tag: d.tag(), Unlimited: o.ratio != none || o.seedTime != none,
+			Torrent: o.torrent, SavePath: d.savePath(o.hash), Category: d.settings.QBittorrent.Category, Tag: d.tag(),
 		})
 		if errors.Is(err, qbittorrent.ErrNotAdded) {
 			// It may be a duplicate of what this job added just before a crash.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/ancientos/ancient/adapters/chen/internal/library"
 	"github.com/ancientos/ancient/adapters/chen/internal/media"
@@ -28,7 +29,7 @@ const (
 	opStop     = "stop_seeding"
 )
 
-// handler does not change once New has made it.
+// handler is safe for concurrent use.
 type handler struct {
 	settings Settings
 	// unready is the setting or secret that is lacking.
@@ -40,6 +41,8 @@ type handler struct {
 	serverName string
 	// downloads is as qBittorrent sees it; served is the library as the server does.
 	downloads, served service.Folder
+	// indexerWaits holds, by action, the last time.Duration waited for a failing indexer.
+	indexerWaits sync.Map
 }
 
 // job is one call for one episode.

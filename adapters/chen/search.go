@@ -90,6 +90,8 @@ func (p Preferences) judge(listing torznab.Listing, wanted release.Episode) (c c
 	switch {
 	case numbered && !title.Show.Is(wanted.Show):
 		return c, "for another show"
+	case numbered && title.Season == wanted.Season && title.First == wanted.Number && title.Extent != release.OneEpisode:
+		return c, "with " + string(title.Extent)
 	case !numbered || !title.Is(wanted):
 		return c, "for other episodes or whole seasons"
 	case slices.ContainsFunc(p.Reject, mentioned):

@@ -28,6 +28,7 @@ func newIndexer() *Indexer {
 	x := &Indexer{swarm: map[string]published{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api", x.search)
+	mux.HandleFunc("GET /1/api", x.search)
 	mux.HandleFunc("GET /{hash}/download", x.download)
 	x.start(mux)
 	return x
@@ -61,7 +62,7 @@ func (x *Indexer) search(w http.ResponseWriter, r *http.Request) {
 	}
 	reply(w, `<rss version="2.0" xmlns:torznab="http://torznab.com/schemas/2015/feed"><channel>`)
 	for _, p := range x.offered {
-		link := cmp.Or(p.Link, fmt.Sprintf("%s/%s/download?apikey=%s&iv=%d", x.URL, p.hash, IndexerKey, x.counts["/api"]))
+		link := cmp.Or(p.Link, fmt.Sprintf("http://%s/%s/download?apikey=%s&iv=%d", r.Host, p.hash, IndexerKey, x.counts["/api"]))
 		reply(w, `<item><title>%s</title><guid>%[2]s</guid><link>%[2]s</link><size>%[3]d</size>`+
 			`<enclosure url="%[2]s" length="%[3]d" type="application/x-bittorrent"/>`,
 			html.EscapeString(p.Title), html.EscapeString(link), cmp.Or(p.ListedSize, p.size()))
@@ -83,6 +84,8 @@ func (x *Indexer) download(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 	case !ok:
 		w.WriteHeader(http.StatusNotFound)
+	case p.DeadLink:
+		w.WriteHeader(http.StatusInternalServerError)
 	case p.Magnet:
 		fields := url.Values{"dn": {p.Title}}
 		if p.Tracker != "" {

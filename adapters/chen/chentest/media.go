@@ -18,11 +18,13 @@ import (
 type Media struct {
 	standIn
 	jellyfin bool
-	library  string
+	// library is the folder on this machine, and seenAs its path to the server.
+	library, seenAs string
 
-	delay time.Duration
-	title string
-	seen  []Scanned
+	delay     time.Duration
+	title     string
+	collected bool
+	seen      []Scanned
 }
 
 // Scanned is a file as a scan found it, by the server's path.
@@ -32,8 +34,8 @@ type Scanned struct {
 	at   time.Time
 }
 
-func newMedia(jellyfin bool, library string) *Media {
-	m := &Media{jellyfin: jellyfin, library: library}
+func newMedia(jellyfin bool, library, seenAs string) *Media {
+	m := &Media{jellyfin: jellyfin, library: library, seenAs: seenAs}
 	header, value, mux := "X-Plex-Token", MediaToken, m.plex()
 	if jellyfin {
 		header, value, mux = "Authorization", `MediaBrowser Token="`+MediaToken+`"`, m.jellyfinAPI()
@@ -54,6 +56,9 @@ func (m *Media) SetDelay(delay time.Duration) { m.locked(func() { m.delay = dela
 // SetTitle gives every show a title other than its folder's name.
 func (m *Media) SetTitle(title string) { m.locked(func() { m.title = title }) }
 
+// Collect puts every show in a Jellyfin collection.
+func (m *Media) Collect() { m.locked(func() { m.collected = true }) }
+
 // List makes the server list a path from the start.
 func (m *Media) List(path string) { m.locked(func() { m.seen = append(m.seen, Scanned{Path: path}) }) }
 
@@ -65,7 +70,7 @@ func (m *Media) Scanned() (seen []Scanned) {
 
 // scan accepts any path, as the real servers do.
 func (m *Media) scan(folder string) {
-	relative, inside := strings.CutPrefix(folder, RemoteLibrary+"/")
+	relative, inside := strings.CutPrefix(folder, m.seenAs+"/")
 	entries, _ := os.ReadDir(filepath.Join(m.library, relative))
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && inside {
@@ -85,11 +90,11 @@ func (m *Media) shows(id string) (shows []show) {
 		if time.Since(file.at) < m.delay {
 			continue
 		}
-		name, _, _ := strings.Cut(strings.TrimPrefix(file.Path, RemoteLibrary+"/"), "/")
-		at := slices.IndexFunc(shows, func(s show) bool { return s.folder == RemoteLibrary+"/"+name })
+		name, _, _ := strings.Cut(strings.TrimPrefix(file.Path, m.seenAs+"/"), "/")
+		at := slices.IndexFunc(shows, func(s show) bool { return s.folder == m.seenAs+"/"+name })
 		if at < 0 {
 			at = len(shows)
-			shows = append(shows, show{id: strconv.Itoa(100 + at), title: cmp.Or(m.title, name), folder: RemoteLibrary + "/" + name})
+			shows = append(shows, show{id: strconv.Itoa(100 + at), title: cmp.Or(m.title, name), folder: m.seenAs + "/" + name})
 		}
 		shows[at].files = append(shows[at].files, file.Path)
 	}
@@ -113,7 +118,7 @@ func (m *Media) plex() *http.ServeMux {
 	}
 	mux.HandleFunc("GET /library/sections", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, `<MediaContainer><Directory key="1" type="movie"><Location path="/movies"/></Directory>`+
-			`<Directory key="2" type="show"><Location path="%s"/></Directory></MediaContainer>`, RemoteLibrary)
+			`<Directory key="2" type="show"><Location path="%s"/></Directory></MediaContainer>`, m.seenAs)
 	})
 	mux.HandleFunc("GET /library/sections/2/refresh", func(_ http.ResponseWriter, r *http.Request) { m.scan(r.FormValue("path")) })
 	mux.HandleFunc("GET /library/sections/2/all", list)
@@ -129,7 +134,7 @@ func (m *Media) jellyfinAPI() *http.ServeMux {
 	type page struct{ Items []item }
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /Library/VirtualFolders", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, `[{"CollectionType":"movies","Locations":["/movies"]},{"CollectionType":"tvshows","Locations":[%q]}]`, RemoteLibrary)
+		reply(w, `[{"CollectionType":"movies","Locations":["/movies"]},{"CollectionType":"tvshows","Locations":[%q]}]`, m.seenAs)
 	})
 	mux.HandleFunc("POST /Library/Media/Updated", func(w http.ResponseWriter, r *http.Request) {
 		var body struct{ Updates []item }
@@ -144,11 +149,15 @@ func (m *Media) jellyfinAPI() *http.ServeMux {
 	mux.HandleFunc("POST /Library/Refresh", func(w http.ResponseWriter, _ *http.Request) {
 		seasons, _ := fs.Glob(os.DirFS(m.library), "*/*") // the pattern is sound
 		for _, season := range seasons {
-			m.scan(RemoteLibrary + "/" + season)
+			m.scan(m.seenAs + "/" + season)
 		}
 		w.WriteHeader(http.StatusNoContent)
 	})
-	mux.HandleFunc("GET /Items", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("GET /Items", func(w http.ResponseWriter, r *http.Request) {
+		if m.collected && r.FormValue("collapseBoxSetItems") != "false" {
+			replyJSON(w, page{[]item{{"1", "Favourites", "/config/data/collections/Favourites [boxset]"}}})
+			return
+		}
 		var found page
 		for _, s := range m.shows("") {
 			found.Items = append(found.Items, item{s.id, s.title, s.folder})

@@ -13,18 +13,21 @@ import (
 // QBittorrent is the Web API of one version. It downloads what the indexer offers.
 type QBittorrent struct {
 	standIn
-	version   string
-	downloads string
-	indexer   *Indexer
+	version string
+	// downloads is the folder on this machine, and seenAs its path to qBittorrent.
+	downloads, seenAs string
+	indexer           *Indexer
 
 	session   int
 	duration  time.Duration
 	onAdd     func(*Transfer)
 	transfers []*Transfer
+
+	removeAtRatioZero bool
 }
 
-func newQBittorrent(version, downloads string, indexer *Indexer) *QBittorrent {
-	q := &QBittorrent{version: version, downloads: downloads, indexer: indexer, onAdd: func(*Transfer) {}}
+func newQBittorrent(version, downloads, seenAs string, indexer *Indexer) *QBittorrent {
+	q := &QBittorrent{version: version, downloads: downloads, seenAs: seenAs, indexer: indexer, onAdd: func(*Transfer) {}}
 	stop, start := "stop", "start"
 	if version == "4.6" {
 		stop, start = "pause", "resume"
@@ -88,6 +91,9 @@ func (q *QBittorrent) apiVersion(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (q *QBittorrent) info(w http.ResponseWriter, r *http.Request) {
+	q.transfers = slices.DeleteFunc(q.transfers, func(t *Transfer) bool {
+		return q.removeAtRatioZero && !t.unlimited && q.duration == 0 && t.written
+	})
 	listed := []*Transfer{}
 	for _, t := range q.transfers {
 		if hashes := r.FormValue("hashes"); (hashes == "" || hashes == t.ID) && strings.Contains(t.Tags, r.FormValue("tag")) {
@@ -113,7 +119,9 @@ func (q *QBittorrent) files(w http.ResponseWriter, r *http.Request) {
 	files := []file{}
 	if t := q.transfers[at]; t.State != "metaDL" {
 		for i, f := range t.Release.Files {
-			files = append(files, file{i, f.Name, len(f.Data), t.Progress})
+			if !f.IsPadding() {
+				files = append(files, file{i, f.Name, len(f.Data), t.Progress})
+			}
 		}
 	}
 	replyJSON(w, files)
@@ -135,6 +143,7 @@ func (q *QBittorrent) add(w http.ResponseWriter, r *http.Request) {
 	t := &Transfer{
 		ID: hash, HashV1: hash, State: state, SavePath: r.FormValue("savepath"), Tags: r.FormValue("tags"),
 		Release: p.Release, stopAtMetadata: r.FormValue("stopCondition") == "MetadataReceived", since: time.Now(),
+		unlimited: r.FormValue("ratioLimit") == "-1",
 	}
 	q.onAdd(t)
 	q.transfers = append(q.transfers, t)

@@ -26,6 +26,8 @@ type Release struct {
 	// Magnet makes its link a redirect to a magnet, and Link replaces the link.
 	Magnet bool
 	Link   string
+	// DeadLink makes its link fail as Prowlarr's does when the tracker has dropped the torrent.
+	DeadLink bool
 	// ListedSize is what the indexer claims, if not the truth.
 	ListedSize      int
 	MinimumRatio    float64
@@ -37,6 +39,15 @@ type Release struct {
 type File struct {
 	Name string
 	Data []byte
+}
+
+// IsPadding reports whether libtorrent takes the file for padding, which is neither listed nor written.
+func (f File) IsPadding() bool { return strings.Contains(f.Name, "_____padding_file_") }
+
+// Pad puts a padding file, named as BitComet names it, after the release's first file.
+func (r *Release) Pad() {
+	name := r.Title + "/_____padding_file_0_____"
+	r.Files = slices.Insert(r.Files, 1, File{name, make([]byte, pieceLength-len(r.Files[0].Data)%pieceLength)})
 }
 
 // Episode returns a release of one video and a note, in a folder named after it.
@@ -104,6 +115,9 @@ func (r Release) Hash() string { return metainfo{Info: r.info()}.hash() }
 // Write puts the release's files in a folder.
 func (r Release) Write(dir string) error {
 	for _, file := range r.Files {
+		if file.IsPadding() {
+			continue
+		}
 		path := filepath.Join(dir, filepath.FromSlash(file.Name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o644)); err != nil {
 			return err

@@ -26,7 +26,9 @@ type Transfer struct {
 
 	stopAtMetadata bool
 	written        bool
-	since          time.Time
+	// unlimited is set if it is exempt from the share limits.
+	unlimited bool
+	since     time.Time
 }
 
 // Finish makes the transfer complete and seeding.
@@ -39,7 +41,7 @@ func (q *QBittorrent) advance(t *Transfer) {
 	if t.State == "downloading" && !t.written {
 		// As with preallocation, the files have their full size from the start.
 		t.written = true
-		if t.Release.Write(filepath.Join(q.downloads, strings.TrimPrefix(t.SavePath, RemoteDownloads))) != nil {
+		if t.Release.Write(filepath.Join(q.downloads, strings.TrimPrefix(t.SavePath, q.seenAs))) != nil {
 			t.State = "error"
 		}
 	}
@@ -72,6 +74,9 @@ func (q *QBittorrent) stopped() string {
 // SetDuration sets how long a download takes. At first it takes no time.
 func (q *QBittorrent) SetDuration(d time.Duration) { q.locked(func() { q.duration = d }) }
 
+// RemoveAtRatioZero sets the share limit of an owner who does not seed: a finished torrent is removed.
+func (q *QBittorrent) RemoveAtRatioZero() { q.locked(func() { q.removeAtRatioZero = true }) }
+
 // OnAdd changes each transfer as it is added.
 func (q *QBittorrent) OnAdd(change func(*Transfer)) { q.locked(func() { q.onAdd = change }) }
 
@@ -92,7 +97,7 @@ func (q *QBittorrent) Transfers() (all []Transfer) {
 
 // AddByHand adds a seeding torrent, as its owner would.
 func (q *QBittorrent) AddByHand(r Release) {
-	t := &Transfer{ID: r.Hash(), HashV1: r.Hash(), Release: r, SavePath: RemoteDownloads, Frozen: true}
+	t := &Transfer{ID: r.Hash(), HashV1: r.Hash(), Release: r, SavePath: q.seenAs, Frozen: true}
 	t.Finish()
 	q.locked(func() { q.transfers = append(q.transfers, t) })
 }

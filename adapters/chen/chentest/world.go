@@ -37,6 +37,8 @@ type Options struct {
 	Jellyfin bool
 	// Library is the library's folder, if not one beside the downloads.
 	Library string
+	// SameFolders makes the services see the folders as Ancient does, with no containers.
+	SameFolders bool
 }
 
 // World is an indexer, a downloader and a media server around two real folders.
@@ -53,9 +55,13 @@ func New(dir string, options Options) (*World, error) {
 	if err := errors.Join(os.MkdirAll(w.Library, 0o755), os.MkdirAll(w.Downloads, 0o755)); err != nil {
 		return nil, err
 	}
+	downloads, library := RemoteDownloads, RemoteLibrary
+	if options.SameFolders {
+		downloads, library = w.Downloads, w.Library
+	}
 	w.Indexer = newIndexer()
-	w.QBittorrent = newQBittorrent(cmp.Or(options.QBittorrent, "5.2"), w.Downloads, w.Indexer)
-	w.Media = newMedia(options.Jellyfin, w.Library)
+	w.QBittorrent = newQBittorrent(cmp.Or(options.QBittorrent, "5.2"), w.Downloads, downloads, w.Indexer)
+	w.Media = newMedia(options.Jellyfin, w.Library, library)
 	return w, nil
 }
 
@@ -91,13 +97,14 @@ downloads = %q
 %s
 library = %q
 `, w.Library, w.Downloads, strings.Join(extra, "\n"), w.Indexer.URL, IndexerKey,
-		w.QBittorrent.URL, Username, Password, RemoteDownloads, media, RemoteLibrary)
+		w.QBittorrent.URL, Username, Password, w.QBittorrent.seenAs, media, w.Media.seenAs)
 }
 
 // standIn is what the stand-ins share. Their handlers run one at a time, under mu.
 type standIn struct {
-	URL    string
-	server *httptest.Server
+	URL     string
+	server  *httptest.Server
+	handler http.Handler
 
 	mu       sync.Mutex
 	down     bool
@@ -108,15 +115,18 @@ type standIn struct {
 
 func (s *standIn) start(handler http.Handler) {
 	s.counts = map[string]int{}
-	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if after := s.serve(handler, w, r); after != nil {
-			after(r.URL.Path)
-		}
-	}))
+	s.handler, s.server = handler, httptest.NewUnstartedServer(s)
+	s.server.Start()
 	s.URL = s.server.URL
 }
 
-func (s *standIn) serve(handler http.Handler, w http.ResponseWriter, r *http.Request) func(string) {
+func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if after := s.serve(w, r); after != nil {
+		after(r.URL.Path)
+	}
+}
+
+func (s *standIn) serve(w http.ResponseWriter, r *http.Request) func(string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.down {
@@ -127,7 +137,7 @@ func (s *standIn) serve(handler http.Handler, w http.ResponseWriter, r *http.Req
 		return nil
 	}
 	s.counts[r.URL.Path]++
-	handler.ServeHTTP(w, r)
+	s.handler.ServeHTTP(w, r)
 	return s.after
 }
 

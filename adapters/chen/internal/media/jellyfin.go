@@ -77,7 +77,10 @@ func (j Jellyfin) Scan(ctx context.Context, folder string) error {
 
 func (j Jellyfin) shows(ctx context.Context) ([]item, error) {
 	var shows items
-	query := url.Values{"includeItemTypes": {"Series"}, "recursive": {"true"}, "fields": {"Path"}, "enableImages": {"false"}}
+	query := url.Values{
+		"includeItemTypes": {"Series"}, "recursive": {"true"}, "fields": {"Path"}, "enableImages": {"false"},
+		"collapseBoxSetItems": {"false"}, // or a collection is listed in place of the shows in it
+	}
 	err := j.get(ctx, "/Items", query, &shows)
 	return shows.Items, err
 }

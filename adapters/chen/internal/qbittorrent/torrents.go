@@ -111,8 +111,6 @@ func (c *Client) Files(ctx context.Context, t *Transfer) ([]File, error) {
 type Addition struct {
 	torrent.Torrent
 	SavePath, Category, Tag string
-	// Unlimited exempts it from qBittorrent's own share limits.
-	Unlimited bool
 }
 
 // Add submits a torrent, which is listed a moment later. A magnet stops once it
@@ -122,12 +120,11 @@ func (c *Client) Add(ctx context.Context, a Addition) error {
 		"savepath": a.SavePath, "tags": a.Tag, "category": a.Category,
 		"autoTMM": "false", "useDownloadPath": "false", "contentLayout": "Original",
 		"paused": "false", "stopped": "false", "stopCondition": "None",
+		// qBittorrent's own share limits could remove the torrent and its files before the video is in the library.
+		"ratioLimit": "-1", "seedingTimeLimit": "-1", "inactiveSeedingTimeLimit": "-1",
 	}
 	if a.Magnet != "" {
 		fields["urls"], fields["stopCondition"] = a.Magnet, "MetadataReceived"
-	}
-	if a.Unlimited {
-		fields["ratioLimit"], fields["seedingTimeLimit"], fields["inactiveSeedingTimeLimit"] = "-1", "-1", "-1"
 	}
 	// Writing to memory cannot fail.
 	var body strings.Builder

@@ -36,6 +36,33 @@ var titles = map[string]string{
 	"3x3.Eyes.S01E02":                                 "3x3 Eyes||1|2|2",
 	"10x10.Kitchens.S01E02":                           "10x10 Kitchens||1|2|2",
 	"S01E02.mkv":                                      "||1|2|2",
+	"Pioneer One 3x4":                                 "Pioneer One||3|4|4",
+	"Pioneer.One.S01.Ep06.720p":                       "Pioneer One||1|6|6",
+	"Pioneer.One.S01.EP.06":                           "Pioneer One||1|6|6",
+	"Pioneer One - S02 - E06 - Landfall":              "Pioneer One||2|6|6",
+	"Pioneer One S02xE06":                             "Pioneer One||2|6|6",
+	"Pioneer One S2 Episode 6":                        "Pioneer One||2|6|6",
+	"Pioneer One Season 2 Ep 6":                       "Pioneer One||2|6|6",
+	"Pioneer.One.Staffel.2.Folge.6.German":            "Pioneer One||2|6|6",
+	"Pioneer One Saison 2 Épisode 6":                  "Pioneer One||2|6|6",
+	"Pioneer.One.Series.2.3of6.Landfall":              "Pioneer One||2|3|3",
+	"Pioneer One - Temporada 2 [HDTV][Cap.206]":       "Pioneer One||2|6|6",
+	"[Subs] Pioneer One S2 - 06 (1080p)":              "Pioneer One||2|6|6",
+	"[site] [Subs] Pioneer One - 14 (S02E06)":         "Pioneer One||2|6|6",
+	"Pioneer One 2011 10 05 S02E06":                   "Pioneer One||2|6|6",
+	"Pioneer One - 2011x106":                          "Pioneer One||2011|106|106",
+	"pioneer.one.206.hdtv-vodo":                       "pioneer one||2|6|6",
+	"vodo-pios02e06-720p":                             "vodo-pio||2|6|6",
+	"Pioneer One - 4x01_02 - Landfall":                "Pioneer One||4|1|2",
+	"pioneer.one.205.206.hdtv":                        "pioneer one||2|5|6",
+	"Pioneer One S01 Ep01 - Ep03":                     "Pioneer One||1|1|3",
+	"Pioneer One Season 1 Episodes 1 to 6":            "Pioneer One||1|1|6",
+	"[Subs] Pioneer One S2 - 01 ~ 06 [Batch]":         "Pioneer One||2|1|6",
+	"Pioneer One S01 - 05 Complete":                   "",
+	"Pioneer.One.S01.DD5.1x264":                       "",
+	"Pioneer One S01 1920x800":                        "",
+	"[Subs] Pioneer One - 206 [720p]":                 "",
+	"Pioneer.One.Part.2.720p":                         "",
 	"Pioneer.One.S01.COMPLETE.1920x1080":              "",
 	"Pioneer One Season 1":                            "",
 	"Pioneer.One.S01E02345":                           "",
@@ -55,6 +82,32 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestOnlyAWholeSingleEpisodeIsThatEpisode(t *testing.T) {
+	fifth := release.Episode{Show: release.ParseShow("Pioneer One"), Season: 1, Number: 5}
+	for want, endings := range map[release.Extent][]string{
+		release.OneEpisode: {
+			"", ".720p", ".5.1.AAC", ".50.Days", " - 12 Miles Out", " - Landfall, Part 1", " Part 5", ".Trailer.Park", ".x264",
+			" 1920x1080", "v2", " - 013 - Landfall", ".2011.10.05", " (S01E05)", ".EAC3", ".Recapture",
+		},
+		release.Extra:           {".5", ".5.Recap", ".5.1080p", ",5 [720p]", ".5v2.mkv", ".Recap", ".720p.RECAP-VODO", ".Trailer.mkv", ".Behind.the.Scenes.720p"},
+		release.PartOfAnEpisode: {"a", "b.720p", ".Part.1", " - pt2.mkv", ".CD1.avi", " (Part 2)"},
+		release.SeveralEpisodes: {
+			"E06", "_06", ".06.720p", " & 6", "+06", " and 06", ",06", "/06", "E04", "-S02E01", "S01E06", "-x06", " - 06 - Landfall",
+			" Landfall & S01E06 Liftoff", ".Double.Episode",
+		},
+	} {
+		for _, ending := range endings {
+			title, _ := release.Parse("Pioneer.One.S01E05" + ending)
+			if title.Extent != want || title.Is(fifth) != (want == release.OneEpisode) || title.Holds(fifth) == (want == release.Extra) {
+				t.Errorf("%q: got %+v, want %s", ending, title, want)
+			}
+		}
+	}
+	if special, _ := release.Parse("Pioneer.One.S00E01.Recap"); special.Extent != release.OneEpisode {
+		t.Errorf("a special is %s", special.Extent)
+	}
+}
+
 func TestSameShow(t *testing.T) {
 	for _, c := range []struct {
 		a, b string
@@ -68,6 +121,7 @@ func TestSameShow(t *testing.T) {
 		{"The Office (US)", "The Office US", true},
 		{"Law & Order", "Law and Order", true},
 		{"Bob’s Café", "Bobs Cafe", true},
+		{"Ørnen på Straße 1", "Ornen pa Strasse 1", true},
 		{"S.W.A.T.", "SWAT", true},
 		{"Space: 1999", "Space 1999 (1975)", true},
 		{"ガイド", "カイト", false},
@@ -102,7 +156,7 @@ func FuzzParse(f *testing.F) {
 		}
 		episode := release.Episode{Show: title.Show, Season: title.Season, Number: title.First}
 		again, ok := release.Parse("Show - " + episode.Code() + ".mkv")
-		if !title.Holds(episode) || !ok || !again.Holds(episode) || again.First != again.Last {
+		if title.Holds(episode) == (title.Extent == release.Extra) || !ok || !again.Holds(episode) || again.First != again.Last {
 			t.Errorf("%q: %+v reads back as %+v", text, title, again)
 		}
 	})

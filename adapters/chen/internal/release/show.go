@@ -12,7 +12,8 @@ var (
 	// idHint is a media server's hint in a folder's name, such as {tmdb-123}.
 	idHint       = regexp.MustCompile(`(?i)\s*[\[{](?:tmdb|tvdb|imdb)(?:id)?[-=][^\]}]*[\]}]`)
 	trailingYear = regexp.MustCompile(`^(.*[\pL\pN].*?)[\s._(\[-]+((?:19|20)\d\d)[)\]]?$`)
-	unspoken     = strings.NewReplacer("'", "", "’", "", "&", " and ")
+	// asInReleases spells signs, and letters that are more than a letter with an accent.
+	asInReleases = strings.NewReplacer("'", "", "’", "", "`", "", "´", "", "&", " and ", "ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l")
 )
 
 // Show is a show's name, as someone typed it or a release or folder spells it.
@@ -82,8 +83,8 @@ func words(text string) []string {
 		if r >= 0x300 && r <= 0x36f {
 			return -1
 		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(unspoken.Replace(text)))
+		return r
+	}, strings.ToLower(norm.NFKD.String(asInReleases.Replace(strings.ToLower(text)))))
 	return strings.FieldsFunc(norm.NFC.String(bare), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	})

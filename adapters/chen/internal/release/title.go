@@ -3,8 +3,6 @@ package release
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -12,18 +10,17 @@ import (
 const maxTitle = 1000
 
 var (
-	// numberings are in order of trust: a show's own name may look like the later ones.
-	numberings = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])s(\d{1,4})[ ._-]?e(\d{1,4})`),
-		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])season[ ._-]*(\d{1,4})[ ._,-]*episode[ ._-]*(\d{1,4})`),
-		regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(\d{1,2})x(\d{2,3})`),
-	}
-	// further continues a numbering: E01E02, E01-E03, E01-02, 1x01-1x02, S01E01.S01E02.
-	further = regexp.MustCompile(`(?i)^(?:[ ._+&-]{0,3}(?:s\d{1,4}[ ._-]?)?e|x|[ ._+&-]{1,3}\d{1,2}x|[-+&])(\d{1,4})`)
-	// ending closes a numbering, so that the 720 of "E01-720p" is no episode.
-	ending     = regexp.MustCompile(`(?i)^(?:v\d)?(?:$|[^\pL\pN]|[ex]\d)`)
-	sitePrefix = regexp.MustCompile(`(?i)^\s*(?:\[[^\]]*\]|www\.\S+\s+-)[\s._-]*`)
-	separators = strings.NewReplacer(".", " ", "_", " ")
+	sitePrefix = pattern(`^\s*(?:(?:\[[^\]]*\]|【[^】]*】|www\.\S+\s+-)[\s._-]*)+`)
+	// otherNumbering may stand between a show's name and its season: a date, or the 14 of "Show - 14 (S02E02)".
+	otherNumbering = pattern(`(?: \(?(?:19|20)\d\d[ -][01]\d[ -][0-3]\d\)?[ -]*| - \d{2,4} [(\[])$`)
+	separators     = strings.NewReplacer(".", " ", "_", " ")
+
+	// These match what follows a numbering. The 5 of ".5.1" is about sound.
+	halfNumber = pattern(`^[.,]5(?:v\d)?(?:$|[^\pL\pN.]|\.(?:$|[^1]|1\d))`)
+	bonus      = pattern(wordStart + `(?:recap(?:$|\PL)|(?:trailer|teaser|promo|preview|extras|featurette|making.of|behind.the.scenes|deleted.scenes)` +
+		`(?:\.\w{3})?(?:$|[ ._-]*[\d(\[\])]))`)
+	piece  = pattern(`^(?:[a-d]|[ ._(\[-]*(?:part|pt|cd|dis[ck])[ ._]?(\d))(?:$|[^\pL\pN])`)
+	double = pattern(wordStart + `(?:double.episode|doppelfolge)`)
 )
 
 // Episode is one episode of a show.
@@ -37,79 +34,80 @@ func (e Episode) Code() string { return fmt.Sprintf("S%02dE%02d", e.Season, e.Nu
 
 func (e Episode) String() string { return e.Show.Text + " " + e.Code() }
 
+// Extent says how much of an episode a title holds, in the words of a warning.
+type Extent string
+
+// The extents.
+const (
+	OneEpisode      Extent = "one episode"
+	SeveralEpisodes Extent = "several episodes"
+	PartOfAnEpisode Extent = "a part of an episode"
+	// Extra has an episode's number but is not that episode: E05.5, a recap, a trailer.
+	Extra Extent = "a recap or another extra"
+)
+
 // Title is what the name of a release or file says that it holds.
 type Title struct {
 	Show Show
-	// First and Last differ when it holds several episodes.
+	// First and Last differ when it holds a run of episodes.
 	Season, First, Last int
+	Extent              Extent
 }
 
 // Parse reads a title. It fails for one that numbers no episode, such as a season pack.
 func Parse(text string) (title Title, ok bool) {
-	at := locate(text)
-	if at == nil {
+	first, ok := findNumbering(text)
+	if !ok {
 		return Title{}, false
 	}
-	name := separators.Replace(sitePrefix.ReplaceAllString(text[:at[0]], ""))
-	first := number(text[at[4]:at[5]])
-	return Title{
+	name := otherNumbering.ReplaceAllString(separators.Replace(sitePrefix.ReplaceAllString(text[:first.start], "")), "")
+	title = Title{
 		Show:   ParseShow(strings.TrimRight(name, " -–,:([")),
-		Season: number(text[at[2]:at[3]]),
-		First:  first,
-		Last:   lastEpisode(first, text[at[1]:]),
-	}, true
-}
-
-// locate returns the offsets of the numbering, its season and its episode, or nil.
-func locate(text string) []int {
-	if len(text) > maxTitle {
-		return nil
+		Season: first.season, First: first.episode, Last: first.episode, Extent: extent(first, text[first.end:]),
 	}
-	for _, numbering := range numberings {
-		for _, at := range numbering.FindAllStringSubmatchIndex(text, -1) {
-			if ending.MatchString(text[at[1]:]) {
-				return at
-			}
+	for last, rest := first, text[first.end:]; ; rest = rest[last.end:] {
+		if last, ok = nextEpisode(last, rest); !ok {
+			return title, true
+		}
+		if last.season == title.Season {
+			title.First, title.Last = min(title.First, last.episode), max(title.Last, last.episode)
+		}
+		if last.season != first.season || last.episode != first.episode {
+			title.Extent = SeveralEpisodes
 		}
 	}
-	return nil
 }
 
-func lastEpisode(last int, rest string) int {
-	// Without an E, a longer leap is something else: "-1080", "x264", a year.
-	const longestRun = 50
-	for {
-		match := further.FindStringSubmatch(rest)
-		if match == nil {
-			return last
-		}
-		rest = rest[len(match[0]):]
-		next := number(match[1])
-		if next <= last || next > last+longestRun && !strings.ContainsAny(match[0], "Ee") || !ending.MatchString(rest) {
-			return last
-		}
-		last = next
+// extent judges by the words that follow a numbering. When they can be read in
+// two ways, it takes the one that keeps the file out of the library.
+func extent(n numbering, rest string) Extent {
+	if halfNumber.MatchString(rest) || n.season > 0 && bonus.MatchString(rest) { // season 0 is for extras
+		return Extra
 	}
+	// "E05 Part 5" is that episode's title, but "E02 Part 2" may be its second half.
+	if match := piece.FindStringSubmatch(rest); match != nil && (number(match[1]) != n.episode || n.episode <= 2) {
+		return PartOfAnEpisode
+	}
+	again := numberings[0].FindStringSubmatch(rest)
+	if double.MatchString(rest) || again != nil && (number(again[2]) != n.season || number(again[3]) != n.episode) {
+		return SeveralEpisodes
+	}
+	return OneEpisode
 }
 
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the patterns admit four digits at most
-	return n
-}
-
-// Holds reports whether the numbering includes the episode, whatever the show.
+// Holds reports whether the title has the episode or a part of it, whatever the show.
 func (t Title) Holds(e Episode) bool {
-	return t.Season == e.Season && t.First <= e.Number && e.Number <= t.Last
+	return t.Extent != Extra && t.Season == e.Season && t.First <= e.Number && e.Number <= t.Last
 }
 
-// Is reports whether the title names that episode of that show, and no other.
-func (t Title) Is(e Episode) bool { return t.First == t.Last && t.Holds(e) && t.Show.Is(e.Show) }
+// Is reports whether the title names all of that episode of that show, and nothing more.
+func (t Title) Is(e Episode) bool { return t.Extent == OneEpisode && t.Holds(e) && t.Show.Is(e.Show) }
 
 // Mentions reports whether term stands in a title as whole words after the
 // show's name. Case and punctuation do not count: "WEB-DL" finds "web.dl" and "WEBDL".
 func Mentions(title, term string) bool {
-	if at := locate(title); at != nil {
-		title = title[at[1]:]
+	if n, found := findNumbering(title); found {
+		title = title[n.start:]
 	}
 	wanted, all := key(term), words(title)
 	for start := range all {

@@ -28,9 +28,9 @@ const (
 	retryAfter = 5 * time.Second
 )
 
-// transport is used without a client or a proxy. A redirect or a proxy could carry
+// Transport is used without a client or a proxy. A redirect or a proxy could carry
 // a key to another host, and a client's errors quote addresses, keys and all.
-var transport = &http.Transport{
+var Transport http.RoundTripper = &http.Transport{
 	DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
 	TLSHandshakeTimeout: 10 * time.Second,
 	IdleConnTimeout:     90 * time.Second,
@@ -72,8 +72,8 @@ func (s Service) Address(path string, query url.Values) string {
 	return address
 }
 
-// Do sends a request. An outage or an overload is an *adapter.Wait; any other
-// status is the caller's to judge.
+// Do sends a request. An outage or an overload is an *adapter.Wait, with the
+// status if there was one. Any other status is the caller's to judge.
 func (s Service) Do(ctx context.Context, r Request) (Reply, error) {
 	method := http.MethodGet
 	if r.ContentType != "" {
@@ -91,7 +91,7 @@ func (s Service) Do(ctx context.Context, r Request) (Reply, error) {
 	if r.ContentType != "" {
 		request.Header.Set("Content-Type", r.ContentType)
 	}
-	response, err := transport.RoundTrip(request)
+	response, err := Transport.RoundTrip(request)
 	if err != nil {
 		return Reply{}, s.unreachable(ctx, err)
 	}
@@ -104,7 +104,7 @@ func (s Service) Do(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, s.Misconfigured("url", "sent more than %d MiB in one reply", maxReply>>20)
 	case response.StatusCode >= 500 || response.StatusCode == http.StatusTooManyRequests:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // absent or a date: use our own delay
-		return Reply{}, &adapter.Wait{
+		return Reply{Status: response.StatusCode}, &adapter.Wait{
 			Reason: fmt.Sprintf("%s answers HTTP %d", s, response.StatusCode),
 			After:  max(retryAfter, time.Duration(min(seconds, 3600))*time.Second),
 		}

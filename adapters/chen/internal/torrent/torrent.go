@@ -73,6 +73,9 @@ func decode(data []byte, into any) error {
 	return decoder.Decode(into)
 }
 
+// bitCometPadding marks a padding file by its name. Others have the attribute p.
+const bitCometPadding = "_____padding_file_"
+
 // list returns the files as qBittorrent lists them, which is without padding.
 func (i info) list() (files []File) {
 	root := cmp.Or(i.NameUTF8, i.Name)
@@ -80,9 +83,9 @@ func (i info) list() (files []File) {
 		return []File{{root, i.Length}}
 	}
 	for _, file := range i.Files {
-		if !strings.Contains(file.Attr, "p") {
-			path := cmp.Or(strings.Join(file.PathUTF8, "/"), strings.Join(file.Path, "/"))
-			files = append(files, File{root + "/" + path, file.Length})
+		name := cmp.Or(strings.Join(file.PathUTF8, "/"), strings.Join(file.Path, "/"))
+		if !strings.Contains(file.Attr, "p") && !strings.Contains(name, bitCometPadding) {
+			files = append(files, File{root + "/" + name, file.Length})
 		}
 	}
 	return files

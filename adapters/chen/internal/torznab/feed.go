@@ -3,7 +3,6 @@ package torznab
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"net/url"
 	"strconv"
@@ -32,14 +31,6 @@ type Listing struct {
 	link, magnet string
 }
 
-// document is any reply: a feed, the capabilities, or an error.
-type document struct {
-	XMLName     xml.Name
-	Code        int    `xml:"code,attr"`
-	Description string `xml:"description,attr"`
-	Items       []item `xml:"channel>item"`
-}
-
 type item struct {
 	Title     string `xml:"title"`
 	Link      string `xml:"link"`
@@ -61,14 +52,13 @@ func (x Indexer) ask(ctx context.Context, query url.Values, root string) (docume
 	if err != nil {
 		return document{}, err
 	}
-	var found document
-	err = xml.Unmarshal(reply.Body, &found)
+	found := readDocument(reply.Body)
 	switch {
-	case err == nil && found.XMLName.Local == "error":
+	case found.XMLName.Local == "error":
 		return document{}, x.explain(found)
 	case !reply.OK():
 		return document{}, x.Refused(reply, "api_key")
-	case err != nil || found.XMLName.Local != root:
+	case found.XMLName.Local != root:
 		return document{}, x.Unintelligible()
 	}
 	return found, nil

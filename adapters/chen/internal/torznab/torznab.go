@@ -8,22 +8,26 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ancientos/ancient/adapters/chen/internal/release"
 	"github.com/ancientos/ancient/adapters/chen/internal/service"
 	"github.com/ancientos/ancient/adapters/chen/internal/torrent"
+	"github.com/ancientos/ancient/host/adapter"
 )
 
 const (
 	pageSize   = 100
 	maxPages   = 3
 	categoryTV = "5000"
+	// deadLinkWait is the first wait after a torrent's link has failed.
+	deadLinkWait = 5 * time.Minute
 )
 
 // Indexer is one Torznab endpoint.
 type Indexer struct{ service.Service }
 
-// Probe checks the address and the key without troubling a tracker.
+// Probe checks the address and the key without a request to a tracker.
 func (x Indexer) Probe(ctx context.Context) error {
 	_, err := x.ask(ctx, url.Values{"t": {"caps"}}, "caps")
 	return err
@@ -60,7 +64,7 @@ func (x Indexer) pages(ctx context.Context, query url.Values) (listings []Listin
 			}
 			listings = append(listings, listing)
 		}
-		if len(found.Items) != pageSize {
+		if len(found.Items)+found.skipped != pageSize {
 			break
 		}
 	}
@@ -78,6 +82,10 @@ func (x Indexer) Fetch(ctx context.Context, listing Listing) (torrent.Torrent, e
 		return torrent.Torrent{}, errors.New("its link leads away from the indexer's own address")
 	}
 	reply, err := x.Do(ctx, service.Request{URL: listing.link})
+	if wait, ok := errors.AsType[*adapter.Wait](err); ok && reply.Status != 0 {
+		// The indexer is up, and the tracker behind it has refused or failed.
+		return torrent.Torrent{}, &adapter.Wait{Reason: wait.Reason + " for the torrent's link", After: max(wait.After, deadLinkWait)}
+	}
 	switch location := reply.Header.Get("Location"); {
 	case err != nil:
 		return torrent.Torrent{}, err

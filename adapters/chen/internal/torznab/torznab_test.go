@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -111,4 +112,46 @@ func TestAMalformedRedirectDoesNotShowItsPasskey(t *testing.T) {
 	if _, err := indexer.Fetch(t.Context(), listings[0]); err == nil || strings.Contains(err.Error(), "private") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestOneBadItemDoesNotHideTheOthers(t *testing.T) {
+	const good = "<item><title>Good</title></item>"
+	for bad, readAs := range map[string]string{
+		"<item><title>Salt & Pepper</title></item>":       "Salt & Pepper",
+		"<item><title>Salt\x02Pepper</title></item>":      "Salt Pepper",
+		"<item><title>Caf\xe9</title></item>":             "Caf\ufffd",
+		"<item><title>Salt&nbsp;</title></item>":          "Salt&nbsp;",
+		"<item><title>Salt&#2;</title></item>":            "",
+		"<item><title>I <3 salt</title></item>":           "",
+		"<item><title><![CDATA[Salt</title></item>":       "",
+		"<item><title>Salt</title><description><b>no end": "",
+	} {
+		listings, err := serve(t, func(http.ResponseWriter, *http.Request) string {
+			return `<?xml version="1.0" encoding="ISO-8859-1"?>` + feed("<title>A & B</title>"+good+bad+good)
+		}).Search(t.Context(), episode)
+		var titles string
+		for _, listing := range listings {
+			titles += listing.Title
+		}
+		if err != nil || titles != "Good"+readAs+"Good" {
+			t.Errorf("%q: got %q, %v", bad, titles, err)
+		}
+	}
+}
+
+func FuzzFeed(f *testing.F) {
+	f.Add("<item><title>Salt & Pepper\x02</title></item>")
+	f.Add("<item><title><![CDATA[")
+	var bad atomic.Value
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, feed("<item>"+bad.Load().(string)+"</item><item><title>Good</title></item>"))
+	}))
+	f.Cleanup(server.Close)
+	f.Fuzz(func(t *testing.T, text string) {
+		bad.Store(text)
+		listings, err := torznab.Indexer{Service: service.Service{URL: server.URL}}.Search(t.Context(), episode)
+		if err != nil || len(listings) == 0 || listings[len(listings)-1].Title != "Good" {
+			t.Errorf("got %+v, %v", listings, err)
+		}
+	})
 }
