@@ -3,6 +3,7 @@ package chen_test
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/adapters/chen/chentest"
+	"github.com/ancientos/ancient/adapters/chen/chentest/noxtest"
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -117,18 +119,23 @@ func TestKillingTheHostInEachStep(t *testing.T) {
 }
 
 func TestWithARealQBittorrent(t *testing.T) {
+	program, err := exec.LookPath("qbittorrent-nox")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("qbittorrent-nox is not installed")
+	}
+	must(t, err)
 	for name, magnet := range map[string]bool{"torrent": false, "magnet": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w, release := newWorld(t, chentest.Options{}), chentest.Episode(title, 8<<20)
 			release.Magnet, release.MinimumSeedTime = magnet, 2*time.Second
-			w.seed(release)
-			downloader := startNox(t)
-			p := apptest.Serve(t, w.through(downloader))
+			w.offer(noxtest.Seed(t, program, release))
+			downloader := noxtest.Start(t, program)
+			p := apptest.Serve(t, downloader.TOML(w.World))
 			o := dial(t, p.URL, p.Token)
 			review := o.request(sentence)
 			go func() { _, _ = o.Decide(t.Context(), review.ApproveBinding) }()
-			eventually(t, "the torrent is added", func() bool { return len(downloader.transfers()) > 0 })
+			eventually(t, "the torrent is added", func() bool { return len(downloader.Transfers()) > 0 })
 			p.Kill()
 			p.Start()
 
@@ -137,7 +144,7 @@ func TestWithARealQBittorrent(t *testing.T) {
 			same(t, "the library", w.files(), []string{filed})
 			w.wantFile(filepath.Join(w.Library, filed), release.Files[0].Data)
 			same(t, "is a hard link", w.linked(), true)
-			transfers := downloader.transfers()
+			transfers := downloader.Transfers()
 			same(t, "torrents", len(transfers), 1)
 			same(t, "tags", transfers[0].Tags, "ancient-"+review.Action)
 			contains(t, "pausedUP stoppedUP", transfers[0].State)

@@ -54,8 +54,8 @@ func (d download) recheck(ctx context.Context) (adapter.Step, error) {
 	if err != nil {
 		return adapter.Step{}, err
 	}
-	shelf, err := d.shelf(o.title)
-	return d.step(o, shelf.Copies), err
+	place, err := d.place(o.title)
+	return d.step(o, place.Copies), err
 }
 
 // look returns the offer as it stands now, and the torrent if qBittorrent has it.
@@ -88,7 +88,7 @@ func (d download) backOff(err error) error {
 	after, _ := previous.(time.Duration)
 	after = min(max(2*after, wait.After), longestBackOff)
 	d.indexerWaits.Store(d.Action, after)
-	return &adapter.Wait{Reason: wait.Reason + "; the next try is in " + brief(after), After: after}
+	return &adapter.Wait{Reason: wait.Reason + "; the next try is in " + shortDuration(after), After: after}
 }
 
 // differs reports whether an offer is other than the approved one.
@@ -124,12 +124,12 @@ func (d download) run(ctx context.Context) (string, error) {
 		// After an outage, the next attempt first sees whether the torrent arrived.
 		return "", err
 	}
-	return d.admit(ctx)
+	return d.startIfApproved(ctx)
 }
 
-// admit lets the payload flow once qBittorrent shows the approved file list.
+// startIfApproved starts the download once qBittorrent shows the approved file list.
 // It is a part of run, not of observe, because it starts or stops the torrent.
-func (d download) admit(ctx context.Context) (string, error) {
+func (d download) startIfApproved(ctx context.Context) (string, error) {
 	began := time.Now()
 	// A magnet stops itself on getting its file list, a moment before its state says so.
 	held := d.Step.Fact(factFiles) == unknownFiles
@@ -154,7 +154,7 @@ func (d download) admit(ctx context.Context) (string, error) {
 		default:
 			return "qBittorrent has the torrent, tagged " + d.tag(), nil
 		}
-		if err != nil && !passing(ctx, err) {
+		if err != nil && !isTemporary(ctx, err) {
 			// Not wrapped: an Unavailable would say that nothing was dispatched.
 			return "", fmt.Errorf("the torrent was added, but %v", err)
 		}
@@ -186,7 +186,7 @@ func (d download) observe(ctx context.Context) (adapter.Finding, error) {
 		Status:  adapter.Underway,
 		Detail:  t.activity(),
 		Percent: min(int(100*t.Progress), 99),
-		After:   pace(t.ActiveTime, 30*time.Second),
+		After:   pollInterval(t.ActiveTime, 30*time.Second),
 	}, nil
 }
 

@@ -60,9 +60,9 @@ func facts(pairs ...string) (all []adapter.Fact) {
 	return all
 }
 
-// carried returns a fact that an earlier step decides: the value that step will
+// inherited returns a fact that an earlier step decides: the value that step will
 // now leave, if it has yet to run, and otherwise the approved one.
-func (j job) carried(subject string) string {
+func (j job) inherited(subject string) string {
 	if value, ok := j.Expected[subject]; ok && j.Ahead {
 		return value
 	}
@@ -88,12 +88,12 @@ func parseListedSize(text string) int64 {
 	return int64(size)
 }
 
-// brief writes a duration without its trailing zero units: 72h, not 72h0m0s.
-func brief(d time.Duration) string {
+// shortDuration writes a duration without its trailing zero units: 72h, not 72h0m0s.
+func shortDuration(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
-// pace spaces out the looks at something that has already taken a long time.
-func pace(elapsedSeconds int64, longest time.Duration) time.Duration {
+// pollInterval grows with the time that something has already taken.
+func pollInterval(elapsedSeconds int64, longest time.Duration) time.Duration {
 	return min(max(time.Duration(elapsedSeconds)*time.Second/20, time.Second), longest)
 }

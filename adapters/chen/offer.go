@@ -17,7 +17,7 @@ import (
 // none is the value of a minimum that nobody set, and of a video that is not there.
 const none = "none"
 
-// offer is one immutable candidate, in the words of its review.
+// offer is the chosen candidate, as the text that its review shows.
 type offer struct {
 	title, indexer, hash        string
 	size, files, video, warning string
@@ -59,7 +59,7 @@ func (j job) fetch(ctx context.Context, c candidate) (offer, error) {
 		o.ratio = strconv.FormatFloat(ratio, 'f', -1, 64)
 	}
 	if seedTime := max(c.MinimumSeedTime, own.MinimumSeedTime.Duration); seedTime > 0 {
-		o.seedTime = brief(seedTime)
+		o.seedTime = shortDuration(seedTime)
 	}
 	if fetched.Magnet != "" {
 		o.size, o.files, o.video = listedSize(c.Size), unknownFiles, unknownVideo
@@ -122,7 +122,7 @@ func (j job) refetch(ctx context.Context, approved offer) (offer, error) {
 	for _, listing := range listings[:min(len(listings), maxFetches)] {
 		o, err := j.fetch(ctx, candidate{Listing: listing, indexer: approved.indexer})
 		switch {
-		case passing(ctx, err):
+		case isTemporary(ctx, err):
 			return offer{}, err
 		case err != nil:
 			problem = err
@@ -141,8 +141,8 @@ func (j job) refetch(ctx context.Context, approved offer) (offer, error) {
 	return found, nil
 }
 
-// passing reports whether err says nothing of the job: an outage, or the end of the call.
-func passing(ctx context.Context, err error) bool {
+// isTemporary reports whether err is an outage or a cancelled call, and no fault of the job.
+func isTemporary(ctx context.Context, err error) bool {
 	_, wait := errors.AsType[*adapter.Wait](err)
 	return wait || err != nil && ctx.Err() != nil
 }

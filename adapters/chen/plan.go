@@ -21,12 +21,12 @@ const (
 
 // plan chooses a candidate and returns its four steps.
 func (j job) plan(ctx context.Context) ([]adapter.Step, error) {
-	shelf, err := j.library.Shelf(j.episode)
+	place, err := j.library.Place(j.episode)
 	if err != nil {
 		return nil, err
 	}
-	if len(shelf.Copies) > 0 {
-		return nil, adapter.Lacks(card.NeedsTarget, "the library already has %s: %s", j.episode, j.paths(shelf.Copies)).
+	if len(place.Copies) > 0 {
+		return nil, adapter.Lacks(card.NeedsTarget, "the library already has %s: %s", j.episode, j.paths(place.Copies)).
 			Remedy("Nothing needs doing. To get another copy, first move that one out of the library.")
 	}
 	if _, err := os.Stat(j.settings.Downloads); err != nil {
@@ -38,7 +38,7 @@ func (j job) plan(ctx context.Context) ([]adapter.Step, error) {
 		return nil, err
 	}
 	wanted := j.episode
-	wanted.Show.Year = cmp.Or(wanted.Show.Year, shelf.Show.Year)
+	wanted.Show.Year = cmp.Or(wanted.Show.Year, place.Show.Year)
 	ranked, remarks, err := j.search(ctx, wanted)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (j job) choose(ctx context.Context, ranked []candidate, remarks []string) (
 			remarks = append(remarks, fmt.Sprintf("candidate %d (%s) was passed over: %v", i+1, ranked[i].Title, err))
 			continue
 		}
-		rank := fmt.Sprintf("candidate %d of %d (%s)", i+1, len(ranked), ranked[i].merits())
+		rank := fmt.Sprintf("candidate %d of %d (%s)", i+1, len(ranked), ranked[i].rankReasons())
 		chosen.choice = facts(factRank, strings.Join(append([]string{rank}, remarks...), "; "))
 		chosen.choice = append(chosen.choice, j.alternatives(ranked, i)...)
 		return chosen, nil
@@ -102,7 +102,7 @@ func (j job) alternatives(ranked []candidate, chosen int) (others []adapter.Fact
 	for i := chosen + 1; i < len(ranked) && len(others) < maxAlternatives; i++ {
 		others = append(others, adapter.Fact{
 			Subject: fmt.Sprint(factCandidate, " ", i+1),
-			Value:   fmt.Sprintf("%s (%s, %s)", ranked[i].Title, listedSize(ranked[i].Size), ranked[i].merits()),
+			Value:   fmt.Sprintf("%s (%s, %s)", ranked[i].Title, listedSize(ranked[i].Size), ranked[i].rankReasons()),
 		})
 	}
 	if len(others) > 0 {

@@ -17,15 +17,15 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// settling is how long a finished file may take to appear under its name.
-const settling = 30 * time.Second
+// appearTimeout is how long a finished file may take to appear under its name.
+const appearTimeout = 30 * time.Second
 
 // promote is the second step: the video enters the library.
 type promote struct{ job }
 
-// shelf finds the episode's place. A new show is named as the operator typed
+// place finds where the episode belongs. A new show is named as the operator typed
 // it, or as the release does if that was all in lower case.
-func (j job) shelf(title string) (library.Shelf, error) {
+func (j job) place(title string) (library.Place, error) {
 	episode := j.episode
 	released, _ := release.Parse(title)
 	typed, name := episode.Show, episode.Show.Text
@@ -36,7 +36,7 @@ func (j job) shelf(title string) (library.Shelf, error) {
 		name += " (" + released.Show.Year + ")"
 	}
 	episode.Show = release.ParseShow(name)
-	return j.library.Shelf(episode)
+	return j.library.Place(episode)
 }
 
 // inLibrary turns the destination fact back into a path within the library.
@@ -46,7 +46,7 @@ func (j job) inLibrary(destination string) (name string, ok bool) {
 
 func (p promote) recheck(ctx context.Context) (adapter.Step, error) {
 	if p.Ahead {
-		return p.step(ctx, p.carried(factVideo), nil)
+		return p.step(ctx, p.inherited(factVideo), nil)
 	}
 	source, t, err := p.source(ctx)
 	if err != nil {
@@ -66,16 +66,16 @@ func (p promote) video(t *transfer) string {
 
 // step plans the promotion. source is nil before the download has finished.
 func (p promote) step(ctx context.Context, video string, source *library.Source) (adapter.Step, error) {
-	title, hash := p.carried(factRelease), p.carried(factHash)
-	shelf, err := p.shelf(title)
+	title, hash := p.inherited(factRelease), p.inherited(factHash)
+	place, err := p.place(title)
 	if err != nil {
 		return adapter.Step{}, err
 	}
 	var others []string
-	for _, name := range shelf.Copies {
+	for _, name := range place.Copies {
 		held := library.Other
-		// What an interrupted attempt has put in place is no rival.
-		if source != nil && strings.HasPrefix(name, shelf.Stem(p.episode)) {
+		// What an interrupted attempt has put in place is not another copy.
+		if source != nil && strings.HasPrefix(name, place.Stem(p.episode)) {
 			if held, err = p.library.Holding(ctx, name, source); err != nil {
 				return adapter.Step{}, err
 			}
@@ -84,7 +84,7 @@ func (p promote) step(ctx context.Context, video string, source *library.Source)
 			others = append(others, name)
 		}
 	}
-	name, warning := shelf.Stem(p.episode), ""
+	name, warning := place.Stem(p.episode), ""
 	if len(others) > 0 {
 		name += fmt.Sprintf(" - %.8s", hash) // both servers read this as another version
 	}
@@ -142,7 +142,7 @@ func (p promote) source(ctx context.Context) (*library.Source, *transfer, error)
 	switch {
 	case err == nil:
 		return source, t, nil
-	case time.Since(time.Unix(t.CompletedAt, 0)).Abs() < settling:
+	case time.Since(time.Unix(t.CompletedAt, 0)).Abs() < appearTimeout:
 		return nil, nil, &adapter.Wait{Reason: "the finished video has yet to appear in " + p.settings.Downloads, After: time.Second}
 	}
 	return nil, nil, adapter.Lacks(card.NeedsTarget, "the video that qBittorrent saved in %s cannot be read in %s: %v", t.SavePath, p.settings.Downloads, err).

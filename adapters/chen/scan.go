@@ -21,7 +21,7 @@ const scanDeadline = 6 * time.Hour
 type scan struct{ job }
 
 func (s scan) recheck(ctx context.Context) (adapter.Step, error) {
-	destination := s.carried(factDestination)
+	destination := s.inherited(factDestination)
 	name, ok := s.inLibrary(destination)
 	if !ok {
 		return adapter.Step{}, s.gone()
@@ -72,7 +72,7 @@ func (s scan) promoted() (name string, at time.Time, err error) {
 func sameName(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
 
 func (s scan) gone() error {
-	return adapter.Lacks(card.NeedsTarget, "%s is no longer in the library", s.carried(factDestination)).
+	return adapter.Lacks(card.NeedsTarget, "%s is no longer in the library", s.inherited(factDestination)).
 		Remedy("Ask for the episode again: the download is kept, and is still seeding.")
 }
 
@@ -109,6 +109,6 @@ func (s scan) observe(ctx context.Context) (adapter.Finding, error) {
 	return adapter.Finding{
 		Status: adapter.Underway,
 		Detail: "waiting for " + s.serverName + " to list the file",
-		After:  pace(2*int64(time.Since(at).Seconds()), time.Minute),
+		After:  pollInterval(2*int64(time.Since(at).Seconds()), time.Minute),
 	}, nil
 }

@@ -130,8 +130,8 @@ func first(quality bool) int {
 
 func (p Preferences) maxSize() int64 { return cmp.Or(p.MaxSize.bytes, standardMaxSize) }
 
-// merits says why a candidate ranks where it does.
-func (c candidate) merits() string {
+// rankReasons says why a candidate ranks where it does.
+func (c candidate) rankReasons() string {
 	seeders := "seeders not stated"
 	if c.Seeders >= 0 {
 		seeders = english.Plural(c.Seeders, "seeder", "")

@@ -20,8 +20,8 @@ type stopSeeding struct{ job }
 
 // minimums reads the two facts; "none" reads as zero.
 func (s stopSeeding) minimums() (ratio float64, seedTime time.Duration) {
-	ratio, _ = strconv.ParseFloat(s.carried(factRatio), 64)
-	seedTime, _ = time.ParseDuration(s.carried(factSeedTime))
+	ratio, _ = strconv.ParseFloat(s.inherited(factRatio), 64)
+	seedTime, _ = time.ParseDuration(s.inherited(factSeedTime))
 	return ratio, seedTime
 }
 
@@ -36,11 +36,11 @@ func (s stopSeeding) recheck(ctx context.Context) (adapter.Step, error) {
 	if ratio > 0 || seedTime > 0 {
 		summary += " once the indexer's minimums are met"
 	}
-	hash := s.carried(factHash)
+	hash := s.inherited(factHash)
 	return adapter.Step{
 		Op:         opStop,
 		Summary:    summary,
-		Facts:      facts(factRatio, s.carried(factRatio), factSeedTime, s.carried(factSeedTime), factHash, hash),
+		Facts:      facts(factRatio, s.inherited(factRatio), factSeedTime, s.inherited(factSeedTime), factHash, hash),
 		Targets:    []string{"torrent " + hash},
 		Undo:       "Start the torrent again in qBittorrent. It and its files are kept.",
 		Deadline:   seedTime + seedingDeadline,
@@ -60,10 +60,10 @@ func (s stopSeeding) due(ctx context.Context) (*transfer, error) {
 		owed = append(owed, fmt.Sprintf("ratio %.2f of %g", math.Floor(100*t.Ratio)/100, ratio))
 	}
 	if t.seeded() < seedTime {
-		owed = append(owed, brief(t.seeded())+" of "+brief(seedTime))
+		owed = append(owed, shortDuration(t.seeded())+" of "+shortDuration(seedTime))
 	}
 	if len(owed) > 0 {
-		return nil, &adapter.Wait{Reason: "seeding: " + strings.Join(owed, ", "), After: pace(t.SeedingTime, 10*time.Minute)}
+		return nil, &adapter.Wait{Reason: "seeding: " + strings.Join(owed, ", "), After: pollInterval(t.SeedingTime, 10*time.Minute)}
 	}
 	return t, nil
 }
@@ -92,7 +92,7 @@ func (s stopSeeding) observe(ctx context.Context) (adapter.Finding, error) {
 	case t == nil:
 		return adapter.Finding{Status: adapter.Done, Detail: "the torrent is no longer in qBittorrent"}, nil
 	case t.Stopped() || t.Failed():
-		detail := fmt.Sprintf("the torrent is %s after %s of seeding", t.State, brief(t.seeded()))
+		detail := fmt.Sprintf("the torrent is %s after %s of seeding", t.State, shortDuration(t.seeded()))
 		if t.Ratio >= 0 {
 			detail += fmt.Sprintf(", at ratio %.2f", t.Ratio)
 		}
@@ -100,5 +100,5 @@ func (s stopSeeding) observe(ctx context.Context) (adapter.Finding, error) {
 	case s.Recovering:
 		return adapter.Finding{Status: adapter.Absent, Detail: "the torrent is still seeding"}, nil
 	}
-	return adapter.Finding{Status: adapter.Underway, Detail: "waiting for qBittorrent to stop the torrent", After: pace(t.SeedingTime, 5*time.Second)}, nil
+	return adapter.Finding{Status: adapter.Underway, Detail: "waiting for qBittorrent to stop the torrent", After: pollInterval(t.SeedingTime, 5*time.Second)}, nil
 }

@@ -49,10 +49,10 @@ func TestTheManualsSettingsAndNothingElse(t *testing.T) {
 }
 
 func TestARecapIsNeverFiledAsTheEpisode(t *testing.T) {
-	for _, name := range []string{"Pioneer.One.S01E02.5.Recap", "Pioneer.One.S01E02b", "Pioneer.One.1x02_03"} {
+	for _, name := range []string{"Pioneer.One.S01E02.5.Recap", "Pioneer.One.S01E02b", "Pioneer.One.1x02_03", "Pioneer One - 02.5 [720p]", "Pioneer.One.E02-E03"} {
 		w := newWorld(t, chentest.Options{})
 		w.offer(chentest.Episode(name, size))
-		unavailable(t, w.job().tryPlan(), "no indexer offers", "1 result with")
+		unavailable(t, w.job().tryPlan(), "no indexer offers", "1 result ")
 		w.offer(chentest.Release{Title: title, Seeders: 10, Files: []chentest.File{chentest.Video(name+".mkv", size)}})
 		unavailable(t, w.job().tryPlan(), "no usable torrent")
 	}

@@ -23,7 +23,7 @@ type transfer struct {
 	ours bool
 	// contents is empty until a magnet has its file list.
 	contents torrent.Contents
-	// finished is qBittorrent's word that the torrent and its video are whole.
+	// finished is set when qBittorrent says that the torrent and its video are whole.
 	finished bool
 }
 

@@ -41,8 +41,8 @@ func unreadable(err error) error {
 		Remedy("Mount it, or check library under [chen] in ancient.toml. Links that lead out of it are not followed.")
 }
 
-// Shelf is where an episode belongs, and what is there already.
-type Shelf struct {
+// Place is where an episode belongs, and what is there already.
+type Place struct {
 	// Show is as the show's folder spells it.
 	Show release.Show
 	// Folder is the season's folder. It may not exist yet.
@@ -51,18 +51,18 @@ type Shelf struct {
 	Copies []string
 }
 
-// Shelf prefers the folders that exist to the conventional names.
-func (l Library) Shelf(episode release.Episode) (Shelf, error) {
+// Place prefers the folders that exist to the conventional names.
+func (l Library) Place(episode release.Episode) (Place, error) {
 	root, err := l.open()
 	if err != nil {
-		return Shelf{}, err
+		return Place{}, err
 	}
 	defer func() { _ = root.Close() }()
 	show, err := showFolder(root.FS(), episode.Show)
 	if err != nil {
-		return Shelf{}, err
+		return Place{}, err
 	}
-	shelf := Shelf{Show: release.ParseShow(show), Folder: fmt.Sprintf("%s/Season %02d", show, episode.Season)}
+	place := Place{Show: release.ParseShow(show), Folder: fmt.Sprintf("%s/Season %02d", show, episode.Season)}
 	err = fs.WalkDir(root.FS(), show, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -70,23 +70,23 @@ func (l Library) Shelf(episode release.Episode) (Shelf, error) {
 			return err
 		case entry.IsDir():
 			if path.Dir(name) == show && isSeason(entry.Name(), episode.Season) {
-				shelf.Folder = name
+				place.Folder = name
 			}
 		case release.IsVideo(name) && !strings.HasPrefix(entry.Name(), "._"):
 			if title, ok := release.Parse(entry.Name()); ok && title.Holds(episode) {
-				shelf.Copies = append(shelf.Copies, name)
+				place.Copies = append(place.Copies, name)
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		return Shelf{}, unreadable(err)
+		return Place{}, unreadable(err)
 	}
-	return shelf, nil
+	return place, nil
 }
 
 // Stem returns the episode's conventional path, without an extension.
-func (s Shelf) Stem(episode release.Episode) string {
+func (s Place) Stem(episode release.Episode) string {
 	return s.Folder + "/" + s.Show.Text + " - " + episode.Code()
 }
 

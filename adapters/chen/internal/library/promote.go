@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/ancientos/ancient/adapters/files"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -17,19 +18,19 @@ import (
 // Promotion puts one video into the library.
 type Promotion struct {
 	Source *Source
-	// Name is the final path, and Job tells this promotion's draft from others.
+	// Name is the final path, and Job tells this promotion's partial file from others.
 	Name, Job        string
 	MayLink, MayCopy bool
 	// Progress reports on a copy.
 	Progress func(percent int)
 }
 
-// draft is hidden and has no video's extension, so that no scanner takes it up.
-func (p Promotion) draft() string { return "." + p.Job + ".partial" }
+// partial names the unfinished file. It is hidden and has no video's extension, so that no scanner takes it up.
+func (p Promotion) partial() string { return "." + p.Job + ".partial" }
 
-// Unfinished reports whether an interrupted promotion has left its draft.
+// Unfinished reports whether an interrupted promotion has left its partial file.
 func (l Library) Unfinished(p Promotion) bool {
-	_, err := os.Lstat(l.Path(path.Join(path.Dir(p.Name), p.draft())))
+	_, err := os.Lstat(l.Path(path.Join(path.Dir(p.Name), p.partial())))
 	return err == nil
 }
 
@@ -42,9 +43,9 @@ func (l Library) Promote(ctx context.Context, p Promotion) (Holding, error) {
 		return Nothing, err
 	}
 	defer func() { _ = folder.Close() }()
-	// A draft may be a link to the source, so it is removed, never truncated.
-	_ = folder.Remove(p.draft())
-	defer func() { _ = folder.Remove(p.draft()) }()
+	// A partial file may be a link to the source, so it is removed, never truncated.
+	_ = folder.Remove(p.partial())
+	defer func() { _ = folder.Remove(p.partial()) }()
 
 	name := path.Base(p.Name)
 	switch held, err := holding(ctx, folder, name, p.Source); {
@@ -55,17 +56,17 @@ func (l Library) Promote(ctx context.Context, p Promotion) (Holding, error) {
 	case held != Nothing:
 		return held, nil
 	}
-	if err := p.writeDraft(ctx, folder); err != nil {
+	if err := p.writePartial(ctx, folder); err != nil {
 		return Nothing, err
 	}
-	held, err := holding(ctx, folder, p.draft(), p.Source)
+	held, err := holding(ctx, folder, p.partial(), p.Source)
 	if err != nil {
 		return Nothing, err
 	}
 	if held != Linked && held != Copied {
 		return Nothing, errors.New("the new file differs from the download, so it was discarded")
 	}
-	if err := renameNew(folder, p.draft(), name); errors.Is(err, fs.ErrExist) {
+	if err := files.RenameNew(folder, p.partial(), folder, name); errors.Is(err, fs.ErrExist) {
 		return Other, adapter.ErrDrift
 	} else if err != nil {
 		return Nothing, unwritable(err)
@@ -86,9 +87,9 @@ func (l Library) makeFolder(name string) (*os.Root, error) {
 	return root.OpenRoot(name)
 }
 
-func (p Promotion) writeDraft(ctx context.Context, folder *os.Root) error {
+func (p Promotion) writePartial(ctx context.Context, folder *os.Root) error {
 	if p.MayLink {
-		err := os.Link(p.Source.file.Name(), filepath.Join(folder.Name(), p.draft()))
+		err := os.Link(p.Source.file.Name(), filepath.Join(folder.Name(), p.partial()))
 		if err == nil {
 			_ = p.Source.file.Sync() // Windows cannot sync a file that is open for reading
 			return nil
@@ -99,18 +100,18 @@ func (p Promotion) writeDraft(ctx context.Context, folder *os.Root) error {
 					"Then ask again: the download is kept.")
 		}
 	}
-	draft, err := folder.OpenFile(p.draft(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o664)
+	partial, err := folder.OpenFile(p.partial(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o664)
 	if err != nil {
 		return unwritable(err)
 	}
-	err = errors.Join(p.copyTo(ctx, draft), draft.Close())
+	err = errors.Join(p.copyTo(ctx, partial), partial.Close())
 	if err != nil && ctx.Err() == nil {
 		return unwritable(err)
 	}
 	return ctx.Err()
 }
 
-func (p Promotion) copyTo(ctx context.Context, draft *os.File) error {
+func (p Promotion) copyTo(ctx context.Context, partial *os.File) error {
 	const stride = 16 * chunk
 	size := p.Source.Size()
 	for done := int64(0); done < size; done += stride {
@@ -118,11 +119,11 @@ func (p Promotion) copyTo(ctx context.Context, draft *os.File) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if _, err := io.CopyN(draft, p.Source.file, min(stride, size-done)); err != nil {
+		if _, err := io.CopyN(partial, p.Source.file, min(stride, size-done)); err != nil {
 			return fmt.Errorf("copying the download: %w", err)
 		}
 	}
-	return draft.Sync()
+	return partial.Sync()
 }
 
 // syncFolders makes the new names durable, where the file system can.

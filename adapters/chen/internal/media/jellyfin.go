@@ -113,7 +113,7 @@ func (j Jellyfin) Files(ctx context.Context, episode release.Episode, folder str
 func (j Jellyfin) get(ctx context.Context, path string, query url.Values, into any) error {
 	body, err := j.send(ctx, service.Request{URL: j.Address(path, query)})
 	if err == nil && json.Unmarshal(body, into) != nil {
-		return j.Unintelligible()
+		return j.WrongAPI()
 	}
 	return err
 }

@@ -125,7 +125,7 @@ func unwatched(server service.Service, library service.Folder, watched []string)
 func (p Plex) list(ctx context.Context, path string, query url.Values) (found container, err error) {
 	body, err := p.get(ctx, path, query)
 	if err == nil && xml.Unmarshal(body, &found) != nil {
-		err = p.Unintelligible()
+		err = p.WrongAPI()
 	}
 	return found, err
 }

@@ -48,7 +48,7 @@ func (c *Client) version(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case !semver.IsValid(version):
-		return "", c.Unintelligible()
+		return "", c.WrongAPI()
 	case semver.Compare(version, oldestAPI) < 0:
 		return "", c.Misconfigured("url", "is too old (Web API %s)", version).Remedy("Upgrade to qBittorrent 4.4 or later.")
 	}
@@ -62,7 +62,7 @@ func (c *Client) endpoint(name string, query url.Values) string {
 func (c *Client) get(ctx context.Context, name string, query url.Values, into any) error {
 	body, err := c.expect(ctx, service.Request{URL: c.endpoint(name, query)})
 	if err == nil && json.Unmarshal(body, into) != nil {
-		return c.Unintelligible()
+		return c.WrongAPI()
 	}
 	return err
 }

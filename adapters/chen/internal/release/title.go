@@ -2,6 +2,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -13,6 +14,7 @@ var (
 	sitePrefix = pattern(`^\s*(?:(?:\[[^\]]*\]|【[^】]*】|www\.\S+\s+-)[\s._-]*)+`)
 	// otherNumbering may stand between a show's name and its season: a date, or the 14 of "Show - 14 (S02E02)".
 	otherNumbering = pattern(`(?: \(?(?:19|20)\d\d[ -][01]\d[ -][0-3]\d\)?[ -]*| - \d{2,4} [(\[])$`)
+	seasonless     = pattern(`(?:` + wordStart + episodeWord + `[ ._]?|[ _]-[ _])(\d)`)
 	separators     = strings.NewReplacer(".", " ", "_", " ")
 
 	// These match what follows a numbering. The 5 of ".5.1" is about sound.
@@ -76,6 +78,15 @@ func Parse(text string) (title Title, ok bool) {
 			title.Extent = SeveralEpisodes
 		}
 	}
+}
+
+// ExtentOf is the extent of any name, also of one without a season, such as "Show - 05.5" or "E07-E08".
+func ExtentOf(name string) Extent {
+	title, ok := Parse(name)
+	if at := seasonless.FindStringSubmatchIndex(name); !ok && at != nil {
+		title, _ = Parse("S01E" + name[at[2]:])
+	}
+	return cmp.Or(title.Extent, OneEpisode)
 }
 
 // extent judges by the words that follow a numbering. When they can be read in

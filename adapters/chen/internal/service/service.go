@@ -147,8 +147,8 @@ func (s Service) Refused(reply Reply, keySetting string) error {
 	return s.Misconfigured("url", "answers HTTP %d", reply.Status)
 }
 
-// Unintelligible is for a reply that some other kind of server would give.
-func (s Service) Unintelligible() *adapter.Unavailable {
+// WrongAPI is for a reply that some other kind of server would give.
+func (s Service) WrongAPI() *adapter.Unavailable {
 	return s.Misconfigured("url", "answers with something other than its API")
 }
 

@@ -79,8 +79,8 @@ func Examine(files []File, episode release.Episode) Contents {
 		c.Concerns = append(c.Concerns, "its video is named after another show, "+title.Show.Text)
 	} else if title.First != title.Last {
 		c.Concerns = append(c.Concerns, fmt.Sprintf("its video holds episodes %d to %d", title.First, title.Last))
-	} else if numbered && title.Extent != release.OneEpisode {
-		c.Concerns = append(c.Concerns, "its video holds "+string(title.Extent))
+	} else if extent := release.ExtentOf(path.Base(c.Video.Name)); extent != release.OneEpisode {
+		c.Concerns = append(c.Concerns, "its video holds "+string(extent))
 	}
 	return c
 }

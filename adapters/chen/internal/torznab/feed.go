@@ -59,7 +59,7 @@ func (x Indexer) ask(ctx context.Context, query url.Values, root string) (docume
 	case !reply.OK():
 		return document{}, x.Refused(reply, "api_key")
 	case found.XMLName.Local != root:
-		return document{}, x.Unintelligible()
+		return document{}, x.WrongAPI()
 	}
 	return found, nil
 }

@@ -1,4 +1,5 @@
-package chen_test
+// Package noxtest runs a real qbittorrent-nox, on loopback only.
+package noxtest
 
 import (
 	"bytes"
@@ -25,10 +26,11 @@ import (
 	"github.com/anacrolix/torrent/bencode"
 
 	"github.com/ancientos/ancient/adapters/chen/chentest"
+	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 )
 
-// noxConfig keeps qBittorrent on loopback, and from looking anything up.
-const noxConfig = `[LegalNotice]
+// config keeps qBittorrent on loopback, and from looking anything up.
+const config = `[LegalNotice]
 Accepted=true
 
 [BitTorrent]
@@ -56,81 +58,100 @@ WebUI\Username=%s
 WebUI\Password_PBKDF2="@ByteArray(%s:%s)"
 `
 
-// nox is a real qbittorrent-nox.
-type nox struct {
+// Nox is a running qbittorrent-nox.
+type Nox struct {
 	t      *testing.T
 	url    string
 	port   int
 	client *http.Client
 }
 
-func freePort(t *testing.T) int {
+// FreePort returns a port on loopback that nothing listens on.
+func FreePort(t *testing.T) int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	must(t, listener.Close())
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
-func startNox(t *testing.T) *nox {
-	program, err := exec.LookPath("qbittorrent-nox")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("qbittorrent-nox is not installed")
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
-	must(t, err)
+}
+
+// Start runs the program with a fresh profile until the test ends.
+func Start(t *testing.T, program string) *Nox {
 	jar, _ := cookiejar.New(nil) // never fails
-	profile, web := t.TempDir(), freePort(t)
-	n := &nox{t: t, url: fmt.Sprint("http://127.0.0.1:", web), port: freePort(t), client: &http.Client{Jar: jar}}
+	profile, web := t.TempDir(), FreePort(t)
+	n := &Nox{t: t, url: fmt.Sprint("http://127.0.0.1:", web), port: FreePort(t), client: &http.Client{Jar: jar}}
 	salt := []byte("sixteen byte tag")
 	key, err := pbkdf2.Key(sha512.New, chentest.Password, salt, 100_000, 64)
 	must(t, err)
-	config := fmt.Appendf(nil, noxConfig, n.port, web, chentest.Username,
+	settings := fmt.Appendf(nil, config, n.port, web, chentest.Username,
 		base64.StdEncoding.EncodeToString(salt), base64.StdEncoding.EncodeToString(key))
 	folder := filepath.Join(profile, "qBittorrent", "config")
 	must(t, os.MkdirAll(folder, 0o700))
-	must(t, os.WriteFile(filepath.Join(folder, "qBittorrent.conf"), config, 0o600))
+	must(t, os.WriteFile(filepath.Join(folder, "qBittorrent.conf"), settings, 0o600))
 
 	process := exec.CommandContext(t.Context(), program, "--profile="+profile)
 	must(t, process.Start())
 	t.Cleanup(func() { _ = process.Wait() })
-	eventually(t, "qBittorrent answers", func() bool {
+	apptest.Eventually(t, "qBittorrent answers", func() bool {
 		response, err := n.client.PostForm(n.url+"/api/v2/auth/login", url.Values{"username": {chentest.Username}, "password": {chentest.Password}})
 		return err == nil && response.Body.Close() == nil
 	})
 	var preferences map[string]any
 	n.get("app/preferences", &preferences)
 	for _, name := range []string{"dht", "pex", "lsd", "upnp", "web_ui_upnp", "resolve_peer_countries"} {
-		same[any](t, name, preferences[name], false)
+		if preferences[name] != false {
+			t.Fatalf("%s is not off", name)
+		}
 	}
-	same[any](t, "address", preferences["current_interface_address"], "127.0.0.1")
+	if address := preferences["current_interface_address"]; address != "127.0.0.1" {
+		t.Fatalf("qBittorrent is bound to %q", address)
+	}
 	return n
 }
 
-func (n *nox) read(response *http.Response, err error) []byte {
+func (n *Nox) read(response *http.Response, err error) []byte {
 	must(n.t, err)
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
 	must(n.t, err)
-	same(n.t, "status", response.StatusCode/100, 2)
+	if response.StatusCode/100 != 2 {
+		n.t.Fatalf("qBittorrent answers %s", response.Status)
+	}
 	return body
 }
 
-func (n *nox) get(name string, into any) {
+func (n *Nox) get(name string, into any) {
 	must(n.t, json.Unmarshal(n.read(n.client.Get(n.url+"/api/v2/"+name)), into))
 }
 
-type noxTransfer struct {
+// RemoveAtRatioZero sets the share limit of an owner who does not seed.
+func (n *Nox) RemoveAtRatioZero() {
+	const removeWithFiles = `{"max_ratio_enabled":true,"max_ratio":0,"max_ratio_act":3}`
+	n.read(n.client.PostForm(n.url+"/api/v2/app/setPreferences", url.Values{"json": {removeWithFiles}}))
+}
+
+// Transfer is a torrent as qBittorrent lists it.
+type Transfer struct {
 	State, Tags string
 	SeedingTime int `json:"seeding_time"`
 }
 
-func (n *nox) transfers() (all []noxTransfer) {
+// Transfers lists every torrent.
+func (n *Nox) Transfers() (all []Transfer) {
 	n.get("torrents/info", &all)
 	return all
 }
 
-// seed starts a tracker and a second qBittorrent that seeds the release, and offers it.
-func (w *world) seed(release chentest.Release) {
-	t, seeder, dir := w.t, startNox(w.t), w.t.TempDir()
+// Seed starts a tracker on loopback and a qBittorrent that seeds the release. It
+// returns the release with that tracker.
+func Seed(t *testing.T, program string, release chentest.Release) chentest.Release {
+	seeder, dir := Start(t, program), t.TempDir()
 	peer := binary.BigEndian.AppendUint16([]byte{127, 0, 0, 1}, uint16(seeder.port))
 	var announced atomic.Bool
 	tracker := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
@@ -154,15 +175,15 @@ func (w *world) seed(release chentest.Release) {
 	must(t, err)
 	must(t, form.Close())
 	seeder.read(seeder.client.Post(seeder.url+"/api/v2/torrents/add", form.FormDataContentType(), &body))
-	eventually(t, "the seeder is ready for peers", func() bool {
-		all := seeder.transfers()
+	apptest.Eventually(t, "the seeder is ready for peers", func() bool {
+		all := seeder.Transfers()
 		return len(all) == 1 && all[0].State == "stalledUP" && announced.Load()
 	})
-	w.offer(release)
+	return release
 }
 
-// through returns the world's settings with n in place of the stand-in.
-func (w *world) through(n *nox) string {
+// TOML returns the world's settings with n in place of the stand-in.
+func (n *Nox) TOML(w *chentest.World) string {
 	return strings.NewReplacer(fmt.Sprintf("%q", w.QBittorrent.URL), fmt.Sprintf("%q", n.url),
 		fmt.Sprintf("downloads = %q", chentest.RemoteDownloads), `category = "tv"`).Replace(w.TOML())
 }
