@@ -23,6 +23,9 @@ const (
 	eventSummary = "summary"
 )
 
+// publicNtfy is the server that ntfy's makers run for everyone.
+const publicNtfy = "ntfy.sh"
+
 // notice is also the body that a webhook gets.
 type notice struct {
 	Event   string `json:"event"`
@@ -36,6 +39,8 @@ type notice struct {
 	Capability string `json:"capability,omitempty"`
 	Requester  string `json:"requester,omitempty"`
 	Channel    string `json:"channel,omitempty"`
+	// ActionTitle is never sent as such: it completes Title, where titles are allowed.
+	ActionTitle string `json:"action_title,omitempty"`
 }
 
 // destination is where notices go, in what form and how fast.
@@ -45,10 +50,12 @@ type destination struct {
 	headers http.Header
 	body    func(notice) any
 	limits  []*rate.Limiter
+	// titles is set if notices may give the title of an action, which holds its values.
+	titles bool
 }
 
-// steady stays well within ntfy's burst of 60 and its one request in five seconds.
-func steady() *rate.Limiter { return rate.NewLimiter(rate.Every(6*time.Second), 20) }
+// requestRate stays well within ntfy's burst of 60 and its one request in five seconds.
+func requestRate() *rate.Limiter { return rate.NewLimiter(rate.Every(6*time.Second), 20) }
 
 type ntfyMessage struct {
 	Topic    string `json:"topic"`
@@ -67,7 +74,7 @@ func ntfy(s Settings, expand func(string) (string, error)) (destination, error) 
 	if err != nil {
 		return destination{}, err
 	}
-	to := destination{name: "ntfy", address: root, headers: http.Header{}, limits: []*rate.Limiter{steady()}}
+	to := destination{name: "ntfy", address: root, headers: http.Header{}, limits: []*rate.Limiter{requestRate()}}
 	to.body = func(n notice) any {
 		message := ntfyMessage{Topic: topic, Title: n.Title, Message: n.Message, Click: n.URL, Priority: 4}
 		if n.Event == eventDone {
@@ -75,7 +82,7 @@ func ntfy(s Settings, expand func(string) (string, error)) (destination, error) 
 		}
 		return message
 	}
-	if root.Hostname() == "ntfy.sh" { // 250 messages a day: half at once, half spread out
+	if root.Hostname() == publicNtfy { // 250 messages a day: half at once, half spread out
 		to.limits = append(to.limits, rate.NewLimiter(rate.Every(24*time.Hour/125), 125))
 	}
 	token, err := expand(s.NtfyToken)
@@ -86,7 +93,7 @@ func ntfy(s Settings, expand func(string) (string, error)) (destination, error) 
 }
 
 func webhook(s Settings, expand func(string) (string, error)) (destination, error) {
-	to := destination{name: "webhook", headers: http.Header{}, body: func(n notice) any { return n }, limits: []*rate.Limiter{steady()}}
+	to := destination{name: "webhook", headers: http.Header{}, body: func(n notice) any { return n }, limits: []*rate.Limiter{requestRate()}}
 	for name, setting := range s.Headers {
 		value, err := expand(setting)
 		if err != nil {
@@ -111,9 +118,9 @@ var client = &http.Client{
 // the response's body, either of which may hold a secret.
 type failure struct {
 	text string
-	// lasting is set when sending the same again would not help.
-	lasting bool
-	after   time.Duration
+	// permanent is set when sending the same again would not help.
+	permanent bool
+	after     time.Duration
 }
 
 func (f *failure) Error() string { return f.text }
@@ -122,7 +129,7 @@ func (d destination) post(ctx context.Context, n notice) *failure {
 	body, _ := json.Marshal(d.body(n)) // strings and numbers always encode
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.address.String(), bytes.NewReader(body))
 	if err != nil {
-		return &failure{text: d.name + " has an unusable address", lasting: true}
+		return &failure{text: d.name + " has an unusable address", permanent: true}
 	}
 	request.Header = d.headers.Clone()
 	request.Header.Set("Content-Type", "application/json")
@@ -138,8 +145,8 @@ func (d destination) post(ctx context.Context, n notice) *failure {
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	return &failure{
-		text:    fmt.Sprintf("%s answered %d %s", d.name, status, http.StatusText(status)),
-		lasting: status < 500 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout,
-		after:   time.Duration(min(seconds, 3600)) * time.Second,
+		text:      fmt.Sprintf("%s answered %d %s", d.name, status, http.StatusText(status)),
+		permanent: status < 500 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout,
+		after:     time.Duration(min(seconds, 3600)) * time.Second,
 	}
 }

@@ -1,13 +1,15 @@
 // Package push tells the operator, through ntfy or a webhook, that something
-// needs them. A notice links to a card. It holds no parameters, objective,
-// result or binding, because anyone who can read the topic can read it.
+// needs them. A notice links to a card, and says at most its title, because
+// anyone who can read the topic can read the notice.
 package push
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -17,11 +19,23 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
+// Options are what a Pusher needs from the program around it.
+type Options struct {
+	// PublicURL is the web console's address.
+	PublicURL string
+	// Dir is where each destination keeps a file of what it has and has not been sent.
+	Dir string
+	// Expand fills in the secrets of a setting.
+	Expand func(string) (string, error)
+	Log    *slog.Logger
+}
+
 // Pusher turns the kernel's events into notices.
 type Pusher struct {
-	publicURL string
-	longWork  time.Duration
-	outboxes  []*outbox
+	kernel   *kernel.Kernel
+	options  Options
+	longWork time.Duration
+	outboxes []*outbox
 	// unusable holds why a configured destination could not be set up.
 	unusable error
 	unwatch  func()
@@ -33,31 +47,29 @@ type Pusher struct {
 	began map[string]time.Time
 }
 
-// Start sends notices until Close. Expand fills in the secrets of a setting.
-func Start(k *kernel.Kernel, s Settings, publicURL string, expand func(string) (string, error), log *slog.Logger) *Pusher {
+// Start sends notices until Close, beginning with those that an earlier run could not deliver.
+func Start(k *kernel.Kernel, s Settings, options Options) *Pusher {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &Pusher{
-		publicURL: strings.TrimRight(publicURL, "/"), longWork: s.longWork(),
-		unwatch: func() {}, cancel: cancel, began: map[string]time.Time{},
-	}
+	options.PublicURL = strings.TrimRight(options.PublicURL, "/")
+	p := &Pusher{kernel: k, options: options, longWork: s.longWork(), cancel: cancel, began: map[string]time.Time{}}
 	add := func(to destination, err error) {
 		if err != nil {
-			log.Warn("push is not set up", "problem", err)
+			options.Log.Warn("push is not set up", "problem", err)
 			p.unusable = errors.Join(p.unusable, err)
 			return
 		}
-		box := newOutbox(to, p.publicURL, log)
-		p.outboxes = append(p.outboxes, box)
-		p.work.Go(func() { box.run(ctx) })
+		to.titles = *cmp.Or(s.Titles, new(to.address.Hostname() != publicNtfy))
+		p.outboxes = append(p.outboxes, newOutbox(p, to, filepath.Join(options.Dir, "push-"+to.name+".json")))
 	}
 	if s.Ntfy != "" {
-		add(ntfy(s, expand))
+		add(ntfy(s, options.Expand))
 	}
 	if s.Webhook != "" {
-		add(webhook(s, expand))
+		add(webhook(s, options.Expand))
 	}
-	if len(p.outboxes) > 0 {
-		p.unwatch = k.Watch(p.observe)
+	p.unwatch = k.Watch(p.observe)
+	for _, box := range p.outboxes {
+		p.work.Go(func() { box.run(ctx) })
 	}
 	return p
 }
@@ -72,7 +84,7 @@ func (p *Pusher) Probe(context.Context) error {
 	return err
 }
 
-// Close stops sending. Notices that are still queued are dropped.
+// Close stops sending. The next Start sends what is left.
 func (p *Pusher) Close() {
 	p.unwatch()
 	p.cancel()
@@ -82,25 +94,22 @@ func (p *Pusher) Close() {
 func (p *Pusher) observe(event *feed.Event) {
 	switch c := event.Card.(type) {
 	case *card.Review:
-		p.observeReview(c)
+		for _, box := range p.outboxes {
+			if c.State == card.ReviewPending {
+				box.signal()
+			}
+		}
 	case *card.Action:
 		p.observeAction(c)
 	}
 }
 
-func (p *Pusher) observeReview(r *card.Review) {
-	if r.State != card.ReviewPending {
-		for _, box := range p.outboxes {
-			box.withdraw(r.ID)
-		}
-		return
-	}
-	n := notice{Action: r.Action, Review: r.ID, Capability: r.Capability, Requester: r.Requester, Channel: r.Channel}
+func (p *Pusher) reviewNotice(r *card.Review) notice {
+	n := notice{Action: r.Action, ActionTitle: r.Heading, Review: r.ID, Capability: r.Capability, Requester: r.Requester, Channel: r.Channel}
 	if len(r.Changes) > 0 || r.StepsDone > 0 {
-		p.send(n, eventHalt, "Halted", "Something changed after the approval, and a fresh review is waiting.")
-		return
+		return p.word(n, eventHalt, "Halted", "Something changed after the approval, and a fresh review is waiting.")
 	}
-	p.send(n, eventReview, "Review", fmt.Sprintf("%s asks for your decision.", r.Requester))
+	return p.word(n, eventReview, "Review", r.Requester+" asks for your decision.")
 }
 
 func (p *Pusher) observeAction(a *card.Action) {
@@ -108,17 +117,17 @@ func (p *Pusher) observeAction(a *card.Action) {
 	if a.State.Open() {
 		return
 	}
-	n := notice{Action: a.ID, Capability: a.Capability, Requester: a.Requester, Channel: a.Channel}
+	n := notice{Action: a.ID, ActionTitle: a.Title, Capability: a.Capability, Requester: a.Requester, Channel: a.Channel}
 	long := ran >= p.longWork
-	// An agent hears of its own quick failures, and a cancellation is no news.
+	// The requester of quick, automatic work gets its failure in the reply.
 	stopped := (a.State == card.Failed || a.State == card.StateUnavailable) && a.Outcome != card.OutcomeCancelled
 	switch {
 	case a.Outcome == card.OutcomeUnknown:
-		p.send(n, eventHalt, "Halted", "It was started, and whether it took effect is unknown.")
+		p.send(p.word(n, eventHalt, "Halted", "It was started, and whether it took effect is unknown."))
 	case stopped && (long || a.Review != ""):
-		p.send(n, eventHalt, "Halted", "It stopped before its end. The card says why.")
+		p.send(p.word(n, eventHalt, "Halted", "It stopped before its end. The card says why."))
 	case a.State == card.Completed && long:
-		p.send(n, eventDone, "Done", fmt.Sprintf("It completed after %s.", ran.Round(time.Second)))
+		p.send(p.word(n, eventDone, "Done", fmt.Sprintf("It completed after %s.", ran.Round(time.Second))))
 	}
 }
 
@@ -139,9 +148,13 @@ func (p *Pusher) timeRunning(a *card.Action) time.Duration {
 	return 0
 }
 
-func (p *Pusher) send(n notice, event, heading, message string) {
-	n.Event, n.Count, n.URL = event, 1, p.publicURL+"/#/action/"+n.Action
-	n.Title, n.Message = card.Clip(card.VisibleLine(heading+": "+n.Capability), 200), card.VisibleLine(message)
+func (p *Pusher) word(n notice, event, heading, message string) notice {
+	n.Event, n.Count, n.URL = event, 1, p.options.PublicURL+"/#/action/"+n.Action
+	n.Title, n.Message = heading, card.VisibleLine(message)
+	return n
+}
+
+func (p *Pusher) send(n notice) {
 	for _, box := range p.outboxes {
 		box.add(n)
 	}

@@ -94,7 +94,7 @@ headers = { Authorization = "Bearer tk_1" }
 
 func (r *rig) request(path string) *card.Review {
 	reply, err := r.operator.Invoke(r.t.Context(), kernel.Invocation{
-		Capability: "files_write", Objective: private, Params: fmt.Appendf(nil, `{"path":"%s %s","content":%[1]q}`, private, path),
+		Capability: "files_write", Objective: private, Params: fmt.Appendf(nil, `{"path":%q,"content":%q}`, path, private),
 	})
 	if err != nil {
 		r.t.Fatal(err)
@@ -133,16 +133,16 @@ func (r *rig) expect(n int, event, title string, review *card.Review) {
 func TestReviewAndHaltButNotQuickWork(t *testing.T) {
 	r := newRig(t, both+`long_work = "1h"`)
 	quick := r.request("quick")
-	r.expect(0, "review", "Review: files_write", quick)
+	r.expect(0, "review", quick.Title, quick)
 	r.approveAndRun(quick)
 
 	drifting := r.request("drifting")
-	r.expect(1, "review", "Review: files_write", drifting)
-	if err := os.WriteFile(filepath.Join(r.host.Home.Workspace(), private+" drifting"), nil, 0o600); err != nil {
+	r.expect(1, "review", drifting.Title, drifting)
+	if err := os.WriteFile(filepath.Join(r.host.Home.Workspace(), "drifting"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r.approveAndRun(drifting)
-	r.expect(2, "halt", "Halted: files_write", drifting)
+	r.expect(2, "halt", "Halted: ", drifting)
 }
 
 func TestEndOfLongWork(t *testing.T) {
@@ -150,7 +150,7 @@ func TestEndOfLongWork(t *testing.T) {
 	review := r.request("a")
 	r.expect(0, "review", "Review", review)
 	r.approveAndRun(review)
-	r.expect(1, "done", "Done: files_write", review)
+	r.expect(1, "done", "Done: "+review.Heading, review)
 }
 
 func TestBurstAndOutageLoseNothing(t *testing.T) {
@@ -182,8 +182,9 @@ func TestProblemsAreReportedWithoutTheTopic(t *testing.T) {
 	gone.Close()
 	for want, address := range map[string]string{"403": r.URL, "cannot be reached": gone.URL, "must end in a topic": r.URL + "/a.b?"} {
 		var log strings.Builder
-		pusher := push.Start(r.host.Kernel, push.Settings{Ntfy: address + "/" + topic, NtfyToken: "tk_1"}, "",
-			func(setting string) (string, error) { return setting, nil }, slog.New(slog.NewTextHandler(&log, nil)))
+		pusher := push.Start(r.host.Kernel, push.Settings{Ntfy: address + "/" + topic, NtfyToken: "tk_1"}, push.Options{
+			Dir: t.TempDir(), Expand: func(setting string) (string, error) { return setting, nil }, Log: slog.New(slog.NewTextHandler(&log, nil)),
+		})
 		r.request(want)
 		apptest.Eventually(t, "a problem", func() bool { return pusher.Probe(t.Context()) != nil })
 		pusher.Close()
@@ -216,4 +217,47 @@ func TestAnUnknownOutcomeFoundAtStartIsNoticed(t *testing.T) {
 	p.Kill()
 	p.Start()
 	apptest.Eventually(t, "the notice", func() bool { return len(hook.Effects()) == 1 })
+}
+
+func TestWhatWasMissedDuringAnOutageIsSentOnceAfterARestart(t *testing.T) {
+	r := newRig(t, both+`long_work = "1ns"`)
+	restart := func() {
+		r.host.Restart()
+		r.operator = r.host.Operator().Session
+	}
+	r.with(func() bool { r.failWith = http.StatusBadGateway; return true })
+	ran, declined, waiting := r.request("ran"), r.request("declined"), r.request("waiting")
+	r.host.Operator().ApproveAndRun(ran)
+	r.host.Operator().Decide(declined.DeclineBinding)
+	r.host.Stop()
+	r.with(func() bool { r.failWith = 0; return true })
+	r.host.Start()
+	r.expect(0, "done", "Done", ran)
+	r.expect(1, "review", waiting.Title, waiting)
+	restart()
+	later := r.request("later")
+	r.expect(2, "review", later.Title, later)
+}
+
+type transportFunc func(*http.Request) (*http.Response, error)
+
+func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestThePublicServerGetsTitlesOnlyIfAsked(t *testing.T) {
+	sent, usual := make(chan string, 10), http.DefaultTransport
+	t.Cleanup(func() { http.DefaultTransport = usual })
+	http.DefaultTransport = transportFunc(func(r *http.Request) (*http.Response, error) {
+		body, _ := io.ReadAll(r.Body)
+		sent <- fmt.Sprintln(r.Method, r.URL, r.Header, string(body))
+		return httptest.NewRecorder().Result(), nil
+	})
+	for setting, titled := range map[string]bool{"": false, "titles = true": true} {
+		r := newRig(t, "[push]\nntfy = \"https://ntfy.sh/"+topic+"\"\n"+setting)
+		r.request("diary.txt")
+		got := <-sent
+		if !strings.HasPrefix(got, `POST https://ntfy.sh/ map[Content-Type:[application/json]] {"topic":"`+topic) ||
+			strings.Contains(got, "diary.txt") != titled || strings.Contains(got, "Review: files_write") == titled {
+			t.Errorf("with %q: %s", setting, got)
+		}
+	}
 }

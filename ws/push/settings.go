@@ -20,6 +20,9 @@ type Settings struct {
 	// Webhook is sent each notice as JSON, with Headers.
 	Webhook string            `toml:"webhook"`
 	Headers map[string]string `toml:"headers"`
+	// Titles says whether a notice gives an action's title, or only its capability.
+	// Unset, it gives the title everywhere but on the public ntfy server.
+	Titles *bool `toml:"titles"`
 	// LongWork is how long an action must run for its end to be worth a notice.
 	LongWork string `toml:"long_work"`
 }
@@ -74,7 +77,7 @@ func parseAddress(setting, text string) (*url.URL, error) {
 	return address, nil
 }
 
-// splitTopic parts a topic from its server's root, which is where JSON is posted.
+// splitTopic separates a topic from its server's root, which is where JSON is posted.
 func splitTopic(text string) (root *url.URL, topic string, err error) {
 	if root, err = parseAddress("ntfy", text); err != nil {
 		return nil, "", err

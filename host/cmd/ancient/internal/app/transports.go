@@ -11,7 +11,7 @@ import (
 	"github.com/ancientos/ancient/ws/push"
 )
 
-// transports are the ways in and out that connect to a service.
+// transports are the connections that Ancient makes to chat and push services.
 type transports struct {
 	discord, push transport
 	published     bool
@@ -51,11 +51,11 @@ func (t *transports) close() {
 	t.push.close()
 }
 
-// configurePush needs no started host, so that it can hear what recovery finds.
+// configurePush runs before the host starts, so that what recovery finds is announced.
 func (a *App) configurePush(setup *Setup) {
 	secrets, console := setup.Registry.Secrets, publicURL(setup, a.about)
 	a.transports.push.configure([]any{setup.Push, console}, secrets, setup.Push.Ntfy != "" || setup.Push.Webhook != "", func() service {
-		return push.Start(a.Host.Kernel, setup.Push, console, secrets.Expand, slog.Default())
+		return push.Start(a.Host.Kernel, setup.Push, push.Options{PublicURL: console, Dir: a.home.Dir, Expand: secrets.Expand, Log: slog.Default()})
 	})
 }
 
