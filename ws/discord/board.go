@@ -25,7 +25,7 @@ type item struct {
 	card     card.Card
 	ended    bool
 	messages []snowflake.ID
-	// post asks for one more message; queued says that the writer will come.
+	// post asks for one more message; queued says that a write is waiting.
 	post, queued bool
 	// shown is set once a message has been asked for or found.
 	shown   bool
@@ -77,11 +77,13 @@ func identify(c card.Card) (id string, ended bool) {
 func (it *item) supersededBy(c card.Card, ended bool) bool {
 	switch known := it.card.(type) {
 	case *card.Review:
-		return ended && c.(*card.Review).State != known.State
+		next := c.(*card.Review)
+		return ended && next.State != known.State || next.State == known.State && known.Partial && !next.Partial
 	case *card.Action:
 		next := c.(*card.Action)
 		progressed := next.Revision == known.Revision && next.Text != known.Text && time.Since(it.changed) > progressEvery
-		return next.Revision > known.Revision || progressed
+		fuller := next.Revision == known.Revision && (known.Partial && !next.Partial || known.UndoneBy == "" && next.UndoneBy != "")
+		return next.Revision > known.Revision || progressed || fuller
 	}
 	return ended || !it.ended
 }
@@ -97,15 +99,21 @@ func (r *room) track(id, owner string) *item {
 	return it
 }
 
+func (r *room) tracks(id string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.items[id] != nil
+}
+
 func (r *room) enqueue(it *item) {
 	if !it.queued {
 		it.queued = true
 		r.jobs = append(r.jobs, func() { r.write(it) })
-		nudge(r.wake)
+		signal(r.wake)
 	}
 }
 
-// adopt takes charge of a message that the bot posted in an earlier run.
+// adopt tracks a message that the bot posted in an earlier run.
 func (r *room) adopt(message discord.Message) {
 	id, owner, ok := readFooter(message)
 	if !ok || uint64(message.Author.ID) != r.bot.self.Load() || !looksOpen(message) {
@@ -125,7 +133,7 @@ func (r *room) adopt(message discord.Message) {
 	}
 }
 
-// end retires the messages of a card that the kernel no longer shows.
+// end removes the buttons of a card that the kernel no longer shows.
 func (r *room) end(id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

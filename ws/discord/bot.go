@@ -22,8 +22,13 @@ import (
 	"github.com/ancientos/ancient/host/kernel"
 )
 
-// maxAtOnce bounds the messages and taps that are being answered.
-const maxAtOnce = 32
+const (
+	defaultAPI = "https://discord.com/api/v10"
+	// userAgent has the form that Discord requires of a bot.
+	userAgent = "DiscordBot (https://github.com/ancientos/ancient, 1)"
+	// maxAtOnce bounds the messages and taps that are being answered.
+	maxAtOnce = 32
+)
 
 // Bot is one connection to Discord.
 type Bot struct {
@@ -64,11 +69,11 @@ func Start(k *kernel.Kernel, s Settings, expand func(string) (string, error), lo
 		return b
 	}
 	token = strings.TrimPrefix(strings.TrimSpace(token), "Bot ")
-	address := rest.WithURL(cmp.Or(strings.TrimRight(s.APIURL, "/"), rest.API))
+	address, agent := rest.WithURL(cmp.Or(strings.TrimRight(s.APIURL, "/"), defaultAPI)), rest.WithUserAgent(userAgent)
 	// disgo logs whole requests, and retries some refusals without a pause.
-	b.api = rest.New(rest.NewClient(token, address, rest.WithLogger(quiet),
+	b.api = rest.New(rest.NewClient(token, address, agent, rest.WithLogger(quiet),
 		rest.WithRateLimiterConfigOpts(rest.WithMaxRetries(1), rest.WithRateLimiterLogger(quiet))))
-	b.taps = rest.NewInteractions(rest.NewClient(token, address, rest.WithLogger(quiet),
+	b.taps = rest.NewInteractions(rest.NewClient(token, address, agent, rest.WithLogger(quiet),
 		rest.WithRateLimiter(rest.NewNoopRateLimiter())), *nobody)
 	for id, channel := range s.Channels {
 		b.rooms[id] = newRoom(b, snowflake.MustParse(id), channel)
@@ -82,7 +87,7 @@ func Start(k *kernel.Kernel, s Settings, expand func(string) (string, error), lo
 
 var quiet = slog.New(slog.DiscardHandler)
 
-// Probe says why the bot cannot hear or post. It sends nothing.
+// Probe says why the bot cannot read or post messages. It sends nothing.
 func (b *Bot) Probe(context.Context) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -127,8 +132,8 @@ func (b *Bot) dispatch(_ gateway.Gateway, _ gateway.EventType, _ int, event gate
 	case gateway.EventMessageCreate:
 		message := event.Message
 		if f := b.follower(message.ChannelID, message.Author); f != nil && message.WebhookID == nil {
-			if !b.spawn(func() { f.hear(message) }) {
-				f.room.say(note("Too many messages at once. This one was not read; send it again."), &message.ID)
+			if !b.spawn(func() { f.receive(message) }) {
+				f.room.say(note("Too many messages at once. This one was not read; send it again."), nil, message.ID)
 			}
 		}
 	case gateway.EventInteractionCreate:

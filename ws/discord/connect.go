@@ -28,7 +28,7 @@ const (
 // reconnects by itself, except after the refusals that are final.
 func (b *Bot) connect(token string) {
 	var address string
-	err := b.persist("gateway", func() error {
+	err := b.retry("gateway", func() error {
 		found, err := b.api.GetGateway(rest.WithCtx(b.ctx))
 		if found == nil {
 			return cmp.Or(err, errNoAnswer)
@@ -61,13 +61,13 @@ func (b *Bot) connect(token string) {
 	connection.Close(closing)
 }
 
-// errClosed ends disgo's reconnecting, which outlives its Close and stops only
+// errStopped ends disgo's reconnecting, which outlives its Close and stops only
 // for a refusal that Discord calls final.
-var errClosed = &websocket.CloseError{Code: closeBadToken}
+var errStopped = &websocket.CloseError{Code: closeBadToken}
 
 func (b *Bot) dial(_ context.Context, network, address string) (net.Conn, error) {
 	if b.ctx.Err() != nil {
-		return nil, errClosed
+		return nil, errStopped
 	}
 	return (&net.Dialer{Timeout: 30 * time.Second}).DialContext(b.ctx, network, address)
 }
@@ -80,7 +80,7 @@ type identifyBudget struct {
 
 func (i identifyBudget) Wait(context.Context, int) error {
 	if i.limiter.Wait(i.bot) != nil {
-		return errClosed
+		return errStopped
 	}
 	return nil
 }
@@ -100,9 +100,9 @@ func explainClose(err error) error {
 	return fmt.Errorf("the connection to Discord has ended: %w", err)
 }
 
-// persist repeats a request until it succeeds, Discord refuses it or the bot
+// retry repeats a request until it succeeds, Discord refuses it or the bot
 // closes. A refusal is never repeated, since enough of them get an address banned.
-func (b *Bot) persist(part string, request func() error) error {
+func (b *Bot) retry(part string, request func() error) error {
 	for delay := time.Second; ; delay = min(2*delay, time.Minute) {
 		err := request()
 		answer, answered := errors.AsType[*rest.Error](err)
@@ -154,9 +154,9 @@ func sleep(ctx context.Context, length time.Duration) bool {
 	}
 }
 
-func nudge(signal chan struct{}) {
+func signal(wake chan struct{}) {
 	select {
-	case signal <- struct{}{}:
+	case wake <- struct{}{}:
 	default:
 	}
 }

@@ -41,6 +41,18 @@ users = { %s = "operator", %s = "partner" }
 channels = { %s = "main" }
 [capability.files_write]
 phrases = ["note {content} in {path}"]
+[capability.service_restart]
+description = "Restart a service"
+adapter = "command"
+authority_mode = "require_lich"
+argv = ["true", "{unit}"]
+params.unit = { enum = ["caddy", "postgres"] }
+[capability.light_on]
+description = "Turn on a light"
+adapter = "command"
+authority_mode = "require_lich"
+argv = ["true", "{room}"]
+params.room = { enum = ["hall", "kitchen", "attic", "cellar", "porch", "study"] }
 `, d.url, owner, partner, listed)))
 	p.Env = []string{"DISCORD_TOKEN=" + botToken}
 	r := rig{d, p}
@@ -97,7 +109,7 @@ func TestApproveThenRun(t *testing.T) {
 		t.Fatal("Approve ran it")
 	}
 	r.press(owner, action, "Run")
-	if done := r.find("Completed", ""); done.ID != action.ID || len(done.Rows) != 0 || !r.exists("list.txt") {
+	if done := r.find("Completed", ""); done.ID != action.ID || done.enabled()["Run"] != "" || !r.exists("list.txt") {
 		t.Errorf("the end was shown as %+v", done)
 	}
 	r.press(owner, review, "Approve")
@@ -125,7 +137,7 @@ func TestOnlyListedPeopleAreHeardAndOnlyTheRequesterDecides(t *testing.T) {
 	}
 	r.press(owner, review, "Decline")
 	r.awaitDisabled(review)
-	r.find("This review has ended declined", "")
+	r.find("This review is declined", "")
 }
 
 func TestButtonsFollowADecisionMadeElsewhere(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 type follower struct {
 	room      *room
 	principal string
-	// doubt asks for the room to be compared with the kernel again.
-	doubt chan struct{}
+	// stale asks for the room to be compared with the kernel again.
+	stale chan struct{}
 
 	mu      sync.Mutex
 	current *kernel.Session
@@ -65,15 +65,15 @@ func (f *follower) run() {
 
 func (f *follower) follow(session *kernel.Session) {
 	wake := make(chan struct{}, 1)
-	feed, _ := session.Subscribe(-1, func() { nudge(wake) })
-	nudge(f.doubt)
+	feed, _ := session.Subscribe(-1, func() { signal(wake) })
+	signal(f.stale)
 	for {
 		select {
 		case <-session.Context().Done():
 			return
-		case <-f.doubt:
+		case <-f.stale:
 			if !f.reconcile(session) {
-				time.AfterFunc(5*time.Second, func() { nudge(f.doubt) })
+				time.AfterFunc(5*time.Second, func() { signal(f.stale) })
 			}
 		case <-wake:
 			for events := feed.Next(nil); len(events) > 0; events = feed.Next(events[:0]) {
@@ -98,14 +98,61 @@ func (f *follower) mirror(c card.Card) {
 		if c.Review != "" && c.State != card.AwaitingLich && c.State != card.Declined && c.State != card.Expired {
 			when = postOnce
 		}
+		if c.Undoes != "" && c.State == card.Completed {
+			f.refresh(c.Undoes, c.Undoes, editOnly)
+		}
 	default:
 		return
 	}
-	f.room.show(c, f.principal, when)
+	if id, _ := identify(c); !isPartial(c) || !f.refresh(actionOf(c), id, when) {
+		f.room.show(c, f.principal, when)
+	}
 }
 
-// reconcile posts what is open and retires what has ended unseen. It reports
-// whether the kernel could say.
+// refresh fetches the whole card with that id, which is the action or its
+// review, if the room shows it or is to. It reports whether it showed one.
+func (f *follower) refresh(action, id string, when posting) bool {
+	if when == editOnly && !f.room.tracks(id) {
+		return false
+	}
+	session, err := f.session()
+	if err != nil {
+		return false
+	}
+	reply, err := session.Record(f.room.bot.ctx, action)
+	if err != nil {
+		signal(f.stale)
+		return false
+	}
+	for _, c := range reply.Cards {
+		if !isTracked(c) {
+			continue
+		}
+		if found, _ := identify(c); found == id {
+			f.room.show(c, f.principal, when)
+			return true
+		}
+	}
+	return false
+}
+
+// isPartial reports whether an event has left out a long plan or result.
+func isPartial(c card.Card) bool {
+	if review, ok := c.(*card.Review); ok {
+		return review.Partial
+	}
+	return c.(*card.Action).Partial
+}
+
+func actionOf(c card.Card) string {
+	if review, ok := c.(*card.Review); ok {
+		return review.Action
+	}
+	return c.(*card.Action).ID
+}
+
+// reconcile posts what is open, and updates what has ended without an event. It
+// reports whether the kernel could be read.
 func (f *follower) reconcile(session *kernel.Session) bool {
 	ctx, unseen := f.room.bot.ctx, f.room.open(f.principal)
 	cards, err := inbox(ctx, session)

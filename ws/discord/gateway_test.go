@@ -88,12 +88,16 @@ func (d *standIn) say(user, channel, text string) {
 func (d *standIn) press(user string, m message, label string) {
 	d.t.Helper()
 	var token string
+	data := object{"component_type": 2, "custom_id": m.enabled()[label]}
+	if first := m.Rows[0].Buttons[0]; first.Options != nil {
+		data = object{"component_type": 3, "custom_id": first.ID, "values": []string{m.enabled()[label]}}
+	}
 	d.locked(func() {
 		token = fmt.Sprint("token", d.sequence)
 		d.dispatch("INTERACTION_CREATE", object{
 			"id": fmt.Sprint(d.sequence), "application_id": botID, "type": 3, "token": token, "message": m,
 			"member": object{"user": object{"id": user}}, "guild_id": "1", "channel": object{"id": m.Channel, "type": 0},
-			"data": object{"component_type": 2, "custom_id": m.enabled()[label]},
+			"data": data,
 		})
 	})
 	d.await("the acknowledgement", func() bool { return d.acks[token] })

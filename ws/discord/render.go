@@ -9,12 +9,7 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// The beginnings of a button's id. A binding or an action's id follows.
-const (
-	decidePrefix = "decide:"
-	runPrefix    = "run:"
-)
-
+// Amber is only for what is open, which is how looksOpen knows.
 const (
 	grey  = 0x6b7280
 	amber = 0xd97706
@@ -41,19 +36,24 @@ func (b *Bot) embed(c card.Card) (e discord.Embed, whole bool) {
 	}
 	switch c := c.(type) {
 	case *card.Review:
-		if e.Description, whole = fence(c.Text, maxDescription); !whole {
-			e.Description, _ = fence(c.Text, maxDescription/4)
-			e.Fields = append(e.Fields, b.elsewhere("Too long for Discord, so Approve is withheld", c.Action))
+		e.Description, whole = fence(c.Text, maxDescription)
+		if whole = whole && !c.Partial; whole {
+			break
 		}
+		if e.Description, _ = fence(c.Text, maxDescription/4); c.Summary != "" {
+			e.Description, _ = cut(overview(c), maxDescription/4)
+		}
+		heading := "Too long for Discord, so Approve is withheld"
 		if c.State != card.ReviewPending {
-			e.Fields = append(e.Fields, discord.EmbedField{Name: "This review has ended", Value: string(c.State)})
+			heading = "This review is " + string(c.State)
 		}
+		e.Fields = append(e.Fields, b.elsewhere(heading, c.Action))
 	case *card.Action:
 		if e.Description, whole = fence(c.Text, maxDescription); !whole {
 			e.Fields = append(e.Fields, b.elsewhere("Cut short", c.ID))
 		}
 	default:
-		if e.Description, whole = cut(escape(head.Text), maxDescription); !whole {
+		if e.Description, whole = cut(markdown(c), maxDescription); !whole {
 			e.Fields = append(e.Fields, discord.EmbedField{Name: "Cut short", Value: "Ask in the web console or a terminal for all of it."})
 		}
 	}
@@ -78,49 +78,15 @@ func colour(c card.Card) int {
 		switch {
 		case c.State.Open():
 			return amber
-		case c.State == card.Completed:
+		case c.Tone == card.Good:
 			return green
-		case c.State == card.Failed || c.State == card.StateUnavailable:
+		case c.Tone != "":
 			return red
 		}
 	case *card.Refusal, *card.Unavailable:
 		return red
 	}
 	return grey
-}
-
-// buttons are the controls of a review or an action as it stands now.
-func buttons(c card.Card, whole bool) []discord.LayoutComponent {
-	var row []discord.InteractiveComponent
-	switch c := c.(type) {
-	case *card.Review:
-		if c.State != card.ReviewPending || c.DeclineBinding == "" {
-			return endedButtons()
-		}
-		if whole {
-			label := "Approve"
-			if c.OnApprove == card.OnApproveRelease && c.ReviewKind != card.PlanReview {
-				label = "Approve and run"
-			}
-			row = append(row, discord.NewSuccessButton(label, decidePrefix+c.ApproveBinding))
-		}
-		row = append(row, discord.NewDangerButton("Decline", decidePrefix+c.DeclineBinding))
-	case *card.Action:
-		if c.State == card.Approved {
-			row = append(row, discord.NewPrimaryButton("Run", runPrefix+c.ID))
-		}
-	}
-	if len(row) == 0 {
-		return []discord.LayoutComponent{}
-	}
-	return []discord.LayoutComponent{discord.NewActionRow(row...)}
-}
-
-func endedButtons() []discord.LayoutComponent {
-	return []discord.LayoutComponent{discord.NewActionRow(
-		discord.NewSecondaryButton("Approve", "ended:approve").AsDisabled(),
-		discord.NewSecondaryButton("Decline", "ended:decline").AsDisabled(),
-	)}
 }
 
 // A footer names a message's card and whose it is, so that the bot knows its

@@ -40,7 +40,7 @@ func newRoom(b *Bot, id snowflake.ID, channel string) *room {
 		followers: map[string]*follower{}, items: map[string]*item{},
 	}
 	for _, principal := range b.settings.Users {
-		r.followers[principal] = &follower{room: r, principal: principal, doubt: make(chan struct{}, 1)}
+		r.followers[principal] = &follower{room: r, principal: principal, stale: make(chan struct{}, 1)}
 	}
 	return r
 }
@@ -53,7 +53,7 @@ func (r *room) run() {
 		return
 	}
 	// Without the history, open reviews are posted again, and old buttons still work.
-	_ = b.persist(r.part(), func() error {
+	_ = b.retry(r.part(), func() error {
 		history, err := b.api.GetMessages(r.id, 0, 0, 0, 100, rest.WithCtx(b.ctx))
 		for _, message := range slices.Backward(history) {
 			r.adopt(message)
@@ -81,26 +81,29 @@ func (r *room) run() {
 
 func (r *room) part() string { return "channel " + r.id.String() }
 
-// say posts embeds that are never edited, in answer to a message.
-func (r *room) say(embeds []discord.Embed, answering *snowflake.ID) {
+// say posts embeds that are never edited, in answer to a message. The last gets the controls.
+func (r *room) say(embeds []discord.Embed, controls []discord.LayoutComponent, answering snowflake.ID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.jobs) >= maxJobs {
 		return
 	}
-	for _, part := range pack(embeds) {
-		r.jobs = append(r.jobs, func() {
-			r.create(discord.MessageCreate{Embeds: part, MessageReference: &discord.MessageReference{MessageID: answering}})
-		})
+	parts := pack(embeds)
+	for i, part := range parts {
+		message := discord.MessageCreate{Embeds: part, MessageReference: &discord.MessageReference{MessageID: &answering}}
+		if i == len(parts)-1 {
+			message.Components = controls
+		}
+		r.jobs = append(r.jobs, func() { r.create(message) })
 	}
-	nudge(r.wake)
+	signal(r.wake)
 }
 
 // create returns the new message's id, or zero if Discord would not take it.
 func (r *room) create(message discord.MessageCreate) (id snowflake.ID) {
 	// With a nonce, a retry after a lost answer posts nothing twice.
 	message.AllowedMentions, message.Nonce, message.EnforceNonce = nobody, rand.Text()[:25], true
-	err := r.bot.persist(r.part(), func() error {
+	err := r.bot.retry(r.part(), func() error {
 		created, err := r.bot.api.CreateMessage(r.id, message, rest.WithCtx(r.bot.ctx))
 		if created != nil {
 			id = created.ID
@@ -134,7 +137,7 @@ func (r *room) write(it *item) {
 	}
 	for _, id := range messages[max(0, len(messages)-maxCopies):] {
 		// A button that could not be disabled is refused when it is pressed.
-		_ = r.bot.persist(r.part(), func() error {
+		_ = r.bot.retry(r.part(), func() error {
 			_, err := r.bot.api.UpdateMessage(r.id, id, update, rest.WithCtx(r.bot.ctx))
 			return err
 		})

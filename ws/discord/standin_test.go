@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,8 @@ const (
 	// Discord allows five posts in five seconds; the stand-in's window is shorter.
 	postsPerWindow, window = 5, 200 * time.Millisecond
 )
+
+var botAgent = regexp.MustCompile(`^DiscordBot \(https://\S+, \S+\)`)
 
 // standIn is enough of Discord for a bot, and fails the test when the bot
 // breaks one of Discord's documented limits.
@@ -81,6 +84,11 @@ type button struct {
 	Label    string `json:"label"`
 	ID       string `json:"custom_id"`
 	Disabled bool   `json:"disabled"`
+	// Options make it a menu.
+	Options []struct {
+		Label string `json:"label"`
+		Value string `json:"value"`
+	} `json:"options,omitempty"`
 }
 
 func (m message) text() string { return fmt.Sprint(m.Embeds) }
@@ -92,6 +100,9 @@ func (m message) enabled() map[string]string {
 		for _, b := range row.Buttons {
 			if !b.Disabled {
 				ids[b.Label] = b.ID
+			}
+			for _, option := range b.Options {
+				ids[option.Label] = option.Value
 			}
 		}
 	}
@@ -120,13 +131,24 @@ func newStandIn(t *testing.T) *standIn {
 			if r.PathValue("channel") != "" && r.Header.Get("Authorization") != "Bot "+botToken {
 				t.Errorf("%s came without the bot's token", pattern)
 			}
+			if !botAgent.MatchString(r.UserAgent()) {
+				t.Errorf("%s came with the User-Agent %q", pattern, r.UserAgent())
+			}
 			status, answer := handle(r)
 			w.WriteHeader(status)
 			_ = json.NewEncoder(w).Encode(answer)
 		})
 	}
 	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
+	t.Cleanup(func() {
+		if server.Close(); t.Failed() {
+			d.locked(func() {
+				for _, m := range d.messages {
+					t.Log(m.text(), m.enabled())
+				}
+			})
+		}
+	})
 	d.url = server.URL
 	return d
 }
@@ -162,7 +184,15 @@ func (d *standIn) read(r *http.Request, m *message) {
 	for _, row := range m.Rows {
 		ids := map[string]bool{}
 		for _, b := range row.Buttons {
-			within("a label", b.Label, 1, 80)
+			if b.Type == 2 {
+				within("a label", b.Label, 1, 80)
+			} else if len(b.Options) == 0 || len(b.Options) > 25 || len(row.Buttons) > 1 {
+				d.t.Errorf("a row has the menu %v", row.Buttons)
+			}
+			for _, option := range b.Options {
+				within("an option's label", option.Label, 1, 100)
+				within("an option's value", option.Value, 1, 100)
+			}
 			within("a custom_id", b.ID, 1, 100)
 			ids[b.ID] = true
 		}
