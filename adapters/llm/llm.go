@@ -4,6 +4,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ancientos/ancient/adapters/internal/call"
@@ -22,7 +24,9 @@ import (
 
 const (
 	defaultTimeout = 2 * time.Minute
-	chatPath       = "/chat/completions"
+	// defaultMaxTokens leaves a reasoning model room to think.
+	defaultMaxTokens = 4096
+	chatPath         = "/chat/completions"
 )
 
 // Settings are the [llm] table of ancient.toml.
@@ -33,6 +37,8 @@ type Settings struct {
 	APIKey string `toml:"api_key"`
 	// Timeout bounds one whole answer.
 	Timeout adapter.Duration `toml:"timeout"`
+	// MaxTokens bounds one answer, with its reasoning.
+	MaxTokens int `toml:"max_tokens"`
 	// Context names the reports that the model may see.
 	Context []string `toml:"context"`
 }
@@ -52,42 +58,44 @@ var transport = &http.Transport{
 
 type model struct {
 	name, apiKey string
-	endpoint     *url.URL
+	base         *url.URL
 	timeout      time.Duration
+	maxTokens    int
 	secrets      *adapter.Secrets
+
+	// What the server's replies have shown so far.
+	opening               atomic.Int32
+	wantsCompletionTokens atomic.Bool
+	answered              atomic.Bool
+	listedAt              atomic.Pointer[time.Time]
 }
 
 // New returns the configured model and its provider. It contacts nothing.
 func New(s Settings, secrets *adapter.Secrets) (adapter.Model, adapter.Provider, error) {
-	endpoint, err := chatEndpoint(s.BaseURL)
+	base, err := baseURL(s.BaseURL)
 	if err != nil {
 		return nil, adapter.Provider{}, err
 	}
-	m := &model{strings.TrimSpace(s.Model), strings.TrimSpace(s.APIKey), endpoint, s.Timeout.Or(defaultTimeout), secrets}
+	m := &model{
+		name: strings.TrimSpace(s.Model), apiKey: strings.TrimSpace(s.APIKey), base: base,
+		timeout: s.Timeout.Or(defaultTimeout), maxTokens: cmp.Or(s.MaxTokens, defaultMaxTokens), secrets: secrets,
+	}
 	if m.name == "" {
 		return nil, adapter.Provider{}, errors.New(`model: name one that the server has, such as "llama3.2"`)
+	}
+	if m.maxTokens < 0 {
+		return nil, adapter.Provider{}, fmt.Errorf("max_tokens: give a positive number, such as %d", defaultMaxTokens)
 	}
 	for _, report := range s.Context {
 		if !slices.Contains(Reports, strings.ToLower(strings.TrimSpace(report))) {
 			return nil, adapter.Provider{}, fmt.Errorf("context: %q is not a report; choose from %s", report, strings.Join(Reports, ", "))
 		}
 	}
-	dial := call.Dial(endpoint)
-	return m, adapter.Provider{
-		Name:    "model",
-		Adapter: "llm",
-		Detail:  m.name + " at " + endpoint.Host,
-		Probe: func(ctx context.Context) error {
-			if _, err := secrets.Expand(m.apiKey); err != nil {
-				return err
-			}
-			return dial(ctx)
-		},
-	}, nil
+	return m, adapter.Provider{Name: "model", Adapter: "llm", Detail: m.name + " at " + base.Host, Probe: m.probe}, nil
 }
 
-// chatEndpoint takes a server's bare address, its /v1, or the endpoint itself.
-func chatEndpoint(base string) (*url.URL, error) {
+// baseURL takes a server's bare address, its /v1, or its chat endpoint.
+func baseURL(base string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(base))
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
@@ -98,7 +106,7 @@ func chatEndpoint(base string) (*url.URL, error) {
 	if u.Path = strings.TrimRight(u.Path, "/"); u.Path == "" {
 		u.Path = "/v1"
 	}
-	u.Path = strings.TrimSuffix(u.Path, chatPath) + chatPath
+	u.Path = strings.TrimSuffix(u.Path, chatPath)
 	return u, nil
 }
 
@@ -111,8 +119,11 @@ func (m *model) Complete(ctx context.Context, system, user string, emit func(tex
 	}
 	limited, cancel := context.WithTimeout(ctx, m.timeout)
 	defer cancel()
-	text := answer{key: key, emit: emit}
-	switch err := m.exchange(limited, system, user, &text); {
+	text := answer{key: key, emit: emit, expected: opening(m.opening.Load())}
+	defer func() { m.rememberOpening(text.found) }()
+	err = m.exchange(limited, system, user, &text)
+	m.answered.Store(err == nil)
+	switch {
 	case err == nil:
 		return text.finish()
 	case ctx.Err() != nil:
@@ -120,15 +131,33 @@ func (m *model) Complete(ctx context.Context, system, user string, emit func(tex
 	case limited.Err() != nil:
 		return fmt.Errorf("%s did not finish within %s; timeout under [llm] sets that limit", m.name, m.timeout)
 	default:
-		// Servers quote the key when they refuse it, so the cut comes last.
-		return errors.New(strings.TrimPrefix(call.Excerpt(m.secrets.Redact(text.withoutKey(err.Error()))), ": "))
+		return m.withoutSecrets(err, key)
 	}
+}
+
+// rememberOpening lets later answers stream from their first word, unless the
+// model has ever begun with unmarked reasoning.
+func (m *model) rememberOpening(found opening) {
+	if found == opensWithReasoning {
+		m.opening.Store(int32(found))
+	} else {
+		m.opening.CompareAndSwap(int32(opensUnknown), int32(found))
+	}
+}
+
+// withoutSecrets redacts before it shortens, since servers quote a key that they refuse.
+func (m *model) withoutSecrets(err error, key string) error {
+	text := m.secrets.Redact((&answer{key: key}).withoutKey(err.Error()))
+	return errors.New(strings.TrimPrefix(call.Excerpt(text), ": "))
 }
 
 type chatRequest struct {
 	Model    string        `json:"model"`
 	Messages []chatMessage `json:"messages"`
 	Stream   bool          `json:"stream"`
+	// OpenAI's reasoning models refuse the first of these, and other servers ignore or refuse the second.
+	MaxTokens           int `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int `json:"max_completion_tokens,omitempty"`
 }
 
 type chatMessage struct {
@@ -137,28 +166,17 @@ type chatMessage struct {
 }
 
 func (m *model) exchange(ctx context.Context, system, user string, text *answer) error {
-	body, err := json.Marshal(chatRequest{Model: m.name, Stream: true, Messages: []chatMessage{
-		{"system", m.secrets.Redact(system)}, {"user", m.secrets.Redact(user)},
-	}})
+	messages := []chatMessage{{"system", m.secrets.Redact(system)}, {"user", m.secrets.Redact(user)}}
+	completionTokens := m.wantsCompletionTokens.Load()
+	response, err := m.chat(ctx, text.key, messages, completionTokens)
+	if err != nil && !completionTokens && strings.Contains(err.Error(), "max_completion_tokens") {
+		response, err = m.chat(ctx, text.key, messages, true)
+		m.wantsCompletionTokens.Store(err == nil)
+	}
 	if err != nil {
 		return err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint.String(), bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}, "User-Agent": {"Ancient"}}
-	if text.key != "" {
-		request.Header.Set("Authorization", "Bearer "+text.key)
-	}
-	response, err := transport.RoundTrip(request)
-	if err != nil {
-		return fmt.Errorf("the model's server at %s cannot be reached: %w", m.endpoint.Host, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return refusal(response)
-	}
 	stream := io.LimitReader(response.Body, maxStream)
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
 		return readWhole(stream, text)
@@ -166,8 +184,49 @@ func (m *model) exchange(ctx context.Context, system, user string, text *answer)
 	return readEvents(stream, text)
 }
 
+// chat returns the response to a request that the server accepted.
+func (m *model) chat(ctx context.Context, key string, messages []chatMessage, completionTokens bool) (*http.Response, error) {
+	request := chatRequest{Model: m.name, Messages: messages, Stream: true, MaxTokens: m.maxTokens}
+	if completionTokens {
+		request.MaxTokens, request.MaxCompletionTokens = 0, m.maxTokens
+	}
+	body, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	response, err := m.send(ctx, http.MethodPost, chatPath, key, body)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return nil, refusal(response)
+}
+
+func (m *model) send(ctx context.Context, method, path, key string, body []byte) (*http.Response, error) {
+	address := *m.base
+	address.Path += path
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "Ancient")
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Accept", "text/event-stream")
+	}
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, fmt.Errorf("the model's server at %s cannot be reached: %w", m.base.Host, err)
+	}
+	return response, nil
+}
+
 var hints = map[int]string{
 	http.StatusUnauthorized:       " (check api_key under [llm])",
+	http.StatusPaymentRequired:    " (add credit, or lower max_tokens under [llm])",
 	http.StatusForbidden:          " (check api_key under [llm])",
 	http.StatusNotFound:           " (check base_url and model under [llm])",
 	http.StatusServiceUnavailable: " (it may still be loading the model)",

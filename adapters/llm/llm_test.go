@@ -67,7 +67,7 @@ func complete(ctx context.Context, model adapter.Model) (text string, err error)
 func TestRequest(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		const want = `{"model":"tiny","messages":[{"role":"system","content":"rules"},{"role":"user","content":"my key is [secret key]"}],"stream":true}`
+		const want = `{"model":"tiny","messages":[{"role":"system","content":"rules"},{"role":"user","content":"my key is [secret key]"}],"stream":true,"max_tokens":4096}`
 		if r.URL.Path != "/v1/chat/completions" || r.Header.Get("Authorization") != "Bearer "+key || string(body) != want {
 			t.Errorf("the server got %s %v %s", r.URL, r.Header, body)
 		}
@@ -93,6 +93,8 @@ func TestWholeAnswers(t *testing.T) {
 		"usage chunk":    `data: {"choices":[],"usage":{},"error":null}` + "\n\n" + content("Hello") + stop,
 		"line ends":      strings.NewReplacer("\n", "\r\n", "data: ", "data:").Replace(": ping\n\nevent: message\n" + content("Hello") + stop),
 		"reasoning":      `data: {"choices":[{"delta":{"reasoning":"a","reasoning_content":"b","content":null}}]}` + "\n\n" + content("Hello") + stop,
+		"list of parts":  `data: {"choices":[{"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"a"}]},{"type":"reasoning","text":"b"},{"type":"text","text":"Hel"}]}}]}` + "\n\n" + content("lo") + stop,
+		"whole list":     `{"choices":[{"message":{"content":[{"type":"text","text":"Hel"},{"type":"text","text":"lo"}]},"finish_reason":"stop"}]}`,
 		"text with stop": `data: {"choices":[{"delta":{"content":"Hello"},"finish_reason":"stop"}]}`,
 		"not streamed":   `{"choices":[{"message":{"content":"<think>a</think>Hello"},"finish_reason":"stop"}]}`,
 	} {
@@ -144,8 +146,10 @@ func TestChunkingHidesNeitherReasoningNorTheKey(t *testing.T) {
 
 func TestSlowCancelledAndDown(t *testing.T) {
 	model, provider, server := standIn(t, 200*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		<-r.Context().Done()
+		if r.Method == http.MethodPost {
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		}
 	})
 	_, err := complete(t.Context(), model)
 	adaptertest.WantError(t, err, "did not finish within 200ms")
@@ -168,6 +172,7 @@ func TestBadSettings(t *testing.T) {
 		"base_url: give":           {BaseURL: "model.invalid:11434", Model: "m"},
 		"base_url: it cannot hold": {BaseURL: "http://me:pw@model.invalid", Model: "m"},
 		"model: name one":          {BaseURL: base},
+		"max_tokens: give":         {BaseURL: base, Model: "m", MaxTokens: -1},
 		`context: "all"`:           {BaseURL: base, Model: "m", Context: []string{"all"}},
 	} {
 		_, _, err := llm.New(s, nil)

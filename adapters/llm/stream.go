@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 const (
@@ -18,15 +19,54 @@ const (
 
 var errUnfinished = errors.New("the model's answer broke off before its end")
 
-// chunk is one event of a stream, or a whole reply. Reasoning comes in fields
-// of its own, which are not read.
+// chunk is one event of a stream, or a whole reply.
 type chunk struct {
 	Error   serverError `json:"error"`
 	Choices []struct {
-		Delta        chatMessage `json:"delta"`
-		Message      chatMessage `json:"message"`
-		FinishReason string      `json:"finish_reason"`
+		Delta        replyMessage `json:"delta"`
+		Message      replyMessage `json:"message"`
+		FinishReason string       `json:"finish_reason"`
 	} `json:"choices"`
+}
+
+type replyMessage struct {
+	Content content `json:"content"`
+	// Ollama puts reasoning in the first of these, and llama.cpp in the second.
+	Reasoning        nonEmpty `json:"reasoning"`
+	ReasoningContent nonEmpty `json:"reasoning_content"`
+}
+
+// nonEmpty is whether a field holds anything.
+type nonEmpty bool
+
+func (n *nonEmpty) UnmarshalJSON(data []byte) error {
+	*n = string(data) != "null" && string(data) != `""`
+	return nil
+}
+
+// content is a string or, as from Mistral, a list of parts.
+type content struct {
+	text         string
+	hasReasoning bool
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		switch part.Type {
+		case "text", "output_text":
+			text.WriteString(part.Text)
+		case "thinking", "reasoning":
+			c.hasReasoning = true
+		}
+	}
+	c.text = text.String()
+	return err
 }
 
 // serverError is an object with a message or, from Ollama, a string.
@@ -59,14 +99,20 @@ func readChunk(data []byte, text *answer) (finished bool, err error) {
 		return false, nil
 	}
 	choice := c.Choices[0]
-	text.write(cmp.Or(choice.Delta.Content, choice.Message.Content))
+	message := cmp.Or(choice.Delta, choice.Message)
+	if bool(message.Reasoning || message.ReasoningContent) || message.Content.hasReasoning {
+		text.reasoningIsMarked()
+	}
+	if err := text.write(message.Content.text); err != nil {
+		return false, err
+	}
 	switch choice.FinishReason {
 	case "":
 		return false, nil
 	case "stop", "eos", "eos_token", "end_turn":
 		return true, nil
 	case "length":
-		return false, errors.New("the model ran out of tokens before the end of its answer")
+		return false, errors.New("the model ran out of tokens before the end of its answer; max_tokens under [llm] sets that limit")
 	case "tool_calls", "function_call":
 		return false, errors.New("the model asked for a tool, and it has none here")
 	}

@@ -50,7 +50,7 @@ func (d *doctor) found(level status, check, detail, remedy string) {
 
 func doctorCommand(find page.Finder) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check the home, the providers and the exposure; exit 1 if something needs mending", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the home, the providers and the exposure; exit 1 if there is a fault", Args: cobra.NoArgs,
 	}
 	return page.On(find, cmd, func(h home.Home, _ []string, p *page.Page) error {
 		d := &doctor{home: h}
@@ -156,6 +156,8 @@ func providerRemedy(name, adapter string) string {
 	switch adapter {
 	case "plugin":
 		return "`ancient plugin list` says what it needs."
+	case "llm":
+		return "Check that the server runs and has the model (for Ollama, `ollama pull NAME`), and base_url, model and api_key under [llm]."
 	case "capability_registry":
 		return "Rename one of the two, in ancient.toml or in the plugin."
 	}

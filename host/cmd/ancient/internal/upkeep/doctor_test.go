@@ -2,6 +2,10 @@ package upkeep_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"runtime"
 	"strings"
@@ -79,4 +83,17 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	expect("store")
 	must(t, os.RemoveAll(p.Home.Dir))
 	expect("home")
+}
+
+func TestDoctorFailsForAModelThatTheServerLacks(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"object":"list","data":[{"id":"llama3.2:latest"}]}`)
+	}))
+	defer server.Close()
+	for model, want := range map[string]string{"llama3.2": "", "mistral": "provider"} {
+		p := apptest.Serve(t, fmt.Sprintf("[llm]\nbase_url = %q\nmodel = %q\n", server.URL, model))
+		if got := faults(t, p); got != want {
+			t.Errorf("with %s the faults are %q, not %q", model, got, want)
+		}
+	}
 }
