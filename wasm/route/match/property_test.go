@@ -106,6 +106,8 @@ func TestOnlyOrdersThatACapabilityFitsAreNoQuestions(t *testing.T) {
 	index := match.New(slices.Concat(readHousehold(t, "testdata/assistant.txt").signatures, readHousehold(t, "testdata/server.txt").signatures))
 	for text, want := range map[string]bool{
 		"reply to the last mail from work": true, "carry on with my book": true, "email Dad and ask how he is": true, "list the pull requests": true,
+		"can you restart gitea?": true, "could you get me a train ticket?": true, "I need an espresso before work": true,
+		"can you restart containers?": false, "can you delete files?": false, "I want the gitea history": false,
 		"show me the last restart of gitea": false, "tell me who restarted gitea": false, "give me the gitea history": false,
 		"list the restarts": false, "check gitea": false, "remind me what I approved": false, "who restarted gitea": false, "sort the socks": false,
 	} {
@@ -133,8 +135,8 @@ func TestMentionsFindWhatAQuestionNames(t *testing.T) {
 		"what ran without asking":          "| |",
 		"who stopped gitea":                "container_stop | gitea |",
 		"can you delete containers":        "| | delete",
-		"did Cy encrypt files":            "| | encrypt",
-		"did Cy mow the lawn":             "| front_lawn | mow",
+		"did Cy encrypt files":             "| | encrypt",
+		"did Cy mow the lawn":              "| front_lawn | mow",
 		"what got deleted":                 "snapshot_prune files_delete | |",
 		"who deleted the roses":            "files_delete | |",
 		"the vacuum request":               "vacuum_start vacuum_dock | |",

@@ -43,38 +43,6 @@ func (x *Index) Request(m *english.Message, act card.Act, c Context) (card.Reque
 	return *request, subjectOf(request, &c.Focus), true
 }
 
-// IsOrder reports whether a message is plainly an order that a capability fits,
-// with a verb that does not ask to be told something. It is then no question.
-func (x *Index) IsOrder(m *english.Message, c Context) bool {
-	if len(x.signatures) == 0 {
-		return false
-	}
-	r := reading{Index: x, Context: &c, s: x.message(m)}
-	r.clauses = x.clauses(r.s)
-	at := slices.IndexFunc(r.clauses, func(c clause) bool { return c.mood != aside && c.mood != statement })
-	if at < 0 || r.s.question && !r.clauses[at].polite {
-		return false
-	}
-	if r.clauses[at].mood != order {
-		return r.clauses[at].mood == fragment && choose(r.rank(r.clauses[at], 0)) != nil
-	}
-	head := r.s.at(r.clauses[at].head)
-	if r.s.at(r.clauses[at].head+1).text == "me" && !head.means(anAlarm|toRemind) ||
-		r.s.with(r.clauses[at].words, wh|outcome) != 0 && !head.isNoun() {
-		return false
-	}
-	fits := r.rank(r.clauses[at], 0)
-	if len(fits) == 0 {
-		return false
-	}
-	f := fits[0]
-	if head.means(toShow|toFind|toVerify) && head.text != "open" || head.is(wishing) || head.text == "remind" {
-		return f.isClear() && !f.lacksValue() && !f.takesPath && f.object
-	}
-	return f.verbs.has(r.clauses[at].head) && (f.object || f.listed || f.hints&^head.parts != 0) ||
-		(f.nouns|f.hints).has(r.clauses[at].head) && f.object
-}
-
 func written(f *fit) *card.Request {
 	if f.lacksValue() {
 		return offer([]*fit{f})
