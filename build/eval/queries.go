@@ -16,7 +16,7 @@ import (
 )
 
 // querySets are the files of questions with their readings.
-var querySets = []string{"queries", "queries_hard"}
+var querySets = []string{"plain", "loose"}
 
 // principals are those of the household that asks them.
 var principals = []string{"operator", "wren", "basil", "night-owl"}
@@ -31,7 +31,7 @@ type reading struct {
 }
 
 func readQueries(set string) ([]reading, error) {
-	dir := filepath.Join(corpus.Dir, "test")
+	dir := filepath.Join(corpus.Dir, "queries")
 	var vocabulary card.Vocabulary
 	household, err := os.ReadFile(filepath.Join(dir, "household.json"))
 	if err == nil {

@@ -174,7 +174,8 @@ func (r *reading) learn(d *draft, tagged bool) (missed bool) {
 	if !r.sentence.Scan(m, d.principals) {
 		return false
 	}
-	features := r.sentence.Describe(r.named(m, d))
+	r.sentence.Name(r.named(m, d))
+	features := r.sentence.Describe()
 	step := func(t *trainer, answers ...answer) { missed = t.step(features, false, answers...) || missed }
 	kinds := d.answer(query.Kinds)
 	kinds.count = model.Classes
@@ -196,6 +197,9 @@ func (r *reading) learn(d *draft, tagged bool) (missed bool) {
 		return missed
 	}
 	for i := 0; i < len(r.sentence.Terms) && tagged; i++ {
+		if !r.sentence.NeedsTag(i) {
+			continue
+		}
 		tag := max(0, slices.Index(query.Tags.Labels, d.tags[m.Words[r.sentence.Terms[i].From].Start]))
 		r.tag.step(r.sentence.DescribeTerm(i), false, answer{count: len(query.Tags.Labels), right: 1 << tag})
 	}

@@ -2615,7 +2615,7 @@ func (v *Review) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Route) AppendWire(b []byte) []byte {
-	b = append(b, 0xde, 0, 9)
+	b = append(b, 0xde, 0, 7)
 	count := len(b) - 1
 	b = append(b, "\xa6intent"...)
 	b = wire.AppendString(b, string(v.Intent))
@@ -2647,10 +2647,16 @@ func (v *Route) AppendWire(b []byte) []byte {
 			b = v.Params[i].AppendWire(b)
 		}
 	}
-	b = append(b, "\xa7request"...)
-	b = v.Request.AppendWire(b)
-	b = append(b, "\xa5query"...)
-	b = v.Query.AppendWire(b)
+	if !v.Request.IsZero() {
+		b[count]++
+		b = append(b, "\xa7request"...)
+		b = v.Request.AppendWire(b)
+	}
+	if !v.Query.IsZero() {
+		b[count]++
+		b = append(b, "\xa5query"...)
+		b = v.Query.AppendWire(b)
+	}
 	if len(v.Also) > 0 {
 		b[count]++
 		b = append(b, "\xa4also"...)

@@ -16,5 +16,5 @@ type Context struct {
 
 // IsEmpty reports whether the context adds nothing to a text.
 func (c *Context) IsEmpty() bool {
-	return c == nil || len(c.Principals)+len(c.May)+len(c.Observations) == 0 && c.Focus.Act == "" && c.Focus.Domain == ""
+	return c == nil || len(c.Principals)+len(c.May)+len(c.Observations) == 0 && c.Focus.IsZero()
 }

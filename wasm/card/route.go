@@ -57,9 +57,9 @@ type Route struct {
 	Capability string  `json:"capability,omitempty"`
 	Params     []Param `json:"params,omitempty"`
 	// Request is what the words ask to be done, as inferred from the registry.
-	Request Request `json:"request"`
+	Request Request `json:"request,omitzero"`
 	// Query is what the message is about.
-	Query Query `json:"query"`
+	Query Query `json:"query,omitzero"`
 	// Also holds the other inspection intents of a question with several parts.
 	Also []Intent `json:"also,omitempty"`
 	// Observations are the registered observations that a question needs.
@@ -133,3 +133,9 @@ type Subject struct {
 	// Params have listed values. Those that a question names are in Query.Values.
 	Params []Parameter `json:"params,omitempty"`
 }
+
+// IsZero reports whether the query says nothing: every reading has an act or a domain.
+func (q Query) IsZero() bool { return q.Act == "" && q.Domain == "" }
+
+// IsZero reports whether nothing was requested or held back.
+func (r Request) IsZero() bool { return r.Hold == "" && len(r.Calls) == 0 && !r.Undo && !r.Repeat }

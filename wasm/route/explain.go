@@ -24,7 +24,7 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 		if route.DecidedBy == byModel {
 			route.Trace = append(route.Trace, r.describeOdds(m))
 		}
-		if route.DecidedBy != byPhrase && r.describe(m) {
+		if route.DecidedBy != byPhrase && r.scan(m) {
 			kind, odds := r.kind(&route)
 			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+r.sentence.Trace())
 		}

@@ -143,7 +143,7 @@ func (s *subjects) addMentions(m *english.Message, skip []bool, found *match.Men
 		found.Used = make([]bool, len(m.Words))
 	}
 	var own match.Mentions
-	if s.hasValues {
+	if slices.ContainsFunc(m.Words, func(w english.Word) bool { return s.values[w.Stem] }) {
 		own = s.index.Mentions(m, skip, match.Context{})
 	}
 	for i := range m.Words {

@@ -17,6 +17,9 @@ const (
 	certainKind   = 850 // enough for a query with no other support
 )
 
+// The most words in a greeting, and in a message that may lean on the one before.
+const longestGreeting, shortMessage = 4, 8
+
 // interpret finds what a message is about, once it has an intent from the model.
 func (r *Router) interpret(m *english.Message, route *card.Route) {
 	route.Query.Act = actOf(route.Intent, m)
@@ -24,9 +27,11 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	if route.Topic != "" || route.DecidedBy == byExample || !asks && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
 		return
 	}
-	if r.isPlainReport(route) || !r.describe(m) {
+	if !r.scan(m) || r.isSettled(m, route) {
 		if route.Intent.IsAction() {
 			r.request(m, route, card.Order)
+		} else if route.Intent == card.Unknown {
+			r.request(m, route, "")
 		}
 		return
 	}
@@ -58,6 +63,7 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 }
 
 func (r *Router) kind(route *card.Route) (query.Kind, int32) {
+	r.sentence.Describe()
 	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(clearOdds))
 }
 
@@ -80,27 +86,40 @@ func actOf(intent card.Intent, m *english.Message) card.Act {
 	return card.Ask
 }
 
-// isPlainReport spares the other models a question that is surely for a report which no query narrows.
-func (r *Router) isPlainReport(route *card.Route) bool {
-	switch route.Intent {
-	case card.TopologyInspection, card.CoordinationProposalReview, card.ConstitutionalInspection, card.AdvisorySynthesis:
-		return route.Confidence >= 99 && r.context.Focus.Act == ""
+// isSettled spares the other models a message whose intent is sure, which names
+// nothing here, and which no query would narrow.
+func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
+	if route.Confidence < percent(graveOdds) || r.sentence.IsGrounded() || len(route.Observations) > 0 || r.context.Focus.Act != "" && len(m.Words) <= shortMessage {
+		return false
 	}
-	return false
+	switch route.Intent {
+	case card.OperationalAwareness, card.ReplayInspection, card.WorkflowStateAnalysis, card.CapabilityInspection, card.GovernanceInspection:
+		return false
+	case card.CoordinationAwareness, card.PendingApprovals:
+		return !r.sentence.HasPeriod()
+	case card.Unknown:
+		return len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be)
+	}
+	return true
 }
 
-// describe prepares a message for the models of package query.
-func (r *Router) describe(m *english.Message) bool {
+// scan divides a message into terms, and marks those that the installation has a meaning for.
+func (r *Router) scan(m *english.Message) bool {
 	if !r.sentence.Scan(m, r.context.Principals) {
 		return false
 	}
-	r.sentence.Describe(r.mentions(m, r.sentence.Placeholders(), true).Used)
+	if len(r.capabilities)+len(r.subjects.names) > 0 {
+		r.sentence.Name(r.mentions(m, r.sentence.Placeholders(), true).Used)
+	}
 	return true
 }
 
 // mentions finds what the registry has a meaning for. If observed is set, that includes the words for observations.
 func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.Mentions {
 	var found match.Mentions
+	if !slices.Contains(skip, false) {
+		return found
+	}
 	if len(r.capabilities) > 0 {
 		found = r.index.Mentions(m, skip, r.matching())
 	}
@@ -234,6 +253,15 @@ func (r *Router) remark(m *english.Message, route *card.Route, kind query.Kind, 
 	}
 }
 
+// mayAsk reports whether a clause that was taken for an order or a denial could be a question.
+func mayAsk(m *english.Message, c *english.Clause, requested bool) bool {
+	head := &m.Words[min(c.Head, c.To-1)]
+	if c.Mood != english.Order {
+		return c.Mood == english.Prohibition && !head.Is(english.Negation)
+	}
+	return requested || c.Marked || head.Is(english.Noun) && !head.Is(english.Destructive) && c.To-c.Head <= shortMessage || c.Roles&english.Wh != 0
+}
+
 // questionAfterAll finds the questions that start like an order or a denial:
 // "can you restart it without asking?", "backup history", "she didn't delete it, did she?"
 func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
@@ -241,12 +269,12 @@ func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
 	for i := range m.Clauses {
 		if c := &m.Clauses[i]; c.Mood != english.Aside {
 			clauses, requested = clauses+1, m.Words[c.From].Is(english.Request) || c.Head > 0 && m.Words[c.Head-1].Is(english.Subject)
-			if !requested && m.Words[c.Head].Is(english.Destructive|english.Danger) {
+			if !mayAsk(m, c, requested) {
 				return false
 			}
 		}
 	}
-	if clauses > 1 || !r.describe(m) {
+	if clauses > 1 || !r.scan(m) {
 		return false
 	}
 	kind, odds := r.kind(route)

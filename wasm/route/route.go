@@ -45,7 +45,7 @@ type Router struct {
 	capabilities []card.Signature
 	index        *match.Index
 	sentence     query.Sentence
-	context      *card.Context // of the message being read
+	context      card.Context // of the message being read
 }
 
 // New returns a router that knows v. It skips the entries that are invalid.
@@ -76,7 +76,7 @@ func (r *Router) Route(text string) card.Route { return r.Read(text, &card.Conte
 
 // Read reads a message, which may refer to its context.
 func (r *Router) Read(text string, context *card.Context) card.Route {
-	r.context = context
+	r.context = *context
 	route := card.Route{Confidence: 100, ExecutionAuthority: card.NoAuthority, MutationAuthority: card.NoAuthority}
 	r.decide(text, &route)
 	if route.Intent.IsAction() {

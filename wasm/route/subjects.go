@@ -33,7 +33,7 @@ type subjects struct {
 	// index knows the subjects' listed values, and synonyms of their words.
 	index      *match.Index
 	signatures []card.Signature
-	hasValues  bool
+	values     map[uint64]bool // the stems in their listed values
 }
 
 // tally is the evidence for one subject in one clause.
@@ -43,7 +43,7 @@ type tally struct {
 }
 
 func newSubjects(list []card.Subject, reader *english.Reader) subjects {
-	s := subjects{cues: map[uint64][]cue{}}
+	s := subjects{cues: map[uint64][]cue{}, values: map[uint64]bool{}}
 	for _, subject := range list {
 		if subject.Name == "" {
 			continue
@@ -52,7 +52,11 @@ func newSubjects(list []card.Subject, reader *english.Reader) subjects {
 		s.signatures = append(s.signatures, card.Signature{
 			Name: subject.Name, Description: subject.Description, ReadOnly: true, Parameters: subject.Params,
 		})
-		s.hasValues = s.hasValues || len(subject.Params) > 0
+		for _, param := range subject.Params {
+			for _, w := range reader.Read(spaced(strings.Join(param.Values, " "))).Words {
+				s.values[w.Stem] = true
+			}
+		}
 		provider, own := "", subject.Name
 		if dot := strings.LastIndexByte(own, '.'); dot >= 0 {
 			provider, own = own[:dot], own[dot+1:]

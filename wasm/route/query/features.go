@@ -34,10 +34,17 @@ const (
 // closed covers the words that give a sentence its structure.
 const closed = english.Function | english.Particle | english.Negation | english.Be | english.Do | english.Condition
 
-// Describe computes the features of the sentence. named says which words the
-// installation has a meaning for, and may be nil. The trainer calls it too, so
+// Name marks the terms whose words the installation has a meaning for.
+func (s *Sentence) Name(named []bool) {
+	for i := 0; i < len(s.Terms) && named != nil; i++ {
+		t := &s.Terms[i]
+		t.named = named[t.From] && named[t.To-1]
+	}
+}
+
+// Describe computes the features of the sentence. The trainer calls it too, so
 // any change to it needs `make model`.
-func (s *Sentence) Describe(named []bool) []model.Feature {
+func (s *Sentence) Describe() []model.Feature {
 	f := append(s.features[:0], model.NewFeature(kindBias, 0, -1),
 		model.NewFeature(kindLength, uint64(min(len(s.Terms), 4+len(s.Terms)/4, 8)), -1))
 	for i := range s.m.Clauses {
@@ -52,7 +59,6 @@ func (s *Sentence) Describe(named []bool) []model.Feature {
 	for i := range s.Terms {
 		t := &s.Terms[i]
 		w, at := &s.m.Words[t.From], int32(t.From)
-		t.named = named != nil && named[t.From] && named[t.To-1]
 		if s.classify(t, w); t.opens {
 			stem, class, earlier = 0, 0, 0
 		}
@@ -150,11 +156,9 @@ func (s *Sentence) DescribeTerm(i int) []model.Feature {
 	pair := english.Pair
 	s.context = s.context[:0]
 	for kind, value := range [...]uint64{
-		t.word, t.stem, t.class, jumble, pair(t.class, place), before.stem, after.stem,
-		pair(before.stem, t.stem), pair(t.stem, after.stem), pair(before.class, t.stem), pair(t.stem, after.class),
-		pair(before.stem, t.class), pair(t.class, after.stem), pair(pair(before.class, t.class), after.class),
-		pair(earlier.stem, before.stem), pair(after.stem, later.stem), pair(t.head, t.stem), pair(t.head, before.stem),
-		pair(pair(earlier.class, before.class), t.class), pair(pair(t.class, after.class), later.class),
+		t.word, t.stem, jumble, pair(t.class, place), pair(before.stem, t.stem), pair(t.stem, after.class),
+		pair(before.stem, t.class), pair(t.class, after.stem), pair(t.head, t.stem), pair(earlier.stem, before.stem), pair(after.stem, later.stem),
+		pair(pair(before.class, t.class), after.class), pair(pair(earlier.class, before.class), t.class), pair(pair(t.class, after.class), later.class),
 	} {
 		s.context = append(s.context, model.NewFeature(kindAround+uint64(kind), value, int32(t.From)))
 	}

@@ -35,15 +35,34 @@ type timeWord struct {
 	size  int    // of its spelling
 }
 
-// timeWords is by stem, which covers plurals, possessives and repaired typos.
-var timeWords = sync.OnceValue(func() map[uint64]timeWord {
-	words := map[uint64]timeWord{}
+var noTimeWord timeWord
+
+// timeTable finds a word by its stem, which covers plurals, possessives and
+// repaired typos. It is open-addressed, since a map is slow in WASM.
+type timeTable [512]struct {
+	stem uint64
+	word *timeWord
+}
+
+// slot returns where a stem's word is, or belongs.
+func (t *timeTable) slot(stem uint64) int {
+	i := int(stem >> 55)
+	for t[i].stem != stem && t[i].word != nil {
+		i = (i + 1) % len(t)
+	}
+	return i
+}
+
+var timeWords = sync.OnceValue(func() *timeTable {
+	words := new(timeTable)
 	// Each entry is a name and its other spellings, and is worth one more than the entry before.
 	add := func(kind timeKind, first int, entries string) {
 		for i, entry := range strings.Fields(entries) {
 			name, _, _ := strings.Cut(entry, "/")
 			for spelling := range strings.SplitSeq(entry, "/") {
-				words[english.StemOf(spelling)] = timeWord{kind, first + i, name, len(spelling)}
+				stem := english.StemOf(spelling)
+				slot := &words[words.slot(stem)]
+				slot.stem, slot.word = stem, &timeWord{kind, first + i, name, len(spelling)}
 			}
 		}
 	}
@@ -55,8 +74,8 @@ var timeWords = sync.OnceValue(func() map[uint64]timeWord {
 	add(monthWord, 1, "january/jan february/feb march/mar april/apr may june/jun july/jul august/aug september/sep/sept october/oct november/nov december/dec")
 	add(clockWord, 0, "00:00/midnight 08:00/breakfast 12:00/noon/midday/lunch/lunchtime 18:00/dinner/teatime")
 	add(countWord, 1, "one two/couple three/few/several four five six seven eight nine ten eleven twelve thirteen fourteen fifteen")
-	for value, name := range map[int]string{20: "twenty", 30: "thirty", 40: "forty", 50: "fifty", 60: "sixty", 90: "ninety"} {
-		add(countWord, value, name)
+	for i, name := range strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety") {
+		add(countWord, 20+10*i, name)
 	}
 	add(thisWord, 0, "this/current")
 	add(lastWord, 0, "last/previous/lst")
@@ -70,7 +89,7 @@ var timeWords = sync.OnceValue(func() map[uint64]timeWord {
 // periodParser reads a period at one place in a message.
 type periodParser struct {
 	m      *english.Message
-	words  []timeWord // one for each word
+	words  []*timeWord // one for each word
 	at     int
 	period card.Period
 }
@@ -79,17 +98,12 @@ func (p *periodParser) reset(m *english.Message) (mayHavePeriod bool) {
 	p.m, p.words = m, p.words[:0]
 	known := timeWords()
 	for i := range m.Words {
-		var word timeWord
-		switch w := &m.Words[i]; {
-		case w.Quoted:
-		case w.Shape == english.Number:
-			mayHavePeriod = true
-		case w.Shape == english.Plain:
-			if word = known[w.Stem]; len(m.Letters(w)) > word.size+1 { // "wedding" is no Wednesday
-				word = timeWord{}
-			}
-			mayHavePeriod = mayHavePeriod || word.kind != 0 && word.kind <= clockWord
+		w, word := &m.Words[i], &noTimeWord
+		// "Wedding" is no Wednesday.
+		if found := known[known.slot(w.Stem)].word; found != nil && !w.Quoted && len(m.Letters(w)) <= found.size+1 {
+			word = found
 		}
+		mayHavePeriod = mayHavePeriod || word.kind != 0 && word.kind <= clockWord || w.Shape == english.Number && !w.Quoted
 		p.words = append(p.words, word)
 	}
 	return mayHavePeriod
@@ -97,6 +111,9 @@ func (p *periodParser) reset(m *english.Message) (mayHavePeriod bool) {
 
 // parse returns the end of the period that starts at word from, or from if none does.
 func (p *periodParser) parse(from int) int {
+	if w := &p.m.Words[from]; p.words[from].kind == 0 && w.Shape != english.Number && w.End-w.Start > int32(len("around")) || w.Is(english.Wh|english.Auxiliary|english.Subject) {
+		return from
+	}
 	p.at, p.period = from, card.Period{}
 	bound, bounded := p.take(boundWord)
 	introduced := bounded
@@ -126,9 +143,9 @@ func (p *periodParser) is(kind timeKind) bool {
 	return p.at < len(p.words) && p.words[p.at].kind == kind
 }
 
-func (p *periodParser) take(kind timeKind) (timeWord, bool) {
+func (p *periodParser) take(kind timeKind) (*timeWord, bool) {
 	if !p.is(kind) {
-		return timeWord{}, false
+		return &noTimeWord, false
 	}
 	p.at++
 	return p.words[p.at-1], true
@@ -296,7 +313,7 @@ func (p *periodParser) length() (count int, unit string) {
 	if value, rest, ok := p.number(); ok {
 		count = value
 		p.at++
-		if word := timeWords()[english.StemOf(rest)]; word.kind == unitWord {
+		if word := timeWords()[timeWords().slot(english.StemOf(rest))].word; word != nil && word.kind == unitWord {
 			unit = word.text
 		} else if rest != "" {
 			return 0, ""

@@ -119,10 +119,28 @@ func (s *Sentence) tag() {
 	}
 }
 
+// NeedsTag reports whether a term could be more than frame.
+func (s *Sentence) NeedsTag(i int) bool {
+	t := &s.Terms[i]
+	if t.form != ordinary {
+		return t.form != period && t.form != actionID
+	}
+	w := &s.m.Words[t.From]
+	return t.named || !w.Is(english.Wh|english.Auxiliary|english.Modal|english.Determiner|english.Filler|english.Pronoun|english.Subject) || s.isSelf(t)
+}
+
+func (s *Sentence) isSelf(t *Term) bool {
+	switch string(s.m.Letters(&s.m.Words[t.From])) {
+	case "i", "ive", "im", "id", "me", "my", "mine", "myself":
+		return true
+	}
+	return false
+}
+
 func (s *Sentence) tagOf(i int) Tag {
 	t := &s.Terms[i]
 	w := &s.m.Words[t.From]
-	if t.form == period || t.form == actionID || t.form == ordinary && w.Is(english.Wh|english.Auxiliary|english.Modal|english.Joiner) && !t.named {
+	if !s.NeedsTag(i) {
 		return Frame
 	}
 	scores := weigh(tagWeights, s.DescribeTerm(i))
@@ -159,13 +177,11 @@ func (s *Sentence) party(t *Term) string {
 	if t.form == principal {
 		return s.principals[t.value]
 	}
-	switch w := &s.m.Words[t.From]; string(s.m.Letters(w)) {
-	case "i", "ive", "im", "id", "me", "my", "mine", "myself":
+	if s.isSelf(t) {
 		return card.Self
-	default:
-		if w.Is(english.Subject|english.Pronoun|english.Determiner|english.Wh) || w.Concepts[0].IsOwn() {
-			return ""
-		}
+	}
+	if w := &s.m.Words[t.From]; w.Is(english.Function) && !w.Is(english.Courtesy) || w.Concepts[0].IsOwn() {
+		return ""
 	}
 	return strings.TrimPrefix(withoutPossessive(s.typed(t.From, t.To)), "@")
 }
@@ -188,11 +204,23 @@ func (s *Sentence) readSubject(q *card.Query, mentions func(skip []bool) match.M
 	}))
 	q.Capabilities, q.Values = found.Capabilities, found.Values
 	q.Target = s.leftover(Name, &found)
-	// History is searched by its other words, unless the activity is plainly one that nothing here has.
-	if len(q.Capabilities) == 0 && q.Domain != card.Present && slices.Contains(s.tags, Deed) {
-		if q.Verb = found.Verb; q.Verb == "" && q.Domain == card.Rules {
-			q.Verb = s.leftover(Deed, &found)
+	if q.Domain == card.Present {
+		return
+	}
+	// "Encrypt files" is not about the capabilities for files, if none of them encrypts.
+	specific, deed := false, -1
+	for i, tag := range s.tags {
+		w := &s.m.Words[s.Terms[i].From]
+		if found.Used != nil && found.Used[s.Terms[i].From] {
+			specific = specific || (tag == Name || tag == Deed) && len(q.Capabilities) > 0
+		} else if tag == Deed && deed < 0 && !w.Is(english.Particle|english.Function) && (q.Domain == card.Rules || w.Verb != 0 || !s.m.IsGerund(w)) {
+			deed = i
 		}
+	}
+	if !specific && deed >= 0 {
+		q.Capabilities, q.Verb = nil, s.leftover(Deed, &found)
+	} else if len(q.Capabilities) == 0 && slices.Contains(s.tags, Deed) {
+		q.Verb = found.Verb
 	}
 }
 

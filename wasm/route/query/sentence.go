@@ -84,6 +84,9 @@ func (s *Sentence) Scan(m *english.Message, principals []string) bool {
 func (s *Sentence) identify(t *Term, timed bool) {
 	m, w := s.m, &s.m.Words[t.From]
 	end, shape := s.unspaced(t.From)
+	if shape == english.Plain && !w.Quoted && !timed && len(s.principals) == 0 && s.parser.words[t.From].kind != countWord {
+		return
+	}
 	if w.Quoted {
 		for end < len(m.Words) && m.Words[end].Quoted && !strings.ContainsAny(m.Text[m.Words[end-1].End:m.Words[end].Start], "\"“”`") {
 			end++
@@ -204,6 +207,9 @@ func (s *Sentence) IsGrounded() bool {
 	}
 	return false
 }
+
+// HasPeriod reports whether the message names a time.
+func (s *Sentence) HasPeriod() bool { return s.period != card.Period{} }
 
 // typed returns the words from up to to as they were typed.
 func (s *Sentence) typed(from, to int) string {
