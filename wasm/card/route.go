@@ -135,7 +135,7 @@ type Subject struct {
 }
 
 // IsZero reports whether the query says nothing: every reading has an act or a domain.
-func (q Query) IsZero() bool { return q.Act == "" && q.Domain == "" }
+func (q *Query) IsZero() bool { return q.Act == "" && q.Domain == "" }
 
 // IsZero reports whether nothing was requested or held back.
-func (r Request) IsZero() bool { return r.Hold == "" && len(r.Calls) == 0 && !r.Undo && !r.Repeat }
+func (r *Request) IsZero() bool { return r.Hold == "" && len(r.Calls) == 0 && !r.Undo && !r.Repeat }

@@ -27,6 +27,9 @@ const (
 var (
 	argument, result, resultJSON []byte
 	router                       *route.Router
+	// These are reused, so that a route allocates little.
+	given, noContext card.Context
+	routed           card.Route
 )
 
 func main() {}
@@ -69,7 +72,7 @@ func help(flags uint32) uint64 {
 	if found.Intent != card.LichSyntaxHelp && found.Intent != card.ConversationalAssent {
 		return 0
 	}
-	return output(oracle.Help(found, text).AppendWire(result[:0]), flags)
+	return output(oracle.Help(*found, text).AppendWire(result[:0]), flags)
 }
 
 // report takes an oracle.Inquiry and returns an oracle.Answer.
@@ -83,21 +86,23 @@ func report() uint64 {
 	return output(answer.AppendWire(result[:0]), 0)
 }
 
-func classify(flags uint32) (found card.Route, text string) {
+func classify(flags uint32) (found *card.Route, text string) {
 	if router == nil {
 		router = route.New(card.Vocabulary{})
 	}
-	text = view(argument)
-	var context card.Context
+	text, context := view(argument), &noContext
 	if flags&withContext != 0 {
+		context, given = &given, card.Context{}
 		r := wire.NewReader(text)
 		context.ReadWire(&r)
 		text = r.String()
 	}
-	if flags&explain != 0 {
-		return router.Explain(text, &context), text
+	if routed = (card.Route{}); flags&explain != 0 {
+		routed = router.Explain(text, context)
+	} else {
+		router.ReadInto(&routed, text, context)
 	}
-	return router.Read(text, &context), text
+	return &routed, text
 }
 
 func output(encoded []byte, flags uint32) uint64 {

@@ -23,11 +23,11 @@ const longestGreeting, shortMessage = 4, 8
 // interpret finds what a message is about, once it has an intent from the model.
 func (r *Router) interpret(m *english.Message, route *card.Route) {
 	route.Query.Act = actOf(route.Intent, m)
-	asks := slices.ContainsFunc(m.Clauses, isQuestion)
-	if route.Topic != "" || route.DecidedBy == byExample || !asks && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
+	asks := m.HasMood(english.Question)
+	if route.Topic != "" || route.DecidedBy == byExample || !asks && len(r.capabilities) > 0 && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
 		return
 	}
-	if !r.scan(m) || r.isSettled(m, route) {
+	if r.isSettled(m, route) {
 		if route.Intent.IsAction() {
 			r.request(m, route, card.Order)
 		} else if route.Intent == card.Unknown {
@@ -72,36 +72,37 @@ func (r *Router) asksWhyNot(m *english.Message) bool {
 	return r.context.Focus.Domain != "" && len(m.Words) > 0 && m.Term(0, 1) == "why"
 }
 
-func isQuestion(c english.Clause) bool { return c.Mood == english.Question }
-
 func actOf(intent card.Intent, m *english.Message) card.Act {
 	switch {
 	case intent.IsAction():
 		return card.Order
 	case intent == card.ConversationalAssent:
 		return card.Agree
-	case intent == card.Unknown && !slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() }):
+	case intent == card.Unknown && !m.Asks():
 		return card.Tell
 	}
 	return card.Ask
 }
 
 // isSettled spares the other models a message whose intent is sure, which names
-// nothing here, and which no query would narrow.
+// nothing here, and which no query would narrow. It scans any other.
 func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
-	if route.Confidence < percent(graveOdds) || r.sentence.IsGrounded() || len(route.Observations) > 0 || r.context.Focus.Act != "" && len(m.Words) <= shortMessage {
-		return false
-	}
+	sure := route.Confidence >= percent(sureOdds) && len(route.Observations) == 0 && (r.context.Focus.Act == "" || len(m.Words) > shortMessage)
 	switch route.Intent {
 	case card.OperationalAwareness, card.ReplayInspection, card.WorkflowStateAnalysis, card.CapabilityInspection, card.GovernanceInspection:
-		return false
+		sure = false
 	case card.CoordinationAwareness, card.PendingApprovals:
-		return !r.sentence.HasPeriod()
+		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > shortMessage/2
 	case card.Unknown:
-		return len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be)
+		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be)
 	}
-	return true
+	if sure && len(r.capabilities)+len(r.context.Principals) == 0 && !slices.ContainsFunc(m.Words, isLiteral) {
+		return true
+	}
+	return !r.scan(m) || sure && !r.sentence.IsGrounded() && (route.Intent != card.CoordinationAwareness || !r.sentence.HasPeriod())
 }
+
+func isLiteral(w english.Word) bool { return w.Shape == english.Literal }
 
 // scan divides a message into terms, and marks those that the installation has a meaning for.
 func (r *Router) scan(m *english.Message) bool {
@@ -131,8 +132,8 @@ func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.
 
 // question fills in the query of a message, and reports whether it has one.
 func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind, odds int32) bool {
-	focus, observed := r.context.Focus, len(route.Observations) > 0
-	hasFocus := focus.Domain != "" || query.HasSubject(&focus)
+	focus, observed := &r.context.Focus, len(route.Observations) > 0
+	hasFocus := focus.Domain != "" || query.HasSubject(focus)
 	if route.DecidedBy == byObservation && kind != query.History && kind != query.Rules && kind != query.Order && kind != query.Look &&
 		(kind != query.Ellipsis || focus.Domain != card.History) {
 		kind, odds = query.State, 1000
@@ -150,7 +151,7 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 		}
 		q, _ = r.read(m, query.State, true)
 	case follows:
-		q = r.sentence.Follow(q, focus)
+		q = r.sentence.Follow(q, *focus)
 	case kind == query.Ellipsis && r.sentence.IsGrounded() && m.Words[0].Is(english.Wh):
 		q.Domain, q.Want = card.History, card.WantList
 	case kind == query.Ellipsis, !r.isSupported(m, route, kind, odds, refers && !query.HasSubject(&q)):

@@ -25,6 +25,12 @@ func (r *Router) matching() match.Context {
 // request reads a message against the registry, and reports whether it asks
 // for something to be done. act is empty unless the router knows that it does.
 func (r *Router) request(m *english.Message, route *card.Route, act card.Act) bool {
+	if len(r.capabilities) == 0 {
+		if act == card.Order {
+			route.Request.Hold, route.Query.Act = card.HoldNoMatch, act
+		}
+		return act == card.Order
+	}
 	request, subject, ok := r.index.Request(m, act, r.matching())
 	if !ok {
 		return false

@@ -45,7 +45,7 @@ type Router struct {
 	capabilities []card.Signature
 	index        *match.Index
 	sentence     query.Sentence
-	context      card.Context // of the message being read
+	context      *card.Context // of the message being read
 }
 
 // New returns a router that knows v. It skips the entries that are invalid.
@@ -75,10 +75,16 @@ func New(v card.Vocabulary) *Router {
 func (r *Router) Route(text string) card.Route { return r.Read(text, &card.Context{}) }
 
 // Read reads a message, which may refer to its context.
-func (r *Router) Read(text string, context *card.Context) card.Route {
-	r.context = *context
-	route := card.Route{Confidence: 100, ExecutionAuthority: card.NoAuthority, MutationAuthority: card.NoAuthority}
-	r.decide(text, &route)
+func (r *Router) Read(text string, context *card.Context) (route card.Route) {
+	r.ReadInto(&route, text, context)
+	return route
+}
+
+// ReadInto is Read into an empty route. It spares the core copies, which are dear in WASM.
+func (r *Router) ReadInto(route *card.Route, text string, context *card.Context) {
+	r.context = context
+	route.Confidence, route.ExecutionAuthority, route.MutationAuthority = 100, card.NoAuthority, card.NoAuthority
+	r.decide(text, route)
 	if route.Intent.IsAction() {
 		route.ExecutionAuthority = card.Governed
 		if route.Intent != card.ExecutionRequest {
@@ -88,7 +94,6 @@ func (r *Router) Read(text string, context *card.Context) card.Route {
 	if route.MatchedTerms == nil {
 		route.MatchedTerms = []string{}
 	}
-	return route
 }
 
 func (r *Router) decide(text string, route *card.Route) {

@@ -187,7 +187,7 @@ func isNegated(m *english.Message) bool {
 func onlyAgrees(m *english.Message) bool {
 	last := &m.Words[len(m.Words)-1]
 	return (m.Words[0].Is(english.Assent) || last.Is(english.Assent) && !last.Is(english.Measure)) && len(m.Words) <= 8 &&
-		!slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Asks() })
+		!m.Asks()
 }
 
 func (r *Router) learned(m *english.Message, route *card.Route, v verdict) {

@@ -45,6 +45,26 @@ func (c *Clause) Asks() bool {
 // SetAside reports whether the clause says what is not being asked for.
 func (c *Clause) SetAside() bool { return c.Mood == Prohibition || c.Mood == Citation }
 
+// HasMood reports whether any clause has a mood.
+func (m *Message) HasMood(mood Mood) bool {
+	for i := range m.Clauses {
+		if m.Clauses[i].Mood == mood {
+			return true
+		}
+	}
+	return false
+}
+
+// Asks reports whether any clause does.
+func (m *Message) Asks() bool {
+	for i := range m.Clauses {
+		if m.Clauses[i].Asks() {
+			return true
+		}
+	}
+	return false
+}
+
 // parse divides the words into clauses.
 func (m *Message) parse() {
 	m.Clauses = m.Clauses[:0]

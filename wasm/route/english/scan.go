@@ -1,6 +1,7 @@
 package english
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/route/fold"
@@ -135,8 +136,13 @@ func (s *scanner) joins(c byte, shape Shape, next int) bool {
 }
 
 func (s *scanner) emit(start, end, from int, shape Shape) {
-	s.Words = append(s.Words, Word{})
+	// Each field is set in place: clearing a whole Word is a call out of WASM.
+	if len(s.Words) == cap(s.Words) {
+		s.Words = slices.Grow(s.Words, 1)
+	}
+	s.Words = s.Words[:len(s.Words)+1]
 	w := &s.Words[len(s.Words)-1]
+	w.Role, w.Verb, w.Concepts, w.Misspelt = 0, 0, [2]Concept{}, false
 	w.Hash, w.Stem = hashes(s.letters[from:])
 	w.Start, w.End, w.from, w.to = int32(start), int32(end), int32(from), int32(len(s.letters))
 	w.Span, w.Shape, w.Gap, w.Quoted = 1, shape, s.gap, s.quote != 0

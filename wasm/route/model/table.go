@@ -2,7 +2,9 @@ package model
 
 import (
 	"math"
+	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/ancientos/ancient/wasm/route/english"
 )
@@ -46,26 +48,25 @@ func Encode(buckets int, keys []uint32, rows [][Classes]int8) []byte {
 	return file
 }
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+// load reads eight bytes at once, which Go's compiler does not do by itself for
+// WASM. Like WASM, every platform that Ancient builds for is little-endian.
+func (t Table) load(at int) uint64 {
+	_ = t[at+7]
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(string(t))), at))
 }
 
-// row returns the offset of a feature's weights, or 0 if it has none.
-func (t Table) row(key uint32, buckets int) uint32 {
-	bucket, tag := Place(key, buckets)
-	tags := load64(string(t[bucket*tagsSize:]))
-	for at := buckets*tagsSize + bucket*Ways*Classes; tags != 0; at, tags = at+Classes, tags>>16 {
-		if uint16(tags) == tag {
-			return uint32(at)
-		}
-	}
-	return 0
+// matches compares a tag with the four of a bucket. Its lowest bit is in the first that is equal.
+func matches(tags uint64, tag uint16) uint64 {
+	const ones = 0x0001000100010001
+	tags ^= uint64(tag) * ones
+	return (tags - ones) &^ tags & (ones << 15)
 }
 
 // Has reports whether the table has weights for a feature.
-func (t Table) Has(f Feature) bool { return t.row(f.Key, len(t)/bucketSize) != 0 }
+func (t Table) Has(f Feature) bool {
+	bucket, tag := Place(f.Key, len(t)/bucketSize)
+	return matches(t.load(bucket*tagsSize), tag) != 0
+}
 
 // Scores is the evidence for each class in some features.
 type Scores struct {
@@ -93,12 +94,15 @@ func (t Table) Weigh(s *Scores, features []Feature) {
 		var evenLow, oddLow, evenHigh, oddHigh uint64
 		var offset int32
 		for i := range part {
-			at := t.row(part[i].Key, buckets)
-			if part[i].row = at; at == 0 {
+			f := &part[i]
+			bucket, tag := Place(f.Key, buckets)
+			found := matches(t.load(bucket*tagsSize), tag)
+			if f.row = 0; found == 0 {
 				continue
 			}
-			both := string(t[at : at+Classes])
-			low, high := load64(both), load64(both[8:])
+			at := buckets*tagsSize + (bucket*Ways+bits.TrailingZeros64(found)>>4)*Classes
+			f.row = uint32(at)
+			low, high := t.load(at), t.load(at+8)
 			evenLow, oddLow = evenLow+low&lanes, oddLow+low>>8&lanes
 			evenHigh, oddHigh = evenHigh+high&lanes, oddHigh+high>>8&lanes
 			offset += Zero

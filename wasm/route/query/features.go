@@ -128,9 +128,11 @@ func (s *Sentence) inflection(w *english.Word) uint64 {
 	return 0
 }
 
+// edge stands beyond either end of a clause.
+var edge = Term{stem: classEdge, class: classEdge}
+
 // DescribeTerm computes the features of one term of a sentence that has been described.
 func (s *Sentence) DescribeTerm(i int) []model.Feature {
-	edge := Term{stem: classEdge, class: classEdge}
 	t, before, earlier, after, later := &s.Terms[i], &edge, &edge, &edge, &edge
 	if !t.opens && i > 0 {
 		if before = &s.Terms[i-1]; !before.opens && i > 1 {

@@ -18,22 +18,19 @@ const maxCount = 100
 func (s *Sentence) Kind(inside bool) (Kind, int32) {
 	scores := weigh(kindWeights, s.features)
 	// The training sentences are of every sort. What is known of this one makes some kinds unlikely.
-	asks, grounded := false, s.IsGrounded()
-	for i := range s.m.Clauses {
-		asks = asks || s.m.Clauses[i].Mood == english.Question
-	}
-	if asks {
+	grounded := s.IsGrounded()
+	if s.m.HasMood(english.Question) {
 		scores.Discount(int(Order), 3)
 		scores.Discount(int(Remark), 3)
 	}
 	if grounded {
 		scores.Discount(int(Report), 1)
 	}
-	if slices.ContainsFunc(s.Terms, s.isUnseen) {
-		scores.Discount(int(Health), 2)
-	}
 	if grounded || inside {
 		scores.Discount(int(Unrelated), 2)
+	}
+	if Kind(Kinds.pick(&scores)) == Health && slices.ContainsFunc(s.Terms, s.isUnseen) {
+		scores.Discount(int(Health), 2)
 	}
 	kind := Kinds.pick(&scores)
 	return Kind(kind), scores.Odds()[kind]

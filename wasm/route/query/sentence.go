@@ -46,6 +46,7 @@ type Term struct {
 type Sentence struct {
 	Terms []Term
 
+	terms      [maxWords]Term
 	m          *english.Message
 	principals []string
 	period     card.Period
@@ -71,8 +72,9 @@ func (s *Sentence) Scan(m *english.Message, principals []string) bool {
 		}
 		head := m.Words[min(c.Head, c.To-1)].Stem
 		for next = max(next, c.From); next < c.To; {
-			s.Terms = append(s.Terms, Term{From: next, To: next + 1, opens: next == c.From, head: head})
+			s.Terms = s.terms[:len(s.Terms)+1]
 			t := &s.Terms[len(s.Terms)-1]
+			t.From, t.To, t.form, t.named, t.opens, t.head = next, next+1, ordinary, false, next == c.From, head
 			s.identify(t, timed)
 			next = t.To
 		}
