@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,33 +65,6 @@ func (v *Cards) action(a *action.Action, progress action.Progress, who Audience,
 
 func title(a *action.Action) string { return card.Clip(card.VisibleLine(a.Summary()), 200) }
 
-type badge struct {
-	words string
-	tone  card.Tone
-}
-
-var (
-	stateBadges = map[card.State]badge{
-		card.AwaitingLich: {"awaiting review", card.Warning}, card.Approved: {words: "approved, not yet run"},
-		card.Executing: {words: "running"}, card.Completed: {"completed", card.Good}, card.Declined: {words: "declined"},
-		card.Expired: {words: "expired"}, card.StateUnavailable: {"unavailable", card.Warning}, card.Failed: {"failed", card.Bad},
-	}
-	outcomeBadges = map[card.Outcome]badge{
-		card.OutcomeObserved: {"completed and observed", card.Good}, card.OutcomeReported: {"completed, as reported", card.Good},
-		card.OutcomeUnknown: {"outcome unknown", card.Warning}, card.OutcomeRevoked: {"revoked", card.Warning},
-		card.OutcomeDeadline: {"ran out of time", card.Bad}, card.OutcomeCancelled: {words: "cancelled"},
-	}
-)
-
-// Status is a state and its outcome in a few words, in lower case.
-func Status(state card.State, outcome card.Outcome) (string, card.Tone) {
-	if state == card.Declined && outcome == card.OutcomeCancelled {
-		return "declined (cancelled)", ""
-	}
-	b := cmp.Or(outcomeBadges[outcome], stateBadges[state])
-	return b.words, b.tone
-}
-
 func status(a *action.Action, readOnly bool) (string, card.Tone) {
 	switch {
 	case a.State == card.AwaitingLich && a.Plan.Changes != nil:
@@ -100,9 +72,9 @@ func status(a *action.Action, readOnly bool) (string, card.Tone) {
 	case a.State == card.AwaitingLich && a.Review().Kind == card.PlanReview:
 		return "awaiting plan review", card.Warning
 	case a.State == card.Completed && readOnly: // a read has no effect to observe
-		return Status(a.State, "")
+		return card.Status(a.State, "")
 	}
-	words, tone := Status(a.State, a.Outcome)
+	words, tone := card.Status(a.State, a.Outcome)
 	return words + stoppedAfter(a), tone
 }
 

@@ -34,6 +34,19 @@ var stepLayout = []card.Part{
 	{Field: "via", Label: "Runs through", Style: card.Exact, Folded: true},
 }
 
+// layoutFor unfolds the facts of a plan that reaches beyond the built-in file steps. There they
+// are what the operator decides on, such as a download's size and source, and not only digests.
+func layoutFor(steps []action.Step) []card.Part {
+	if !slices.ContainsFunc(steps, func(s action.Step) bool { return len(s.Identity) > 0 && len(s.Facts) > 0 }) {
+		return stepLayout
+	}
+	layout := slices.Clone(stepLayout)
+	for i := range layout {
+		layout[i].Folded = layout[i].Folded && layout[i].Field != "facts"
+	}
+	return layout
+}
+
 // Review renders a review from its plan alone, in full.
 func (v *Cards) Review(a *action.Action, r *action.Review, who Audience) *card.Review {
 	return v.review(a, r, who, false)
@@ -179,7 +192,7 @@ func addSteps(c *card.Review, steps []action.Step, who Audience) {
 			c.Summary, c.Tree = card.VisibleLine(net.Summary()), tree(net)
 		}
 	}
-	c.StepLayout, c.Steps = stepLayout, make([]card.PlannedStep, len(steps))
+	c.StepLayout, c.Steps = layoutFor(steps), make([]card.PlannedStep, len(steps))
 	listed := stepsListed(c.Tree, len(steps))
 	for i, step := range steps {
 		shownInTree, diffInTree := c.Tree != nil && inTree(&step), listed[i] && onlyWrites(&step)
@@ -248,9 +261,22 @@ func params(encoded json.RawMessage) (shown []card.Param) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		var text string
 		if json.Unmarshal(values[name], &text) != nil || text == "" || strings.Trim(text, " \t") != text {
-			text = string(values[name])
+			text = unescaped(values[name])
 		}
 		shown = append(shown, card.Param{Name: card.VisibleLine(name), Value: card.Visible(text)})
 	}
 	return shown
+}
+
+// unescaped is a JSON value with & < and > as themselves, where the plan's encoding has escapes.
+func unescaped(encoded json.RawMessage) string {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // it is part of an object that has been decoded
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
+	return strings.TrimSuffix(text.String(), "\n")
 }

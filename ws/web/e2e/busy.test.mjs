@@ -37,7 +37,7 @@ test("one request in 120 is found and the rest are declined, in under ten taps",
   await page.keyboard.type("Use one draft");
   await assertAccessible(page);
   const late = await requestWrite(agent, "many/late.txt", "x");
-  await page.keyboard.press("Enter");
+  await button(page, "Decline 119").tap();
   await shown(page, "Declined 119 requests.");
 
   assert.ok(Number(await page.evaluate(() => sessionStorage.taps)) < 10);
@@ -52,7 +52,11 @@ test("a filter narrows what is declined, and Next leads from one decision to ano
   const [first, second] = [await requestWrite(client, "next/d.txt", "x"), await requestWrite(client, "next/e.txt", "x")];
   await openTab(page, "Inbox");
   await button(page, `bot-of-${name} 3`).tap();
-  await button(page, "Decline all 3…").tap();
+  await button(page, "Decline all 3…").evaluate((/** @type {HTMLElement} */ opener) => {
+    opener.click();
+    /** @type {HTMLElement} */ (document.querySelector("dialog .danger")).click(); // the second tap of two
+  });
+  assert.ok(await page.getByRole("dialog").isVisible());
   await button(page, "Decline 3").tap();
   await shown(page, "2 open actions");
   await button(page, "Show all").tap();

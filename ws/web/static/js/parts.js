@@ -38,31 +38,6 @@ export function fold(summary, build, open = false) {
   return h("details", { class: "fold", open, ontoggle }, h("summary", "", icon("next"), summary), body);
 }
 
-/**
- * Asks before something that cannot be taken back. Focus starts on the dialog, where a repeated key does nothing.
- * @param {string} title @param {string} verb The confirming button's label. @param {...Child} body
- * @returns {Promise<boolean>}
- */
-export function confirmed(title, verb, ...body) {
-  const dialog = h("dialog", { "aria-labelledby": "dialog-title" });
-  const buttons = h(
-    "div",
-    "dialog-buttons",
-    h("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Keep"),
-    h("button", { class: "button danger", value: "yes" }, verb),
-  );
-  const heading = h("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title);
-  const form = h("form", { method: "dialog", class: "card" }, heading, ...body, buttons);
-  document.body.append(fill(dialog, form));
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    }),
-  );
-}
-
 /** @param {Child} label @param {HTMLElement} control @param {Child} [hint] */
 export function labelled(label, control, hint) {
   return h("label", "field", h("span", "field-name", label), control, hint && h("span", "hint", hint));

@@ -1,7 +1,7 @@
 // One action from request to result, as a card that follows it.
 
 import { fill, h, live } from "../dom.js";
-import { connection, ignoreLostLink, isOnline, request } from "../host.js";
+import { connection, ignoreLostLink, isElsewhere, isOnline, request } from "../host.js";
 import { currentReview, isAhead, job, jobIds } from "../jobs.js";
 import { callout, facts, failure, fold, literal, rowFacts, slot } from "../parts.js";
 import { plainCards } from "./card.js";
@@ -41,7 +41,7 @@ export function jobCard(id, { unfolded = false } = {}) {
     } catch (error) {
       steadily(() => fill(place, failure(error)));
     }
-    if (place.hasChildNodes()) place.scrollIntoView({ block: "nearest" });
+    if (place.hasChildNodes()) reveal(place, "nearest");
   }
 
   /** @param {Action} action @param {Review} [review] Only a whole one. */
@@ -69,11 +69,12 @@ export function jobCard(id, { unfolded = false } = {}) {
 
   let fetchedFor = "";
 
-  /** Lists and events leave out large plans and results. @param {Job} latest */
+  /** Lists and events leave out large plans and results, and no event comes from another channel. @param {Job} latest */
   function fetchRest(latest) {
     const { action } = latest;
     const review = currentReview(latest);
-    const lacking = !action || action.partial || (action.review && (!review || review.partial));
+    const outdated = action && isElsewhere(action) && review?.state === "pending" && action.state !== "awaiting_lich";
+    const lacking = !action || action.partial || outdated || (action.review && (!review || review.partial));
     const key = `${action?.review} ${action?.state}`;
     if (!lacking || !isOnline() || key === fetchedFor) return;
     fetchedFor = key;

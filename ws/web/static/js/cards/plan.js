@@ -18,7 +18,7 @@ export function planView(review) {
   return h(
     "div",
     "stack",
-    summary && summary !== heading && h("p", "summary prose", summary),
+    summary && summary !== heading && h("p", "prose", summary),
     lead.map(leadSection),
     tree && treeView(tree, steps),
     tree && beyondTree.length > 0 && h("h3", "eyebrow", beyondTree.length < all.length ? "Further steps" : "Steps"),
@@ -62,7 +62,9 @@ function stepList({ heading, steps, steps_done = 0, step_layout = [] }, indexes)
 
 /** @param {PlannedStep} step @param {Part[]} layout */
 function stepBody(step, layout) {
-  const inDiff = step.params?.filter(({ name }) => name === step.in_diff) ?? [];
+  // Beside such a diff, the content and the file's name would only be said twice.
+  const repeats = (/** @type {Param} */ { name, value }) => name === step.in_diff || step.diff?.includes(`\n+++ ${value}\n@@`);
+  const inDiff = (step.in_diff && step.params?.filter(repeats)) || [];
   const shown = { ...step, params: step.params?.filter((param) => !inDiff.includes(param)) };
   /** @param {boolean} folded */
   const parts = (folded) => layout.filter((part) => Boolean(part.folded) === folded).map((part) => partView(shown, part));

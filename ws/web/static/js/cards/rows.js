@@ -26,7 +26,8 @@ const ICONS = {
 /** The host's words for where an action stands. @param {{ state: State, status?: string, tone?: Tone }} action */
 export function statusChip({ state, status = state, tone }) {
   const underWay = state === "approved" || state === "executing";
-  return chip({ tone: tone ?? (underWay ? "busy" : "neutral"), icon: ICONS[state], label: status });
+  const mark = state === "failed" && !tone ? "cross" : ICONS[state];
+  return chip({ tone: tone ?? (underWay ? "busy" : "neutral"), icon: mark, label: status });
 }
 
 /** @param {Action} action */

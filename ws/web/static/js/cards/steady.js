@@ -45,9 +45,9 @@ export function isScrolledPast(element) {
   return element.getBoundingClientRect().top < (element.closest(".scroller")?.getBoundingClientRect().top ?? 0);
 }
 
-/** Scrolls something to the top, which moves every control. @param {Element} element */
-export function reveal(element) {
-  element.scrollIntoView({ block: "start" });
+/** Scrolls to something, which moves every control. @param {Element} element @param {ScrollLogicalPosition} [block] */
+export function reveal(element, block = "start") {
+  element.scrollIntoView({ block });
   settleAll();
 }
 

@@ -1,9 +1,10 @@
 // Declines many requests at once. There is no such button for approving.
 
 import { plainCards } from "../cards/card.js";
+import { confirmed } from "../confirm.js";
 import { h } from "../dom.js";
 import { request } from "../host.js";
-import { callout, confirmed, counted, facts, failure, labelled } from "../parts.js";
+import { callout, counted, facts, failure, labelled } from "../parts.js";
 
 /** @import { Queue } from "../../cards.js" */
 

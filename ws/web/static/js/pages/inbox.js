@@ -67,6 +67,9 @@ async function fetchOpen(filter, pages) {
   return { queue, cards, actions: cards.filter((card) => card.kind === "action") };
 }
 
+/** @param {Action} action */
+const hasLapsed = ({ expires_at }) => Date.parse(expires_at ?? "") < Date.now();
+
 /** @param {() => void} onChange */
 function openList(onChange) {
   const [summary, notices, tools, finished] = [slot(h("span")), slot(), slot(h("div", "list-tools")), slot()];
@@ -97,7 +100,7 @@ function openList(onChange) {
       if (found.queue?.available && all) show(found.queue, all, found.actions);
       else showProblem(plainCards(found.cards));
       const [listed, afterGap] = [new Set(found.actions.map(({ id }) => id)), missedEvents];
-      await refreshActions((action) => !listed.has(action.id) && (afterGap || isElsewhere(action)));
+      await refreshActions((action) => !listed.has(action.id) && (afterGap || isElsewhere(action) || hasLapsed(action)));
       missedEvents &&= !afterGap;
       onChange();
       await showFinished(filtered);

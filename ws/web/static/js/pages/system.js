@@ -8,6 +8,7 @@ import { checkpointCard, disputeNotice } from "./checkpoint.js";
 import { deviceCard } from "./device.js";
 import { tokenList } from "./tokens.js";
 
+/** @import { Card } from "../../cards.js" */
 /** @import { Page } from "../shell.js" */
 
 /** @returns {Page} */
@@ -27,7 +28,7 @@ export function systemPage() {
     try {
       const { cards } = await request((client) => client.health());
       const drawn = cards.filter(({ kind }) => kind === "topology");
-      const others = cards.filter(({ kind }) => kind !== "topology" && kind !== "authority");
+      const others = cards.filter(({ kind }) => kind !== "topology" && kind !== "authority").map(withoutRepeats);
       health.show(others, () => plainCards(others));
       topology.show(drawn, () => plainCards(drawn));
     } catch (error) {
@@ -42,4 +43,9 @@ export function systemPage() {
     if (state === "offline") showUnknown(callout("warning", "The host cannot be reached, so its health is not known."));
   });
   return { element, show: load };
+}
+
+/** A summary of faults says again what their rows say. @param {Card} card @returns {Card} */
+function withoutRepeats(card) {
+  return card.kind === "readiness" && card.sections?.[0].rows[0].tone ? { ...card, summary: undefined } : card;
 }

@@ -1,9 +1,10 @@
 // The devices and agents that have access, each of which can be revoked here.
 
 import { plainCards } from "../cards/card.js";
+import { confirmed } from "../confirm.js";
 import { fill, h } from "../dom.js";
 import { request, role } from "../host.js";
-import { chip, confirmed, failure, slot } from "../parts.js";
+import { chip, failure, slot } from "../parts.js";
 import { timeAgo, timeOf } from "../time.js";
 
 /** @import { Device, Reply } from "../../cards.js" */
