@@ -162,7 +162,7 @@ func slowModel(t *testing.T) (config string, release chan struct{}) {
 		}
 		_, _ = io.Copy(io.Discard, r.Body) // until then, a caller that leaves is not noticed
 		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = fmt.Fprint(w, `data: {"choices":[{"delta":{"content":"The work is sound.\nKeep going.\n"}}]}`+"\n\n")
+		_, _ = fmt.Fprint(w, `data: {"choices":[{"delta":{"reasoning":"Hm.","content":"The work is sound.\nKeep going.\n"}}]}`+"\n\n")
 		_ = http.NewResponseController(w).Flush()
 		select {
 		case <-release:
