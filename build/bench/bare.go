@@ -2,55 +2,35 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
-	"sync"
 
 	"github.com/gorilla/websocket"
 )
 
-// bare is the limit for any WebSocket server on this machine. It echoes, and
-// writes the body of a POST to /publish to each connection, and does nothing else.
-type bare struct {
-	mu    sync.Mutex
-	conns []*websocket.Conn
-}
-
+// serveBare serves what some rows compare with: a WebSocket echo, which is the
+// limit for any such server on this machine, and an MCP server.
 func serveBare() error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
-	var s bare
-	http.HandleFunc("/ws", s.echo)
-	http.HandleFunc("POST /publish", s.publish)
+	http.HandleFunc("/ws", echo)
+	http.Handle("/mcp", upstream())
 	fmt.Println("http://" + listener.Addr().String())
 	return http.Serve(listener, nil)
 }
 
-func (s *bare) echo(w http.ResponseWriter, r *http.Request) {
+func echo(w http.ResponseWriter, r *http.Request) {
 	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
 	if err != nil {
 		return
 	}
-	s.mu.Lock()
-	s.conns = append(s.conns, conn)
-	s.mu.Unlock()
 	c := &client{conn: conn, kind: websocket.BinaryMessage}
 	defer c.close()
 	for message, err := c.receive(); err == nil; {
 		message, err = c.exchange(message)
-	}
-}
-
-func (s *bare) publish(_ http.ResponseWriter, r *http.Request) {
-	event, _ := io.ReadAll(r.Body) // the listeners notice any failure here
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, conn := range s.conns {
-		_ = conn.WriteMessage(websocket.BinaryMessage, event)
 	}
 }
 
@@ -63,11 +43,11 @@ func (b *bench) launchBare() (*server, error) {
 }
 
 func (b *bench) echoes() (figure, error) {
-	echo, err := b.launchBare()
+	bare, err := b.launchBare()
 	if err != nil {
 		return figure{}, err
 	}
-	clients, err := several(crowd, func() (*client, error) { return b.dial(echo.url, websocket.BinaryMessage) })
+	clients, err := several(crowd, func() (*client, error) { return b.dial(bare.url, websocket.BinaryMessage) })
 	if err != nil {
 		return figure{}, err
 	}

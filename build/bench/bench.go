@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -39,7 +40,11 @@ func (b *bench) prepare() (err error) {
 	if err := os.MkdirAll(b.cache, 0o700); err != nil {
 		return err
 	}
-	b.lamp = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { b.posts.Add(1) }))
+	b.lamp = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if b.posts.Add(1); strings.HasPrefix(r.URL.Path, "/"+brokenLamp) {
+			w.WriteHeader(http.StatusConflict)
+		}
+	}))
 	b.later(b.lamp.Close)
 	if b.binary == "" {
 		b.binary, err = b.build("host/cmd/ancient")

@@ -13,11 +13,14 @@ import (
 )
 
 // client has one request in flight. It shares the cores with the server, so it
-// does as little as it can, and is the same for Ancient and for its peers.
+// does as little as it can: it reads every event, and decodes one only to wait for it.
 type client struct {
 	conn   *websocket.Conn
 	kind   int
 	buffer bytes.Buffer
+	// events counts those received; lastEvent is the latest.
+	events    int
+	lastEvent []byte
 }
 
 func (b *bench) dial(url string, kind int, subprotocols ...string) (*client, error) {
@@ -44,17 +47,37 @@ func (c *client) receive() ([]byte, error) {
 	return c.buffer.Bytes(), err
 }
 
-func (c *client) exchange(message []byte) ([]byte, error) {
-	if err := c.conn.WriteMessage(c.kind, message); err != nil {
+// hasType looks at the start of a frame, where the host puts its type.
+func hasType(frame []byte, frameType string) bool {
+	return bytes.Contains(frame[:min(len(frame), len(`{"type":"`)+len(frameType))], []byte(frameType))
+}
+
+// next returns the next frame, or nil if that is an event or progress.
+func (c *client) next() ([]byte, error) {
+	frame, err := c.receive()
+	switch {
+	case err != nil:
 		return nil, err
+	case hasType(frame, protocol.TypeEvent):
+		c.events, c.lastEvent = c.events+1, append(c.lastEvent[:0], frame...)
+	case !hasType(frame, protocol.TypeProgress):
+		return frame, nil
 	}
-	return c.receive()
+	return nil, nil
+}
+
+// exchange sends a message, and returns its answer.
+func (c *client) exchange(message []byte) (answer []byte, err error) {
+	for err = c.conn.WriteMessage(c.kind, message); err == nil && answer == nil; {
+		answer, err = c.next()
+	}
+	return answer, err
 }
 
 // expect sends a prepared frame, and checks only the type of the answer.
 func (c *client) expect(message []byte, frameType string) error {
 	answer, err := c.exchange(message)
-	if err == nil && !bytes.Contains(answer[:min(len(answer), 20)], []byte(frameType)) {
+	if err == nil && !hasType(answer, frameType) {
 		return fmt.Errorf("wanted a %s, got %.300q", frameType, answer)
 	}
 	return err
@@ -123,11 +146,16 @@ func (h *host) signIn(hello protocol.Request, subprotocol string) (*client, erro
 	return c, c.expect(message, protocol.TypeWelcome)
 }
 
-// connect signs in as the operator, without events.
+// connect signs in as the operator, in the main channel.
 func (h *host) connect() (*client, error) { return h.connectWith(protocol.MessagePack) }
 
 func (h *host) connectWith(subprotocol string) (*client, error) {
-	return h.signIn(protocol.Request{Token: h.token, NoEvents: true}, subprotocol)
+	return h.signIn(protocol.Request{Token: h.token}, subprotocol)
+}
+
+// connectApart signs in to a new channel, where the client gets only the events of its own actions.
+func (h *host) connectApart() (*client, error) {
+	return h.signIn(protocol.Request{Token: h.token, Channel: fmt.Sprint("room", nextNumber())}, protocol.MessagePack)
 }
 
 func several(n int, connect func() (*client, error)) (clients []*client, err error) {

@@ -2,17 +2,9 @@ package main
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
-	mathrand "math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/route"
@@ -28,7 +20,7 @@ func (b *bench) startUp() error {
 	if err != nil {
 		return err
 	}
-	if _, err := h.signIn(protocol.Request{Token: h.token}, protocol.JSON); err != nil {
+	if _, err := h.connectWith(protocol.JSON); err != nil {
 		return err
 	}
 	time.Sleep(b.period / 2)
@@ -41,7 +33,7 @@ func (b *bench) startUp() error {
 	after, err := h.usage()
 	b.add(
 		line{job: "Start to first answer, cache warm", ours: start[0], target: atMost(150)},
-		line{job: "Idle memory", ours: figure{after.residentBytes / 1e6, " MB"}, target: atMost(80)},
+		line{job: "Idle memory", ours: megabytes(after.residentBytes), target: atMost(80)},
 		line{job: "Idle CPU, one client connected", ours: figure{100 * (after.cpuSeconds - before.cpuSeconds) / idle.Seconds(), "%"}, target: atMost(0.5)},
 	)
 	return err
@@ -87,39 +79,6 @@ func (b *bench) composed() error {
 	return h.timeRequest("A question composed of two observations", question(text))
 }
 
-// largeFile compares with one pass of SHA-256. The review needs one, and the recheck another.
-func (b *bench) largeFile() error {
-	h, err := b.newHost("")
-	if err != nil {
-		return err
-	}
-	c, err := h.connect()
-	if err != nil {
-		return err
-	}
-	file, err := os.Create(filepath.Join(h.home.Workspace(), "film.mkv"))
-	if err != nil {
-		return err
-	}
-	_, written := io.CopyN(file, mathrand.NewChaCha8([32]byte{}), b.fileBytes)
-	synced := file.Sync()
-	limit, hashed := median(0, func() error {
-		_, err := io.Copy(sha256.New(), io.NewSectionReader(file, 0, b.fileBytes))
-		return err
-	})
-	if err := errors.Join(written, synced, hashed, file.Close()); err != nil {
-		return err
-	}
-	ours, err := median(0, func() error {
-		return c.cycle(invoke("files_move", []byte(`{"from":"film.mkv","to":"moved.mkv"}`)))
-	})
-	if err == nil {
-		job := "Request, approve and move a file of " + humanize.IBytes(uint64(b.fileBytes))
-		b.add(line{job: job, ours: ours, peer: "reading and hashing it once", theirs: limit})
-	}
-	return err
-}
-
 func (b *bench) largeMessage() error {
 	h, err := b.newHost("")
 	if err != nil {
@@ -138,49 +97,6 @@ func (b *bench) largeMessage() error {
 		content.WriteString(rand.Text() + " " + rand.Text() + `\n`)
 	}
 	return b.addMedian("Request, approve and write 4 MiB of text, the limit", func() error {
-		return c.cycle(invoke("files_write", fmt.Appendf(nil, `{"path":"%s.txt","content":"%s"}`, rand.Text(), content.String())))
+		return c.cycle(invoke("files_write", `{"path":"%s.txt","content":"%s"}`, rand.Text(), content.String()))
 	})
-}
-
-const oneOfMany = `
-[capability.device_%[1]d]
-description = "Switch device %[1]d"
-adapter = "http"
-method = "POST"
-url = "%[2]s/%[1]d/{state}"
-authority_mode = "require_lich"
-phrases = ["switch device %[1]d {state}"]
-params.state = { type = "string", enum = ["on", "off"] }
-`
-
-func (b *bench) manyCapabilities() error {
-	var more strings.Builder
-	for i := range b.capabilities {
-		fmt.Fprintf(&more, oneOfMany, i, b.lamp.URL)
-	}
-	many, err := b.newHost(more.String())
-	if err != nil {
-		return err
-	}
-	few, err := b.newHost("")
-	if err != nil {
-		return err
-	}
-	for _, job := range []struct {
-		name    string
-		measure func(*host) (figure, error)
-	}{
-		{"Start to first answer", (*host).startTime},
-		{"The posture report", repeating(question(posture))},
-		{"The capability report", repeating(question("What capabilities are available?"))},
-		{"The catalog", repeating(protocol.Request{Type: protocol.TypeCatalog})},
-		{"A cycle", (*host).cycleTime},
-	} {
-		ours, theirs, err := b.compare(many, few, job.measure)
-		if err != nil {
-			return err
-		}
-		b.add(line{job: job.name + "; " + count(b.capabilities) + " capabilities", ours: ours, peer: "with one", theirs: theirs})
-	}
-	return nil
 }

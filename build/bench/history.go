@@ -2,13 +2,8 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"maps"
-	"path/filepath"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/ws/protocol"
@@ -17,96 +12,129 @@ import (
 // page is how many reviews fill a page of the queue.
 const page = 50
 
-// history compares a home with a long past to an empty one. A queue of one page
-// costs more to send than none, so it also compares with a home of one page.
+// historyQuestions holds a question of each kind. Given a number that changes, each is new to the host.
+var historyQuestions = []struct {
+	kind string
+	text func(n, actions int) string
+}{
+	{"by target", func(n, actions int) string {
+		return fmt.Sprintf("Who switched the lamp %s%d?", workingLamp, n*7919%actions|1)
+	}},
+	{"by requester", func(n, _ int) string { return fmt.Sprintf("What did %s do %s?", agents[n%len(agents)], period(n)) }},
+	{"by outcome", func(n, _ int) string { return fmt.Sprintf("What failed %s?", period(n)) }},
+	{"by time", func(n, _ int) string { return fmt.Sprintf("What happened %s?", period(n)) }},
+	{"a count", func(n, _ int) string { return fmt.Sprintf("How many actions failed %s?", period(n)) }},
+}
+
+// period is long enough to hold all of a large home that was made a year ago.
+func period(n int) string { return fmt.Sprintf("in the last %d days", 366+n%600) }
+
+// history compares a home with a long past to one with a hundredth of it.
 func (b *bench) history() error {
-	large, err := b.openHost(filepath.Join(b.cache, fmt.Sprintf("home-%d", b.records)), "")
-	if err != nil {
-		return fmt.Errorf("%w\nIf an older build made that home, delete it", err)
-	}
-	if err := large.grow(b.records, b.reviews); err != nil {
-		return err
-	}
-	empty, err := b.newHost("")
+	large, err := b.largeHost()
 	if err != nil {
 		return err
 	}
+	records := count(b.records) + " records"
+	if err := large.firstHistoryAnswer(records); err != nil {
+		return err
+	}
+	smallRecords := max(b.records/100, 400)
 	small, err := b.newHost("")
 	if err != nil {
 		return err
 	}
-	if err := small.grow(0, page); err != nil {
+	if err := small.grow(smallRecords, page); err != nil {
 		return err
 	}
-	suffix := fmt.Sprintf("; %s records, %s open reviews", count(b.records), count(b.reviews))
+	actions := map[*host]int{large: (b.records - b.reviews) / recordsEach, small: (smallRecords - page) / recordsEach}
+	smallName := "at " + count(smallRecords)
+	var slowest figure
+	for _, q := range historyQuestions {
+		figures, err := b.inTurn(timing(func(h *host, c *client) error {
+			return c.askHistory(q.text(int(nextNumber()), actions[h]))
+		}), large, small)
+		if err != nil {
+			return err
+		}
+		b.add(line{"A history question, " + q.kind + "; " + records, figures[0], smallName, figures[1], atMost(2)})
+		slowest = figure{max(slowest.value, figures[0].value), figures[0].unit}
+	}
+	b.add(line{job: "The slowest of those kinds", ours: slowest, target: atMost(2)})
+
+	records += ", " + count(b.reviews) + " open reviews"
+	smallName += " and " + count(page)
 	within := atMost(1.5)
-	for _, base := range []struct {
-		name string
-		host *host
-	}{{"an empty home", empty}, {"a home of 50 open reviews", small}} {
-		var worst line
-		for _, intent := range slices.Sorted(maps.Keys(reports)) {
-			ours, theirs, err := b.compare(large, base.host, repeating(question(reports[intent])))
-			if err != nil {
-				return err
-			}
-			if ours.value*worst.theirs.value >= worst.ours.value*theirs.value {
-				worst = line{"The report that slows most, " + string(intent) + suffix, ours, base.name, theirs, within}
-			}
-		}
-		ours, theirs, err := b.compare(large, base.host, repeating(question(pending)))
+	var worst line
+	for _, intent := range slices.Sorted(maps.Keys(reports)) {
+		figures, err := b.inTurn(repeating(question(reports[intent])), large, small)
 		if err != nil {
 			return err
 		}
-		b.add(worst, line{"The queue" + suffix, ours, base.name, theirs, within})
-	}
-	for _, job := range []struct {
-		name    string
-		measure func(*host) (figure, error)
-	}{{"Start to first answer", (*host).startTime}, {"A cycle", (*host).cycleTime}} {
-		ours, theirs, err := b.compare(large, empty, job.measure)
-		if err != nil {
-			return err
+		if figures[0].value*worst.theirs.value >= worst.ours.value*figures[1].value {
+			worst = line{"The report that slows most, " + string(intent) + "; " + records, figures[0], smallName, figures[1], within}
 		}
-		b.add(line{job.name + suffix, ours, "an empty home", theirs, within})
 	}
-	ours, theirs, err := b.compare(large, small, repeating(protocol.Request{Type: protocol.TypeInbox}))
+	b.add(worst)
+	err = b.addCompared(large, small, records, smallName,
+		comparison{"The queue", repeating(question(pending)), within},
+		comparison{"A cycle", cycleTime, within},
+	)
 	if err != nil {
 		return err
 	}
-	b.add(line{job: "The inbox's first page" + suffix, ours: ours, peer: "a home of 50 open reviews", theirs: theirs})
-	if err := b.addMedian("Every page of the inbox"+suffix, large.walkInbox); err != nil {
+	if err := b.addMedian("Every page of the inbox; "+records, large.walkInbox); err != nil {
 		return err
 	}
-	return b.addMedian("`ancient evidence verify`"+suffix, func() error {
+	// Each start begins an audit, which must not run beside the other host's start.
+	err = b.addCompared(large, small, records, smallName, comparison{"Start to first answer", func(h *host) (figure, error) {
+		defer func() { h.stop() }()
+		return h.startTime()
+	}, within})
+	if err != nil {
+		return err
+	}
+	return b.addMedian("`ancient evidence verify`; "+records, func() error {
 		_, err := large.command("evidence", "verify")
 		return err
 	})
 }
 
-// repeating measures the median time of a request that changes nothing.
-func repeating(request protocol.Request) func(*host) (figure, error) {
-	return func(h *host) (figure, error) {
+// firstHistoryAnswer times a start until the log has been audited and indexed.
+func (h *host) firstHistoryAnswer(size string) error {
+	h.stop()
+	took, err := median(0, func() error {
+		if err := h.start(); err != nil {
+			return err
+		}
 		c, err := h.connect()
 		if err != nil {
-			return figure{}, err
+			return err
 		}
 		defer c.close()
-		job, err := c.repeater(request)
-		if err != nil {
-			return figure{}, err
-		}
-		return median(h.bench.period/50, job)
+		return c.askHistory("What failed " + period(0) + "?")
+	})
+	if err != nil {
+		return err
 	}
+	used, err := h.usage()
+	h.bench.add(
+		line{job: "Start to first history answer; " + size, ours: took},
+		line{job: "Resident memory after that", ours: megabytes(used.residentBytes)},
+	)
+	return err
 }
 
-func (h *host) cycleTime() (figure, error) {
-	c, err := h.connect()
+// askHistory checks that a question is answered from the history, with some actions.
+func (c *client) askHistory(text string) error {
+	reply, err := c.ask(text)
 	if err != nil {
-		return figure{}, err
+		return err
 	}
-	defer c.close()
-	return median(h.bench.period/10, func() error { return c.cycle(nextLamp()) })
+	if found := card.Find[*card.HistoryPage](reply.Cards); found == nil || found.Total == 0 {
+		return fmt.Errorf("%q found no action: %s", text, reply.Narration)
+	}
+	return nil
 }
 
 func (h *host) walkInbox() error {
@@ -124,49 +152,4 @@ func (h *host) walkInbox() error {
 			return nil
 		}
 	}
-}
-
-// grow brings a home up to a size, through the running host.
-func (h *host) grow(records, reviews int) error {
-	defer h.bench.cleanUpTo(len(h.bench.cleanUps))
-	clients, err := several(crowd, h.connect)
-	if err != nil {
-		return err
-	}
-	for {
-		have, err := h.metric("evidence_records")
-		if err != nil {
-			return err
-		}
-		if int(have) >= records {
-			break
-		}
-		log.Printf("making the large home, once: %s of %s records", count(int(have)), count(records))
-		if err := share(clients, max(crowd, records/40), func(c *client) error { return c.cycle(nextLamp()) }); err != nil {
-			return err
-		}
-	}
-	open, err := h.metric("actions_awaiting")
-	if err != nil {
-		return err
-	}
-	return share(clients, reviews-int(open), func(c *client) error {
-		_, err := c.open(nextLamp())
-		return err
-	})
-}
-
-// share does a job n times among the clients.
-func share(clients []*client, n int, job func(*client) error) error {
-	var begun atomic.Int64
-	var group errgroup.Group
-	for _, c := range clients {
-		group.Go(func() (err error) {
-			for err == nil && begun.Add(1) <= int64(n) {
-				err = job(c)
-			}
-			return err
-		})
-	}
-	return group.Wait()
 }

@@ -16,11 +16,12 @@ import (
 	"github.com/ancientos/ancient/host/home"
 )
 
-// config lifts only the limits on rate and on open reviews. Every check stays on.
+// config lifts only the limits on rate, on open reviews and on what an agent stores. Every check stays on.
 const config = `
 [limits]
 requests_per_second = 0
 open_actions = 0
+agent_mib_per_day = 0
 
 [capability.lamp_set]
 description = "Switch a lamp"
@@ -120,6 +121,10 @@ func (h *host) startTime() (figure, error) {
 func (h *host) command(args ...string) (string, error) {
 	output, err := h.bench.output(nil, append([]string{h.bench.binary, "--home", h.home.Dir}, args...)...)
 	return strings.TrimSpace(string(output)), err
+}
+
+func (h *host) newAgent(name string) (token string, err error) {
+	return h.command("token", "new", name, "--role", "agent")
 }
 
 // metric reads one of Ancient's own figures from /metrics.

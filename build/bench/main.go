@@ -25,12 +25,15 @@ var rows = []row{
 	{"route", (*bench).route},
 	{"cycle", (*bench).cycle},
 	{"question", (*bench).question},
-	{"events", (*bench).events},
 	{"history", (*bench).history},
 	{"start", (*bench).startUp},
 	{"ask", (*bench).oneShot},
 	{"composed", (*bench).composed},
 	{"file", (*bench).largeFile},
+	{"moves", (*bench).moves},
+	{"draft", (*bench).draft},
+	{"search", (*bench).search},
+	{"trash", (*bench).trash},
 	{"message", (*bench).largeMessage},
 	{"capabilities", (*bench).manyCapabilities},
 	{"plugin", (*bench).plugin},
@@ -40,14 +43,22 @@ var rows = []row{
 // sizes are what a run measures with.
 type sizes struct {
 	period                         time.Duration
-	rounds, listeners              int
+	rounds                         int
 	records, reviews, capabilities int
-	fileBytes                      int64
+	// steps is the length of a long plan, and files the number that are searched.
+	steps, files int
+	fileBytes    int64
 }
 
 var (
-	full  = sizes{2 * time.Second, 7, 1000, 1_000_000, 10_000, 1000, 1 << 30}
-	quick = sizes{200 * time.Millisecond, 1, 50, 2000, 200, 100, 16 << 20}
+	full = sizes{
+		period: 2 * time.Second, rounds: 7, records: 1_000_000, reviews: 10_000, capabilities: 1000,
+		steps: 3000, files: 10_000, fileBytes: 1 << 30,
+	}
+	quick = sizes{
+		period: 200 * time.Millisecond, rounds: 1, records: 4000, reviews: 200, capabilities: 100,
+		steps: 100, files: 100, fileBytes: 16 << 20,
+	}
 )
 
 func main() {
@@ -63,7 +74,7 @@ func main() {
 	period := flag.Duration("time", 0, "how long each figure is measured (default 2s)")
 	cache := flag.String("cache", filepath.Join(userCache, "ancient-bench"), "where the large home and the built programs are kept")
 	binary := flag.String("binary", "", "the ancient program to measure (default: build it)")
-	beBare := flag.Bool("serve-bare", false, "be the bare server, with which some rows compare")
+	beBare := flag.Bool("serve-bare", false, "be the echo and the MCP server with which some rows compare")
 	flag.Parse()
 	if *beBare {
 		log.Fatal(serveBare())

@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/ancientos/ancient/ws/protocol"
 )
 
 // crowd is the number of clients of the rows that have many.
@@ -77,31 +80,84 @@ func (b *bench) addMedian(name string, job func() error) error {
 	return err
 }
 
-// inTurn measures the hosts by turns, so that a busy moment of the machine falls
-// on all alike, and returns the median figure of each.
-func (b *bench) inTurn(measure func(*host) (figure, error), hosts ...*host) ([]figure, error) {
-	all := make([][]figure, len(hosts))
-	for range b.rounds {
-		for i, h := range hosts {
-			f, err := measure(h)
+// medians takes several figures in each of some rounds, so that a busy moment of
+// the machine falls on all alike, and returns the median of each.
+func medians(rounds int, measures ...func() (figure, error)) ([]figure, error) {
+	all := make([][]figure, len(measures))
+	for range rounds {
+		for i, measure := range measures {
+			f, err := measure()
 			if err != nil {
 				return nil, err
 			}
 			all[i] = append(all[i], f)
 		}
 	}
-	medians := make([]figure, len(hosts))
+	middle := make([]figure, len(measures))
 	for i, figures := range all {
 		slices.SortFunc(figures, func(a, b figure) int { return cmp.Compare(a.value, b.value) })
-		medians[i] = figures[len(figures)/2]
+		middle[i] = figures[len(figures)/2]
 	}
-	return medians, nil
+	return middle, nil
 }
 
-func (b *bench) compare(large, base *host, measure func(*host) (figure, error)) (ours, theirs figure, err error) {
-	figures, err := b.inTurn(measure, large, base)
-	if err != nil {
-		return figure{}, figure{}, err
+// once makes a measure of one run of a job.
+func once(job func() error) func() (figure, error) {
+	return func() (figure, error) { return median(0, job) }
+}
+
+// inTurn returns the median of a measure for each host.
+func (b *bench) inTurn(measure func(*host) (figure, error), hosts ...*host) ([]figure, error) {
+	var measures []func() (figure, error)
+	for _, h := range hosts {
+		measures = append(measures, func() (figure, error) { return measure(h) })
 	}
-	return figures[0], figures[1], nil
+	return medians(b.rounds, measures...)
+}
+
+// comparison is a job that is measured on a large host and on a small one.
+type comparison struct {
+	job     string
+	measure func(*host) (figure, error)
+	target  target
+}
+
+// addCompared adds a line for each job. The names say what the two hosts hold.
+func (b *bench) addCompared(large, small *host, largeName, smallName string, jobs ...comparison) error {
+	for _, c := range jobs {
+		figures, err := b.inTurn(c.measure, large, small)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.job, err)
+		}
+		b.add(line{c.job + "; " + largeName, figures[0], smallName, figures[1], c.target})
+	}
+	return nil
+}
+
+// timing measures the median time of a job on a connection of its own.
+func timing(job func(*host, *client) error) func(*host) (figure, error) {
+	return func(h *host) (figure, error) {
+		c, err := h.connect()
+		if err != nil {
+			return figure{}, err
+		}
+		defer c.close()
+		return median(h.bench.period/20, func() error { return job(h, c) })
+	}
+}
+
+// repeating measures the median time of a request that changes nothing.
+func repeating(request protocol.Request) func(*host) (figure, error) {
+	return func(h *host) (figure, error) {
+		c, err := h.connect()
+		if err != nil {
+			return figure{}, err
+		}
+		defer c.close()
+		job, err := c.repeater(request)
+		if err != nil {
+			return figure{}, err
+		}
+		return median(h.bench.period/50, job)
+	}
 }

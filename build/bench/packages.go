@@ -59,20 +59,3 @@ func (b *bench) plugin() error {
 	}
 	return nil
 }
-
-func (b *bench) gateway() error {
-	all, err := b.goBenchmark("ws/mcpserver", "Gateway")
-	if err != nil {
-		return err
-	}
-	for _, size := range []int{100, 100_000} {
-		name := fmt.Sprintf("Gateway/%dB/read_only=false", size)
-		added, err := all.find(name, "added-µs")
-		if err != nil {
-			return err
-		}
-		job := "What the MCP gateway adds to a call of " + count(size) + " bytes"
-		b.add(line{job: job, ours: added, peer: "the call made directly", theirs: all[[2]string{name, "direct-µs"}]})
-	}
-	return nil
-}

@@ -118,6 +118,10 @@ func (b *bench) question() error {
 			return err
 		}
 		b.add(line{"A question answered with cards; 64 clients, " + name, perSecond(speed), "a bare 2 KB echo", echo, variant.share})
+		b.cleanUpTo(kept)
+		if ask, err = h.askers(1, variant.subprotocol, texts); err != nil {
+			return err
+		}
 		var times timings
 		name, err = h.amid(variant.name, variant.changing, func() (err error) {
 			times, err = timeEach(b.period, func() error { return ask(0) })

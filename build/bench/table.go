@@ -20,6 +20,10 @@ type figure struct {
 
 func perSecond(rate float64) figure       { return figure{rate, "/s"} }
 func milliseconds(d time.Duration) figure { return figure{d.Seconds() * 1000, " ms"} }
+func megabytes(bytes float64) figure      { return figure{bytes / 1e6, " MB"} }
+
+// each is the share of one of n jobs.
+func (f figure) each(n int) figure { return figure{f.value / float64(n), f.unit} }
 
 // String keeps three significant digits.
 func (f figure) String() string {
