@@ -52,7 +52,7 @@ func (r *reading) recall(f *fit) {
 	if len(things) == 0 {
 		things = r.Focus.Answered.Params
 	}
-	focused := slices.Contains(r.Focus.Capabilities, f.Name) || r.Focus.Answered.Capability == f.Name
+	focused := r.isInFocus(f)
 	for p := range f.parameters {
 		parameter := f.parameters[p]
 		if !parameter.Required || len(f.arguments[p]) > 0 {
@@ -242,28 +242,4 @@ func (r *reading) repeat() *card.Request {
 		return &card.Request{Calls: f.calls(), Reading: f.reading()}
 	}
 	return &card.Request{Hold: card.HoldNoMatch, Note: "There is no one action in focus to try again. Say what to do."}
-}
-
-// undo reads "undo that" and "bring tax.txt back".
-func (r *reading) undo(c clause) *card.Request {
-	verb := r.s.at(c.head)
-	if c.loose && c.mood == order && r.s.at(c.words.end()-1).text == "back" { // "I want tax.txt back"
-		verb = r.s.at(c.words.end() - 1)
-	} else if !verb.means(toUndo | toRestore) {
-		return nil
-	}
-	request := &card.Request{Undo: true}
-	for _, i := range (c.words &^ verb.parts &^ r.s.with(c.words, empty|subject|auxiliary|wh|lightVerb)).positions() {
-		switch w := r.s.words[i]; {
-		case (w.path || w.quoted || strings.HasPrefix(w.text, "act_")) && request.Target == "":
-			request.Target = w.typed
-		case w.parts != 0 && !w.means(aDeed|aFile|aBin) &&
-			(request.Target == "" && !slices.ContainsFunc(r.s.words, func(w *word) bool { return w.path }) || !w.isVerb()):
-			return nil
-		}
-	}
-	if request.Target == "" && !verb.means(toUndo) && !r.refers(c) {
-		return nil
-	}
-	return request
 }

@@ -14,6 +14,9 @@ func (r *reading) objection() (card.Hold, string) {
 	if r.act == card.Forbid || r.act == card.Suppose || strings.ContainsAny(r.s.text, "👎❌🚫⛔🛑🙅🤔") {
 		return card.HoldNotAnOrder, notAnOrder
 	}
+	if r.s.truncated {
+		return card.HoldUnsure, "That is too long to be sure of. Put the request in a short message."
+	}
 	ordered := false
 	for _, c := range r.clauses {
 		asks := c.mood == order || c.mood == fragment

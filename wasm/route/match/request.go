@@ -103,7 +103,7 @@ func (r *reading) plan(orders []clause, hold card.Hold, note string) *card.Reque
 		}
 	}
 	if doubt != nil {
-		if undo := r.undo(*doubt); undo != nil && hold == "" && len(orders) == 1 && when.words == 0 {
+		if undo := r.undo(*doubt, doubted); undo != nil && hold == "" && len(orders) == 1 && when.words == 0 {
 			return undo
 		}
 		if first != nil && hold == "" && when.words == 0 && (len(doubted) == 0 || !doubted[0].acts) {
@@ -122,7 +122,7 @@ func (r *reading) plan(orders []clause, hold card.Hold, note string) *card.Reque
 	case when.words != 0:
 		note, cron := when.explain(request.Calls)
 		return &card.Request{Hold: card.HoldSchedule, Note: note, Cron: cron, Candidates: candidates(first)}
-	case len(request.Calls) > maxCalls || r.s.truncated:
+	case len(request.Calls) > maxCalls:
 		return &card.Request{Hold: card.HoldUnsure, Note: "That is too much for one message.", Candidates: candidates(first)}
 	}
 	request.Reading = strings.Join(readings, "; ")
