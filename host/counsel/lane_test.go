@@ -33,6 +33,9 @@ type lane struct {
 func newLane(t *testing.T, settings string, model http.HandlerFunc) *lane {
 	l := &lane{T: t, prompts: make(chan string, 8)}
 	l.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost { // readiness lists the models
+			return
+		}
 		prompt, _ := io.ReadAll(r.Body)
 		l.prompts <- string(prompt)
 		model(w, r)
