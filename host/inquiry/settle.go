@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -24,6 +25,8 @@ func (s *search) settle(route *card.Route) card.Query {
 		q.Target = ""
 	}
 	switch {
+	case s.asksAfterFile(route, &q):
+		q.Domain, q.Want, q.Capabilities = card.History, card.WantFate, nil
 	case q.Domain != card.Present && q.Domain != card.Health:
 	case q.FollowUp && q.Action != "" && slices.Contains(pastWants, q.Want):
 		q.Domain = card.History
@@ -38,6 +41,21 @@ func (s *search) settle(route *card.Route) card.Query {
 		return card.Query{}
 	}
 	return q
+}
+
+// asksAfterFile reports whether a question that was read as one about rules or
+// state is about a file or folder, of which only the history knows anything.
+func (s *search) asksAfterFile(route *card.Route, q *card.Query) bool {
+	if q.Target == "" || q.Requester != "" || q.Verb != "" || len(q.Values)+len(route.Observations) > 0 || s.asker.Role == card.Observer {
+		return false
+	}
+	onRecord := func() bool {
+		return s.page(history.Filter{Scope: s.asker.Scope, Names: history.Terms(q.Target)}, 0).Total > 0
+	}
+	if q.Domain == card.Rules && (q.Want == "" || q.Want == card.WantDescription || q.Want == card.WantValues) {
+		return isFileName(q.Target) && s.signature(q.Target) == nil || len(q.Capabilities) == 0 && onRecord()
+	}
+	return q.Domain == card.Present && isFileName(q.Target) && onRecord()
 }
 
 func namesAnything(q *card.Query) bool {

@@ -107,6 +107,8 @@ func TestAHouseholdIsAnswered(t *testing.T) {
 	t.Run("a file is followed through its moves", func(t *testing.T) {
 		wantAnswers(t, h.operator, [][2]string{
 			{"history fate target=IMG_0042.jpg", `^wren moved IMG_0042.jpg to garden.jpg .* otto deleted garden.jpg`},
+			{"rules description target=IMG_0042.jpg", `^wren moved IMG_0042.jpg`},
+			{"state reading target=garden.jpg", `otto deleted garden.jpg ! process`},
 			{"history who files_delete target=IMG_0042.jpg", `^otto deleted garden.jpg`},
 		})
 	})
