@@ -70,6 +70,7 @@ core:
 	GOTOOLCHAIN=$(CORE_TOOLCHAIN) GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -buildmode=c-shared \
 		$(CORE_NO_INLINE) -ldflags='-s -w -buildid=' -o host/sandbox/core.wasm ./wasm/core
 	chmod -x host/sandbox/core.wasm
+	go run ./build/compact host/sandbox/core.wasm
 
 model: ## Train the router's model, and rebuild the core
 	go run ./build/train

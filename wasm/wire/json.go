@@ -6,10 +6,17 @@ import "strconv"
 // Both encodings of a frame therefore come from one definition.
 func AppendJSON(b []byte, message string) []byte {
 	r := NewReader(message)
-	return r.appendJSON(b)
+	return r.appendJSON(b, func(b []byte, f float64) []byte { return strconv.AppendFloat(b, f, 'g', -1, 64) })
 }
 
-func (r *Reader) appendJSON(b []byte) []byte {
+// AppendCardJSON is AppendJSON for cards and routes, which hold no floats. It
+// keeps the code that formats those out of the core.
+func AppendCardJSON(b []byte, message string) []byte {
+	r := NewReader(message)
+	return r.appendJSON(b, nil)
+}
+
+func (r *Reader) appendJSON(b []byte, appendFloat func([]byte, float64) []byte) []byte {
 	switch k, n := r.header(); k {
 	case kindBool:
 		return strconv.AppendBool(b, n != 0)
@@ -18,7 +25,7 @@ func (r *Reader) appendJSON(b []byte) []byte {
 	case kindUint:
 		return strconv.AppendUint(b, n, 10)
 	case kindFloat32, kindFloat64:
-		return strconv.AppendFloat(b, float(k, n), 'g', -1, 64)
+		return appendFloat(b, float(k, n))
 	case kindString:
 		return appendQuoted(b, r.take(n))
 	case kindArray:
@@ -27,7 +34,7 @@ func (r *Reader) appendJSON(b []byte) []byte {
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = r.appendJSON(b)
+			b = r.appendJSON(b, appendFloat)
 		}
 		return append(b, ']')
 	case kindMap:
@@ -36,7 +43,7 @@ func (r *Reader) appendJSON(b []byte) []byte {
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = r.appendJSON(append(appendQuoted(b, r.String()), ':'))
+			b = r.appendJSON(append(appendQuoted(b, r.String()), ':'), appendFloat)
 		}
 		return append(b, '}')
 	}
