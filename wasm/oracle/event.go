@@ -214,18 +214,10 @@ func (e *Event) reversibility() string {
 
 // status words a state for a row.
 func (e *Event) status() (string, card.Tone) {
-	switch e.State {
-	case card.AwaitingLich:
-		return "Waiting for a decision", card.Warning
-	case card.Approved:
-		return "Approved, not run yet", card.Warning
-	case card.Executing:
-		return "Running", ""
-	}
 	if e.UndoneBy != "" {
-		return "Undone", ""
+		return "undone", ""
 	}
-	return ending(e.State, e.Outcome)
+	return card.Status(e.State, e.Outcome)
 }
 
 // historyCard lists events, with a line of text for each.
@@ -243,7 +235,7 @@ func historyCard(title string, events []Event, total int) *card.HistoryPage {
 		if row.Requester != "" {
 			text.WriteString(", " + row.Requester)
 		}
-		text.WriteString(": " + sentence(row.Title) + " " + row.Status)
+		text.WriteString(": " + sentence(row.Title) + " " + upperFirst(row.Status))
 		if cause := row.Error + row.Reason; cause != "" {
 			text.WriteString(": " + card.Clip(cause, maxDetail))
 		}

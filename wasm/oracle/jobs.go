@@ -99,30 +99,10 @@ func (in *Inquiry) jobRow(j *Job) card.Row {
 			stands = "At step " + strconv.Itoa(min(j.StepsDone+1, j.Steps)) + " of " + strconv.Itoa(j.Steps) + "."
 		}
 	default:
-		stands, tone = ending(j.State, j.Outcome)
-		stands += " " + in.ago(j.UpdatedAt) + "."
+		stands, tone = card.Status(j.State, j.Outcome)
+		stands = upperFirst(stands) + ", " + in.ago(j.UpdatedAt) + "."
 	}
 	return card.Row{Label: j.ID, Value: sentences(j.what(), stands, sentence(j.Detail), in.origin(j), lapses), Tone: tone}
-}
-
-func ending(state card.State, outcome card.Outcome) (string, card.Tone) {
-	switch {
-	case outcome == card.OutcomeUnknown:
-		return "Ended with an unknown outcome", card.Bad
-	case outcome == card.OutcomeCancelled:
-		return "Cancelled", ""
-	case state == card.Completed && outcome == card.OutcomeObserved:
-		return "Done and observed", card.Good
-	case state == card.Completed:
-		return "Reported done by the tool", card.Good
-	case state == card.Declined:
-		return "Declined", ""
-	case state == card.Expired:
-		return "Expired", ""
-	case state == card.StateUnavailable:
-		return "Could not run", card.Warning
-	}
-	return "Failed", card.Bad
 }
 
 // jobRows lists the jobs that are in state, or all of them if it is empty.

@@ -105,7 +105,7 @@ func TestReportsFollowTheState(t *testing.T) {
 		facts          []string
 	}{
 		{card.OperationalAwareness, "All is well with what was checked", "8 things need attention. The log does not verify.", []string{"7 actions wait for a decision and 1 is approved", "Configuration reloaded, just now", "plex is not ready"}},
-		{card.WorkflowStateAnalysis, "Nothing is blocked.", "7 actions wait", []string{"Waits for review lich_abc123", "plex is down", "6 not shown", "unknown outcome 5 minutes ago"}},
+		{card.WorkflowStateAnalysis, "Nothing is blocked.", "7 actions wait", []string{"Waits for review lich_abc123", "plex is down", "6 not shown", "Outcome unknown, 5 minutes ago"}},
 		{card.CoordinationAwareness, "Only you are connected.", "Connected: ada and luna.", []string{"luna: agent on mcp in main for 10 minutes, 2 connections, 8 open actions"}},
 		{card.CoordinationProposalReview, "No coordination risk", "3 coordination risks among 8 open actions.", []string{"and 1 more act on a.txt", "lapses in 10 minutes", "cannot go on"}},
 		{card.TopologyInspection, "All 10 components are ready.", "3 of 14 components are not ready: Rubick, Zeus and plex.", []string{"Ways in: Discord, cli, mcp", "without TLS"}},
