@@ -24,6 +24,16 @@ func callText(capability string, params []card.Param) string {
 	return text
 }
 
+// IsCall reports whether a message is a capability's name and values, as a tap on a candidate sends.
+func (x *Index) IsCall(text string, c Context) bool {
+	name, _, _ := strings.Cut(strings.TrimSpace(text), " ")
+	if len(x.signatures) == 0 || isLetters(strings.ToLower(name)) && !strings.Contains(text, "=") {
+		return false
+	}
+	x.build()
+	return x.writtenCall(text, &c) != nil
+}
+
 // writtenCall reads what callText writes, or returns nil.
 func (x *Index) writtenCall(text string, c *Context) *fit {
 	name, rest, _ := strings.Cut(strings.TrimSpace(text), " ")

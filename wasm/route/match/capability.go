@@ -193,6 +193,9 @@ func (c *capability) add(w *word, f feature) {
 	// A verb that names a group has that meaning alone: to "dump" a database is not to throw it away.
 	own := slices.IndexFunc(w.senses, func(s sense) bool { return s.verb && slices.Contains(s.stems, w.key) })
 	for i, s := range w.senses {
+		if s.tags&(aContent|aSource|aDestination|aDeed|aGreeting) != 0 { // these group parameters' names, not synonyms
+			continue
+		}
 		s.hint = s.hint || own >= 0 && i != own && s.verb && (f.verb || !s.noun)
 		if f.verb && s.verb && (!f.light || !s.hint) || !f.verb && (s.noun || !w.isNoun() && !s.hint) {
 			f.addSense(s)

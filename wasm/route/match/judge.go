@@ -103,6 +103,8 @@ func (f *fit) excuses(i int) bool {
 		return i == f.clause.head
 	case f.clause.mood == question && slices.Contains([]string{"say", "contain", "hold"}, w.text):
 		return true
+	case w.means(aContent) && f.does(toShow) && f.hasPath():
+		return true // "the contents of plan.md"
 	case w.is(vague):
 		return w.text == "everything" && f.does(toShow) || w.text != "something" && f.listedWords().has(i-1)
 	case w.text == "on" && f.listedWords().has(i+1):

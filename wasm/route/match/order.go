@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
 )
 
@@ -14,6 +15,9 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	}
 	r := reading{Index: x, Context: &c, s: x.message(m)}
 	r.clauses = x.clauses(r.s)
+	if x.IsCall(m.Text, c) || c.Focus.Act == card.Order && !r.s.question && r.s.with(span(0, len(r.s.words)), likewise) != 0 && r.followUp() != nil {
+		return true
+	}
 	at := slices.IndexFunc(r.clauses, func(c clause) bool { return c.mood != aside && c.mood != statement })
 	switch {
 	case at < 0:
@@ -21,7 +25,9 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	case r.s.question && !r.clauses[at].polite:
 		return false
 	case r.clauses[at].mood == fragment:
-		return choose(r.rank(r.clauses[at], 0)) != nil
+		fits := r.rank(r.clauses[at], 0) // "hall light off", "timer 3 min"
+		return choose(fits) != nil || len(fits) > 0 && fits[0].concerns(anAlarm|anEvent) && fits[0].nouns.has(r.clauses[at].head) &&
+			slices.ContainsFunc(r.s.words, (*word).isNumber)
 	}
 	return r.clauses[at].mood == order && r.asksForAction(r.clauses[at])
 }
@@ -53,7 +59,8 @@ func (r *reading) asksForAction(c clause) bool {
 	case head.is(wishing), head.text == "remind", head.means(toShow|toFind|toVerify) && head.text != "open":
 		return f.isClear() && !f.lacksValue() && !f.takesPath && f.object
 	}
-	return f.verbs.has(c.head) && f.namesObject() || (f.nouns|f.hints).has(c.head) && f.object || f.isClear() && !f.lacksValue()
+	return f.verbs.has(c.head) && (f.namesObject() || f.does(toPlay) && f.hasTerm(head)) ||
+		(f.nouns|f.hints).has(c.head) && f.object || f.isClear() && !f.lacksValue()
 }
 
 // asksOfAbility tells "can you restart services?", which names no one thing, from "can you restart the proxy?".

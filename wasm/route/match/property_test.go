@@ -106,6 +106,7 @@ func TestOnlyOrdersThatACapabilityFitsAreNoQuestions(t *testing.T) {
 	index := match.New(slices.Concat(readHousehold(t, "testdata/assistant.txt").signatures, readHousehold(t, "testdata/server.txt").signatures))
 	for text, want := range map[string]bool{
 		"reply to the last mail from work": true, "carry on with my book": true, "email Dad and ask how he is": true, "list the pull requests": true,
+		"container_stop name=redis": true, "dns_flush": true,
 		"can you restart gitea?": true, "could you get me a train ticket?": true, "I need an espresso before work": true,
 		"can you restart containers?": false, "can you delete files?": false, "I want the gitea history": false,
 		"show me the last restart of gitea": false, "tell me who restarted gitea": false, "give me the gitea history": false,

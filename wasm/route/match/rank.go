@@ -38,11 +38,21 @@ func (r *reading) rank(c clause, background mask) []*fit {
 		if refers && !f.listed && !f.hasPath() {
 			r.recall(f)
 		}
-		if f.judge(); f.score >= minOffered {
+		if f.judge(); f.score >= minOffered && (!f.ReadOnly || f.acts || f.listed || f.hasPath() || f.namesMainObject()) {
 			fits = ranked(fits, f)
 		}
 	}
 	return fits
+}
+
+// namesMainObject reports whether the clause names a thing of the capability's name or summary, not only a parameter.
+func (f *fit) namesMainObject() bool {
+	for i, own := range f.features {
+		if own.object && own.isNoun() && f.matched.has(i) {
+			return true
+		}
+	}
+	return f.nouns != 0 && f.clause.mood != order
 }
 
 // ranked adds f to fits that are in order, after those that are as good.

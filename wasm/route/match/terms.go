@@ -7,10 +7,12 @@ import (
 	"github.com/ancientos/ancient/wasm/route/english"
 )
 
+var commonWords = []string{"the", "and", "for", "off", "you", "can", "turn", "this", "that", "with", "down", "please", "could"}
+
 // mend respells a word that nothing knows, by the registry's words first.
 func (x *Index) mend(w *word) {
 	key := hashOn(hashSeed, w.stem)
-	if len(w.text) < minRepaired-1 || x.postings[key] != nil || x.lexicon.terms[key] != nil {
+	if len(w.text) < 3 || x.postings[key] != nil || x.lexicon.terms[key] != nil {
 		return
 	}
 	if _, known := x.lexicon.grammar[hashOn(hashOn(hashSeed, " "), w.text)]; known {
@@ -19,6 +21,12 @@ func (x *Index) mend(w *word) {
 	meant := x.speller.repair(w.text)
 	if meant == "" && len(w.text) >= minRepaired {
 		meant = x.lexicon.speller.repair(w.text)
+	}
+	for i := 1; meant == "" && i < len(w.text) && len(w.text) <= 6; i++ { // in a short word, only a swap is surely a slip
+		swapped := w.text[:i-1] + w.text[i:i+1] + w.text[i-1:i] + w.text[i+1:]
+		if slices.Contains(commonWords, swapped) || len(swapped) > 3 && x.postings[hashOn(hashSeed, swapped)] != nil {
+			meant = swapped
+		}
 	}
 	if meant != "" {
 		w.text, w.stem = meant, x.lexicon.stem(meant)
@@ -49,6 +57,8 @@ func (l *lexicon) joinBin(s *sentence) {
 	}
 }
 
+var levels = []string{"up", "down", "on", "off"}
+
 // tag gives word i the longest term that starts with it.
 func (l *lexicon) tag(s *sentence, i int) {
 	w := s.words[i]
@@ -70,6 +80,13 @@ func (l *lexicon) tag(s *sentence, i int) {
 	}
 	grammar, grammarEnd := longest(l.grammar, s, i, func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
 	term, termEnd := longest(l.terms, s, i, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
+	// In "turn the heating up" nothing is heated up.
+	before := s.at(i - 1).text
+	if termEnd == i+2 && (isGerund(w) || before == "the" || before == "my") && w.stem != "back" && slices.Contains(levels, s.words[i+1].text) {
+		if alone := l.terms[w.key]; alone.isNoun() {
+			term, termEnd = alone, i+1
+		}
+	}
 	switch {
 	case termEnd > grammarEnd:
 		w.meaning, w.class, w.parts = term.meaning, grammar.class&(negation|wh|subject), span(i, termEnd)
