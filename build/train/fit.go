@@ -75,11 +75,16 @@ func fit(epochs int, epoch func(), trainers ...*trainer) (tables [][]byte) {
 }
 
 func (t *trainer) encode() []byte {
+	const leastStep = 0.7 // a smaller weight is left out
 	keys, rows := make([]uint32, len(t.kept)), make([][model.Classes]int8, len(t.kept))
 	for i, r := range t.kept {
 		keys[i] = r.key
+		// Only the differences within a row matter, so its median is made zero.
+		median := slices.Sorted(slices.Values(r.mean[:]))[model.Classes/2]
 		for class, weight := range r.mean {
-			rows[i][class] = int8(max(-127, min(127, math.Round(weight*model.Unit/t.grain)*t.grain)))
+			if steps := (weight - median) * model.Unit / t.grain; math.Abs(steps) >= leastStep {
+				rows[i][class] = int8(max(-127, min(127, math.Round(steps)*t.grain)))
+			}
 		}
 	}
 	return model.Encode(t.buckets, keys, rows)

@@ -63,7 +63,7 @@ func trainReading(g *grammar, written []corpus.Sentence) (map[string][]byte, err
 	}
 	r := &reading{
 		grammar: g, written: written, random: random, reader: english.NewReader(),
-		kind: table(1<<12, 0.15), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<10, 0.15), tag: table(1<<10, 0.15),
+		kind: table(1<<11, 0.15), history: table(1<<10, 0.15), standing: table(1<<10, 0.15), rules: table(1<<9, 0.15), tag: table(1<<10, 0.15),
 	}
 	for _, t := range g.templates {
 		r.templates = append(r.templates, slices.Repeat([]template{t}, t.sentences())...)

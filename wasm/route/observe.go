@@ -195,7 +195,7 @@ func (s *subjects) closest(m *english.Message, skip []bool, q *card.Query) (name
 	}
 	if names == nil {
 		found := s.index.Mentions(m, skip, match.Context{})
-		if len(q.Values) == 0 || len(found.Values) > 0 {
+		if len(q.Values)+len(q.Capabilities) == 0 || len(found.Values) > 0 {
 			names = found.Capabilities
 		}
 		for _, subject := range s.signatures {

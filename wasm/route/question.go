@@ -12,9 +12,10 @@ import (
 
 // Thresholds on the odds of a message's kind, in thousandths.
 const (
-	supportedKind = 300 // enough for a query that names something here, or whose intent agrees
-	likelyKind    = 600 // enough for a greeting, a remark or a supposition
-	certainKind   = 850 // enough for a query with no other support
+	supportedKind  = 300 // enough for a query that names something here, or whose intent agrees
+	likelyKind     = 600 // enough for a greeting, a remark or a supposition
+	certainKind    = 850 // enough for a query with no other support
+	unarguableKind = 970 // enough to overrule the registry
 )
 
 // The most words in a greeting, and in a message that may lean on the one before.
@@ -38,11 +39,12 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	kind, odds := r.kind(route)
 	// After a request, a bare value or "and the other one" goes on with it.
 	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !asks && kind != query.History && kind != query.Supposition)
-	if continues && r.request(m, route, "") || r.question(m, route, kind, odds) {
+	polite := asks && m.Words[m.Clauses[0].From].Is(english.Modal|english.Request) && r.isOrder(m, odds)
+	if polite && r.request(m, route, card.Order) || continues && r.request(m, route, "") || r.question(m, route, kind, odds) {
 		return
 	}
 	switch likely := odds >= likelyKind; {
-	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || len(m.Clauses) == 1):
+	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || !m.Asks() || route.Confidence < percent(likelyOdds)):
 		settle(route, card.Unknown, byReading, "It is a greeting.")
 		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
 	case likely && (kind == query.Supposition || kind == query.Remark) && (!route.Intent.IsAction() || odds >= certainKind):
@@ -54,12 +56,18 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 			route.Query.Act = card.Forbid
 		}
 	case len(route.Observations) > 0:
-	case asks && kind != query.Unrelated, kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
+	case asks && kind != query.Unrelated && (kind >= query.History || route.Intent != card.Unknown), kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
 	case r.request(m, route, ""):
 	case kind == query.Unrelated && odds >= likelyOdds && route.DecidedBy == byModel && route.Confidence < percent(clearOdds) && route.Intent != card.Unknown && !slices.ContainsFunc(m.Words, isOwn):
 		settleClass(route, model.Unknown, byReading)
 		route.Confidence, route.MatchedTerms, route.Also = percent(odds), nil, nil
 	}
+}
+
+// isOrder reports whether "can you ...?" names exactly what to do, and so asks for no rule.
+func (r *Router) isOrder(m *english.Message, odds int32) bool {
+	return odds < unarguableKind && len(r.capabilities) > 0 && !slices.ContainsFunc(m.Words, func(w english.Word) bool { return w.Is(english.Negation) }) &&
+		r.index.IsOrder(m, r.matching())
 }
 
 func (r *Router) kind(route *card.Route) (query.Kind, int32) {
@@ -92,7 +100,7 @@ func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
 	case card.OperationalAwareness, card.ReplayInspection, card.WorkflowStateAnalysis, card.CapabilityInspection, card.GovernanceInspection:
 		sure = false
 	case card.CoordinationAwareness, card.PendingApprovals:
-		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > shortMessage/2
+		sure = sure && route.Confidence >= percent(graveOdds) && !slices.ContainsFunc(m.Clauses, looksBack)
 	case card.Unknown:
 		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be)
 	}
@@ -100,6 +108,11 @@ func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
 		return true
 	}
 	return !r.scan(m) || sure && !r.sentence.IsGrounded() && (route.Intent != card.CoordinationAwareness || !r.sentence.HasPeriod())
+}
+
+// looksBack reports whether a clause has "did" or "have" rather than "is".
+func looksBack(c english.Clause) bool {
+	return c.Roles&(english.Auxiliary|english.Be) == english.Auxiliary
 }
 
 func isLiteral(w english.Word) bool { return w.Shape == english.Literal }
@@ -134,7 +147,7 @@ func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.
 func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind, odds int32) bool {
 	focus, observed := &r.context.Focus, len(route.Observations) > 0
 	hasFocus := focus.Domain != "" || query.HasSubject(focus)
-	if route.DecidedBy == byObservation && kind != query.History && kind != query.Rules && kind != query.Order && kind != query.Look &&
+	if route.DecidedBy == byObservation && kind != query.History && kind != query.Rules && (kind != query.Order && kind != query.Look || odds < certainKind) &&
 		(kind != query.Ellipsis || focus.Domain != card.History) {
 		kind, odds = query.State, 1000
 	}
@@ -279,5 +292,6 @@ func (r *Router) questionAfterAll(m *english.Message, route *card.Route) bool {
 		return false
 	}
 	kind, odds := r.kind(route)
-	return (odds >= certainKind || odds >= likelyKind && requested) && (kind == query.History || kind == query.Rules) && r.question(m, route, kind, odds)
+	return (odds >= certainKind || odds >= likelyKind && requested) && (kind == query.History || kind == query.Rules) &&
+		!r.isOrder(m, odds) && r.question(m, route, kind, odds)
 }

@@ -144,7 +144,7 @@ func (s *Sentence) tagOf(i int) Tag {
 	switch tag := Tag(Tags.pick(&scores)); {
 	case t.form == principal && tag != Frame && tag != Decider && !t.named:
 		return Requester
-	case t.form == literal && tag != Requester, tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && w.Concepts[0] == 0:
+	case t.form == literal && tag != Requester, tag == Requester && t.form == ordinary && t.named && !s.isSelf(t), tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && w.Concepts[0] == 0:
 		return Name
 	default:
 		return tag
