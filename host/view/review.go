@@ -34,10 +34,10 @@ var stepLayout = []card.Part{
 	{Field: "via", Label: "Runs through", Style: card.Exact, Folded: true},
 }
 
-// layoutFor unfolds the facts of a plan that reaches beyond the built-in file steps. There they
-// are what the operator decides on, such as a download's size and source, and not only digests.
+// layoutFor unfolds the facts where they inform the decision, as a download's size and source do.
+// Those of a built-in file step are digests, and those of an unpinned call repeat the call.
 func layoutFor(steps []action.Step) []card.Part {
-	if !slices.ContainsFunc(steps, func(s action.Step) bool { return len(s.Identity) > 0 && len(s.Facts) > 0 }) {
+	if !slices.ContainsFunc(steps, func(s action.Step) bool { return len(s.Identity) > 0 && !s.Unpinned }) {
 		return stepLayout
 	}
 	layout := slices.Clone(stepLayout)

@@ -274,7 +274,17 @@ export async function pair(url, code, device) {
 
 const FINAL_CODES = ["unauthorized", "revoked", "forbidden", "malformed"];
 // A late read does no harm, and a late cancel is better than none.
-const TIME_LIMITED = ["ask", "invoke", "decide", "decline", "execute", "undo", "revoke", "submit_draft", "discard_draft"];
+const TIME_LIMITED = [
+  "ask",
+  "invoke",
+  "decide",
+  "decline",
+  "execute",
+  "undo",
+  "revoke",
+  "submit_draft",
+  "discard_draft",
+];
 const PATIENCE_MS = 10_000;
 const IDLE_MS = 10_000;
 // A large frame gets time to cross a slow uplink, on top of the deadline.

@@ -19,7 +19,9 @@ test("one request in 120 is found and the rest are declined, in under ten taps",
   const files = Array.from({ length: 120 }, (_, i) => (i === 97 ? "many/insurance.txt" : `many/note-${i}.txt`));
   const made = [];
   for (const [i, file] of files.entries()) made.push(await requestWrite(i % 3 ? agent : other, file, "x"));
-  await page.evaluate(() => addEventListener("pointerdown", () => (sessionStorage.taps = +(sessionStorage.taps ?? 0) + 1)));
+  await page.evaluate(() =>
+    addEventListener("pointerdown", () => (sessionStorage.taps = +(sessionStorage.taps ?? 0) + 1)),
+  );
 
   await openTab(page, "Inbox");
   await button(page, `cron-of-${name} 40`).waitFor();
@@ -49,7 +51,10 @@ test("one request in 120 is found and the rest are declined, in under ten taps",
 test("a filter narrows what is declined, and Next leads from one decision to another", async (t) => {
   const { page, name, client, agent } = await ownerAndAgent(t);
   for (const file of ["a", "b", "c"]) await requestWrite(agent, `next/${file}.txt`, "x");
-  const [first, second] = [await requestWrite(client, "next/d.txt", "x"), await requestWrite(client, "next/e.txt", "x")];
+  const [first, second] = [
+    await requestWrite(client, "next/d.txt", "x"),
+    await requestWrite(client, "next/e.txt", "x"),
+  ];
   await openTab(page, "Inbox");
   await button(page, `bot-of-${name} 3`).tap();
   await button(page, "Decline all 3…").evaluate((/** @type {HTMLElement} */ opener) => {
@@ -74,7 +79,9 @@ test("one search finds an old action, and its page says what was approved and by
   const { page, name, client } = await signedIn(t, { device: PHONE });
   const { review } = await requestWrite(client, "old/passport.txt", "renew in May\n");
   await client.decide(review.approve_binding ?? "", { run: true });
-  await Promise.all(Array.from({ length: 60 }, (_, i) => client.invoke({ capability: "files_list", objective: `look ${i}` })));
+  await Promise.all(
+    Array.from({ length: 60 }, (_, i) => client.invoke({ capability: "files_list", objective: `look ${i}` })),
+  );
 
   await openTab(page, "History");
   await shown(page, /61 actions, the latest first/);
@@ -102,7 +109,10 @@ test("a draft of 300 files is one review, and one undo takes it back", async (t)
   await agent.openDraft("Sort the photos");
   for (let i = 0; i < 300; i++) {
     host.write(`camera/${i}.jpg`, `photo ${i}`);
-    await agent.invoke({ capability: "files_move", params: { from: `camera/${i}.jpg`, to: `album/${i % 14}/${i}.jpg` } });
+    await agent.invoke({
+      capability: "files_move",
+      params: { from: `camera/${i}.jpg`, to: `album/${i % 14}/${i}.jpg` },
+    });
   }
   await agent.invoke({ capability: "files_write", params: { path: "album/index.md", content: "Sorted.\n" } });
   await agent.invoke({ capability: "service_restart", params: { unit: "jellyfin" } });

@@ -91,7 +91,7 @@ test("a model's answer streams in as text", async (t) => {
     if (request.method === "GET") return void response.end('{"data": [{"id": "stand-in"}]}');
     /** @param {string} content @param {string} [finish_reason] */
     const chunk = (content, finish_reason) =>
-      `data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\n\n`;
+      `data: ${JSON.stringify({ choices: [{ delta: { reasoning: "Hm.", content }, finish_reason }] })}\n\n`;
     response.writeHead(200, { "Content-Type": "text/event-stream" }).write(chunk(`First ${MARKUP} thought.\n`));
     finish = () => response.end(chunk("Second thought.", "stop") + "data: [DONE]\n\n");
   });

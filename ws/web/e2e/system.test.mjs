@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { test } from "node:test";
 import { isConsistent } from "../static/js/merkle.js";
 import { sha256 } from "../static/js/sha256.js";
-import { eventually, requestWrite } from "./host.mjs";
+import { eventually, listen, requestWrite } from "./host.mjs";
 import { CONFIG, LAN_NAME, PHONE, assertAccessible, button, host, online, openTab, shown, signedIn } from "./world.mjs";
 
 /** @import { Page } from "../../../build/node/tools.js" */
@@ -37,6 +38,18 @@ test("a broken ancient.toml shows on every page, and System leads with its remed
   host.configure(CONFIG);
   await page.locator(".banner").waitFor({ state: "hidden" });
   await page.getByText("Fix it and save").waitFor({ state: "hidden" });
+});
+
+test("System notices a service that stops, without being reloaded", async (t) => {
+  const service = createServer((_, response) => response.end());
+  const port = await listen(service);
+  t.after(() => host.configure(CONFIG));
+  const { page } = await signedIn(t);
+  host.configure(CONFIG.replace(/:\d+\/boiler/, `:${port}/boiler`));
+  await openTab(page, "System");
+  await page.getByRole("button", { name: new RegExp(`:${port} ?, ready`) }).waitFor();
+  service.close().closeAllConnections();
+  await shown(page.locator(".card:visible").first(), `:${port} is not ready`);
 });
 
 test("an owner sees which device this is, and revokes an agent", async (t) => {

@@ -29,7 +29,8 @@ export async function followCheckpoint(offered, askForProof) {
   if (!kept || kept === offered) return keep(offered);
   const answer = (await askForProof(kept)).cards.find((card) => card.kind === "consistency");
   if (!answer) return;
-  const proved = !answer.problem && isConsistent(parseCheckpoint(kept), parseCheckpoint(answer.checkpoint), answer.proof);
+  const proved =
+    !answer.problem && isConsistent(parseCheckpoint(kept), parseCheckpoint(answer.checkpoint), answer.proof);
   if (proved) keep(answer.checkpoint);
   else setDisputed(kept);
 }

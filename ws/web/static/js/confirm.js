@@ -19,7 +19,9 @@ export function confirmed(title, verb, ...body) {
   const heading = h("h2", { id: "dialog-title", tabindex: -1, autofocus: true }, title);
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => isSettled(buttons) || event.preventDefault();
-  document.body.append(fill(dialog, h("form", { method: "dialog", class: "card", onsubmit }, heading, ...body, buttons)));
+  document.body.append(
+    fill(dialog, h("form", { method: "dialog", class: "card", onsubmit }, heading, ...body, buttons)),
+  );
   settle(buttons);
   dialog.showModal();
   return new Promise((resolve) =>

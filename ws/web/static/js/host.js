@@ -63,7 +63,10 @@ export function connect(token) {
 export async function request(send) {
   const reply = await send(client).catch((error) => {
     if (error.code !== "disconnected") throw error;
-    throw new AncientError(error.code, `${error.message} It cannot take effect more than a few seconds after it was sent.`);
+    throw new AncientError(
+      error.code,
+      `${error.message} It cannot take effect more than a few seconds after it was sent.`,
+    );
   });
   if (reply.evidence.checkpoint !== checkpoint.value) checkLog(reply.evidence.checkpoint);
   reply.cards.forEach(absorb);

@@ -84,7 +84,9 @@ export function jobsNamedIn(text) {
 
 /** The actions that are shown somewhere and may yet change. */
 export function watchedOpenActions() {
-  return [...jobs.values()].flatMap(({ watched, value: { action } }) => (watched && action && isOpen(action) ? action : []));
+  return [...jobs.values()].flatMap(({ watched, value: { action } }) =>
+    watched && action && isOpen(action) ? action : [],
+  );
 }
 
 /** Drops everything that no view holds: after a gap in the events it may be out of date. */

@@ -18,7 +18,10 @@ import { isOnScreen, isScrolledPast, reveal, steadily } from "./steady.js";
 export function jobCard(id, { unfolded = false } = {}) {
   const status = slot(h("span", "status-line"));
   const [head, progress, plan, rows, decision, record] = [slot(), slot(), slot(), slot(), slot(), slot()];
-  const [answer, cancelAnswer] = [h("div", { class: "stack", role: "alert" }), h("div", { class: "stack", role: "alert" })];
+  const [answer, cancelAnswer] = [
+    h("div", { class: "stack", role: "alert" }),
+    h("div", { class: "stack", role: "alert" }),
+  ];
   // It is made once and stays at the top, so that nothing a running plan does can move it or swallow a press.
   const cancel = cancelButton(id, (outcome) => report(outcome, cancelAnswer));
   const card = h(

@@ -63,11 +63,13 @@ function stepList({ heading, steps, steps_done = 0, step_layout = [] }, indexes)
 /** @param {PlannedStep} step @param {Part[]} layout */
 function stepBody(step, layout) {
   // Beside such a diff, the content and the file's name would only be said twice.
-  const repeats = (/** @type {Param} */ { name, value }) => name === step.in_diff || step.diff?.includes(`\n+++ ${value}\n@@`);
+  const repeats = (/** @type {Param} */ { name, value }) =>
+    name === step.in_diff || step.diff?.includes(`\n+++ ${value}\n@@`);
   const inDiff = (step.in_diff && step.params?.filter(repeats)) || [];
   const shown = { ...step, params: step.params?.filter((param) => !inDiff.includes(param)) };
   /** @param {boolean} folded */
-  const parts = (folded) => layout.filter((part) => Boolean(part.folded) === folded).map((part) => partView(shown, part));
+  const parts = (folded) =>
+    layout.filter((part) => Boolean(part.folded) === folded).map((part) => partView(shown, part));
   return [...parts(false), fold("Details", () => [namedValues(inDiff), ...parts(true)])];
 }
 

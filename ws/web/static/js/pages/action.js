@@ -47,5 +47,6 @@ export function actionPane(listName, onward) {
 
 /** Marks the row of the action that is being read. @param {HTMLElement} list @param {string | undefined} id */
 export function markChosen(list, id) {
-  for (const row of list.querySelectorAll("a.row")) row.ariaCurrent = row.getAttribute("data-action") === id ? "true" : null;
+  for (const row of list.querySelectorAll("a.row"))
+    row.ariaCurrent = row.getAttribute("data-action") === id ? "true" : null;
 }

@@ -20,7 +20,9 @@ export function declineAllButton({ total, requesters = [] }, done) {
 
   async function onclick() {
     const reason = h("input", { autocomplete: "off" });
-    const shares = facts(requesters.map(({ name, reviews = [] }) => [name, reviews.length && counted(reviews.length, "request")]));
+    const shares = facts(
+      requesters.map(({ name, reviews = [] }) => [name, reviews.length && counted(reviews.length, "request")]),
+    );
     const why = labelled(["Reason", h("span", "muted", " optional")], reason, "Each requester is told this.");
     if (!(await confirmed(`Decline ${count} requests?`, `Decline ${count}`, shares, why))) return;
     try {

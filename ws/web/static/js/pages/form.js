@@ -41,7 +41,9 @@ export function schemaFields({ properties = {}, required = [] }) {
     },
     /** Puts the host's complaint at the field that it names. @param {string} problem @returns {boolean} Whether it names one. */
     blame(problem) {
-      const named = fields.find(({ name }) => problem.startsWith(`${name} `) || problem.endsWith(`parameter "${name}"`));
+      const named = fields.find(
+        ({ name }) => problem.startsWith(`${name} `) || problem.endsWith(`parameter "${name}"`),
+      );
       named?.mark(`${capitalized(problem)}.`);
       named?.control.focus();
       return Boolean(named);

@@ -76,12 +76,14 @@ function openList(onChange) {
   const [rows, outcome] = [groupedRows(), h("div", { class: "stack", role: "status" })];
   const filter = inboxFilter(restart);
   const more = h("button", { class: "button", hidden: true, onclick: showMore }, "Show more");
-  const element = scroller(
-    "Open actions",
-    pageHead("Inbox", summary.element),
-    filter.element,
-    [tools.element, outcome, notices.element, rows.element, more, finished.element],
-  );
+  const element = scroller("Open actions", pageHead("Inbox", summary.element), filter.element, [
+    tools.element,
+    outcome,
+    notices.element,
+    rows.element,
+    more,
+    finished.element,
+  ]);
   /** What the list is to show. It is replaced on each change, so that a reply to an earlier one can be told apart. */
   let view = { filter: filter.read(), pages: 1, fresh: true };
   // After a gap in the events, any action on show may have changed.
@@ -100,7 +102,9 @@ function openList(onChange) {
       if (found.queue?.available && all) show(found.queue, all, found.actions);
       else showProblem(plainCards(found.cards));
       const [listed, afterGap] = [new Set(found.actions.map(({ id }) => id)), missedEvents];
-      await refreshActions((action) => !listed.has(action.id) && (afterGap || isElsewhere(action) || hasLapsed(action)));
+      await refreshActions(
+        (action) => !listed.has(action.id) && (afterGap || isElsewhere(action) || hasLapsed(action)),
+      );
       missedEvents &&= !afterGap;
       onChange();
       await showFinished(filtered);
@@ -150,7 +154,10 @@ function openList(onChange) {
       .filter((row) => !isOpen(row) && !rows.ids().includes(row.id))
       .slice(0, FINISHED_LIMIT);
     const links = () => lately.map((row) => historyRow(row, `#/action/${row.id}`));
-    finished.show(lately, () => lately.length > 0 && [h("h2", "eyebrow", "Finished lately"), h("div", "rows", links())]);
+    finished.show(
+      lately,
+      () => lately.length > 0 && [h("h2", "eyebrow", "Finished lately"), h("div", "rows", links())],
+    );
   }
 
   function restart() {

@@ -39,10 +39,11 @@ function reading(route) {
   if (route.execution_authority === "none")
     return { tone: "good", icon: "eye", label: "Read-only", note: words(route.intent) };
 
-  if (role() === "observer") return { tone: "neutral", icon: "eye", label: "Not allowed", note: "An observer only asks" };
+  if (role() === "observer")
+    return { tone: "neutral", icon: "eye", label: "Not allowed", note: "An observer only asks" };
   if (route.decided_by === "lich_grammar") return { ...GATED, label: "Governed", note: "Runs an approved action" };
 
-  const { calls = [], undo, repeat, candidates, note, reading } = route.request;
+  const { calls = [], undo, repeat, candidates, note, reading } = route.request ?? {};
   const names = route.capability ? [route.capability] : calls.map(({ capability }) => capability);
   const what = route.capability ?? (reading || names.join(", "));
   if (undo) return { ...GATED, note: reading || "Opens the review of an undo" };
@@ -51,11 +52,13 @@ function reading(route) {
     const label = candidates?.length ? "Will ask" : "Starts nothing";
     return { tone: "neutral", icon: "info", label, note: note || "No capability matches these words" };
   }
-  if (route.intent === "dangerous_mutation_request") return { tone: "bad", icon: "alert", label: "Dangerous", note: what };
+  if (route.intent === "dangerous_mutation_request")
+    return { tone: "bad", icon: "alert", label: "Dangerous", note: what };
 
   // Of what was inferred and not matched by a phrase, only a read runs without a review.
   const capability = catalog.value?.capabilities.find(({ name }) => name === names[0]);
-  const byItsMode = capability && names.length === 1 && (route.capability || capability.read_only || capability.missing);
+  const byItsMode =
+    capability && names.length === 1 && (route.capability || capability.read_only || capability.missing);
   return { ...(byItsMode ? authorityOf(capability) : GATED), note: what };
 }
 

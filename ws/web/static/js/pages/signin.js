@@ -13,7 +13,14 @@ const PAIRING_LINK = /#pair=([^&\s]+)/;
 const TOKEN_PREFIX = "anc_";
 const PLATFORMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
 // A user agent also names the browsers that its own descends from, so the order matters.
-const BROWSERS = Object.entries({ Edg: "edge", Firefox: "firefox", FxiOS: "firefox", CriOS: "chrome", Chrome: "chrome", Safari: "safari" });
+const BROWSERS = Object.entries({
+  Edg: "edge",
+  Firefox: "firefox",
+  FxiOS: "firefox",
+  CriOS: "chrome",
+  Chrome: "chrome",
+  Safari: "safari",
+});
 
 /** Reads a pairing code from the address, and removes it from there and from the history. */
 export function takePairingCode() {

@@ -8,7 +8,12 @@ import { waiting } from "./inbox.js";
 
 /** @import { Capability } from "../../cards.js" */
 
-const QUESTIONS = ["Is anything wrong?", "What changed today?", "What failed this week?", "What runs without approval?"];
+const QUESTIONS = [
+  "Is anything wrong?",
+  "What changed today?",
+  "What failed this week?",
+  "What runs without approval?",
+];
 
 /** @param {(text: string) => unknown} ask @param {(phrase: string) => void} startRequest */
 export function welcome(ask, startRequest) {
