@@ -61,7 +61,8 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 	var credited [maxWords]int // for each feature
 	for _, i := range f.clause.words.positions() {
 		w := f.s.words[i]
-		if w.key == 0 || !w.isPlain() && w.senses == nil {
+		numbered := w.isNumber() && w.number.unit == "" && f.nouns.has(i-1) // "lamp 2"
+		if w.key == 0 || !w.isPlain() && w.senses == nil && !numbered {
 			continue
 		}
 		total := 0
