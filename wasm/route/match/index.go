@@ -68,8 +68,12 @@ func (x *Index) build() {
 		}
 		for _, p := range c.parameters {
 			for _, v := range p.values {
-				x.post(i, v.meaning, v.joined, inName)
-				x.post(i, meaning{key: v.joinedKey}, "", inName)
+				weight := inName
+				if v.isAction() { // many capabilities have an "on"
+					weight = inParameter
+				}
+				x.post(i, v.meaning, v.joined, weight)
+				x.post(i, meaning{key: v.joinedKey}, "", weight)
 				for _, part := range v.parts {
 					x.post(i, meaning{key: part.key}, part.text, inParameter)
 				}
