@@ -8,7 +8,6 @@ import (
 
 // TestAccuracyHolds fails when a change costs more than retraining alone can.
 func TestAccuracyHolds(t *testing.T) {
-	const slack = 2 // per cent below the target
 	t.Chdir("../..")
 	training, err := corpus.Training(corpus.Dir)
 	if err != nil {
@@ -21,8 +20,8 @@ func TestAccuracyHolds(t *testing.T) {
 	own := suites[0]
 	for _, set := range sets {
 		all := filter(own.results, func(r result) bool { return r.set == set.name })
-		if right := len(filter(all, result.right)); len(all) == 0 || 100*right < (set.target-slack)*len(all) {
-			t.Errorf("%s: %d of %d are right, and the target is %d%%", set.name, right, len(all), set.target)
+		if right := len(filter(all, result.right)); len(all) == 0 || 100*right < set.floor*len(all) {
+			t.Errorf("%s: %d of %d are right, and the floor is %d%%", set.name, right, len(all), set.floor)
 		}
 	}
 	if n := own.wrongDecisions(); n > 0 {
@@ -30,5 +29,18 @@ func TestAccuracyHolds(t *testing.T) {
 	}
 	for _, r := range filter(own.results, func(r result) bool { return r.trained }) {
 		t.Errorf("%s:%d is also in the training data", r.set, r.Line)
+	}
+}
+
+func TestQueriesAreRead(t *testing.T) {
+	t.Chdir("../..")
+	for set, floor := range map[string]int{"plain": 93, "loose": 84} {
+		readings, err := readQueries(set)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if right, all := tallyReadings(readings, ""); all == 0 || 100*right < floor*all {
+			t.Errorf("%s: %d of %d are right, and the floor is %d%%", set, right, all, floor)
+		}
 	}
 }

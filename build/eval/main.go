@@ -16,13 +16,14 @@ import (
 	"github.com/ancientos/ancient/wasm/route"
 )
 
-// sets lists the evaluation files, with the per cent of each that should be right.
+// sets lists the evaluation files, with the per cent of each that should be
+// right, and the floor that the repository's own copy is held to.
 var sets = []struct {
-	name   string
-	target int
+	name          string
+	target, floor int
 }{
-	{"in_domain", 90}, {"hard", 90}, {"mutations", 99}, {"out_of_scope", 95}, {"readonly", 97}, {"assent", 99},
-	{"hard_tuned", 90}, {"hard_fresh", 90},
+	{"in_domain", 90, 96}, {"hard", 90, 97}, {"mutations", 99, 99}, {"out_of_scope", 95, 96}, {"readonly", 97, 99}, {"assent", 99, 98},
+	{"hard_tuned", 90, 94}, {"hard_fresh", 90, 92},
 }
 
 type options struct {

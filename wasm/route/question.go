@@ -38,13 +38,13 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	}
 	kind, odds := r.kind(route)
 	// After a request, a bare value or "and the other one" goes on with it.
-	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !asks && kind != query.History && kind != query.Supposition)
+	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !asks && kind != query.History && kind != query.Supposition && kind != query.Remark)
 	polite := asks && m.Words[m.Clauses[0].From].Is(english.Modal|english.Request) && r.isOrder(m, odds)
 	if polite && r.request(m, route, card.Order) || continues && r.request(m, route, "") || r.question(m, route, kind, odds) {
 		return
 	}
 	switch likely := odds >= likelyKind; {
-	case likely && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || !m.Asks() || route.Confidence < percent(likelyOdds)):
+	case (likely || route.DecidedBy == byPolicy) && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || !m.Asks() || route.Confidence < percent(likelyOdds)):
 		settle(route, card.Unknown, byReading, "It is a greeting.")
 		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
 	case likely && (kind == query.Supposition || kind == query.Remark) && (!route.Intent.IsAction() || odds >= certainKind):
@@ -102,7 +102,7 @@ func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
 	case card.CoordinationAwareness, card.PendingApprovals:
 		sure = sure && route.Confidence >= percent(graveOdds) && !slices.ContainsFunc(m.Clauses, looksBack)
 	case card.Unknown:
-		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be)
+		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be|english.Request)
 	}
 	if sure && len(r.capabilities)+len(r.context.Principals) == 0 && !slices.ContainsFunc(m.Words, isLiteral) {
 		return true
@@ -167,6 +167,8 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 		q = r.sentence.Follow(q, *focus)
 	case kind == query.Ellipsis && r.sentence.IsGrounded() && m.Words[0].Is(english.Wh):
 		q.Domain, q.Want = card.History, card.WantList
+	case kind == query.Ellipsis && len(q.Values) > 0 && m.Asks():
+		q, _ = r.read(m, query.State, true)
 	case kind == query.Ellipsis, !r.isSupported(m, route, kind, odds, refers && !query.HasSubject(&q)):
 		return false
 	}
@@ -206,7 +208,7 @@ func (r *Router) isSupported(m *english.Message, route *card.Route, kind query.K
 		return true
 	case r.sentence.IsGrounded():
 		return class == model.Unknown || odds >= likelyKind
-	case kind == query.State && !refers && m.Words[m.Clauses[0].From].Is(english.Be): // "is the freezer on?"
+	case kind == query.State && !refers && m.Words[m.Clauses[0].From].Is(english.Be|english.Request): // "is the freezer on?"
 		return odds >= certainKind
 	}
 	return odds >= certainKind && !refers && r.sentence.IsAboutSystems() && route.Confidence < percent(graveOdds)

@@ -222,11 +222,10 @@ func (p *periodParser) day(introduced bool) bool {
 func (p *periodParser) date(introduced bool) bool {
 	var date card.Period
 	if year, rest, ok := p.number(); ok && year >= 2000 && year < 2200 {
-		if date.Year = year; strings.HasPrefix(rest, "-") {
-			date.Month, rest = digits(rest[1:])
-			date.Day, rest = digits(strings.TrimPrefix(rest, "-"))
-		}
+		date.Year = year
 		p.at++
+		date.Month = p.afterHyphen()
+		date.Day = p.afterHyphen()
 		if rest != "" || date.Month > 12 || date.Day > 31 || date.Month == 0 && !introduced {
 			return false
 		}
@@ -253,6 +252,16 @@ func (p *periodParser) date(introduced bool) bool {
 	}
 	p.period.Year, p.period.Month, p.period.Day = date.Year, month.value, date.Day
 	return true
+}
+
+// afterHyphen reads the next number of 2026-03-14, or returns 0.
+func (p *periodParser) afterHyphen() int {
+	value, rest, ok := p.number()
+	if !ok || rest != "" || p.m.Text[p.m.Words[p.at].Start-1] != '-' {
+		return 0
+	}
+	p.at++
+	return value
 }
 
 func (p *periodParser) dayOfMonth() int {

@@ -126,6 +126,10 @@ func (s *Sentence) NeedsTag(i int) bool {
 	return t.named || !w.Is(english.Wh|english.Auxiliary|english.Modal|english.Determiner|english.Filler|english.Pronoun|english.Subject) || s.isSelf(t)
 }
 
+func (s *Sentence) followsDeterminer(t *Term) bool {
+	return t.From > 0 && s.m.Words[t.From-1].Is(english.Determiner) && !s.m.Words[t.From].Concepts[0].IsOwn()
+}
+
 func (s *Sentence) isSelf(t *Term) bool {
 	switch string(s.m.Letters(&s.m.Words[t.From])) {
 	case "i", "ive", "im", "id", "me", "my", "mine", "myself":
@@ -144,7 +148,7 @@ func (s *Sentence) tagOf(i int) Tag {
 	switch tag := Tag(Tags.pick(&scores)); {
 	case t.form == principal && tag != Frame && tag != Decider && !t.named:
 		return Requester
-	case t.form == literal && tag != Requester, tag == Requester && t.form == ordinary && t.named && !s.isSelf(t), tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && w.Concepts[0] == 0:
+	case t.form == literal && tag != Requester, tag == Requester && t.form == ordinary && t.named && !s.isSelf(t), tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && (w.Concepts[0] == 0 || s.followsDeterminer(t)):
 		return Name
 	default:
 		return tag
@@ -210,7 +214,7 @@ func (s *Sentence) readSubject(q *card.Query, mentions func(skip []bool) match.M
 		w := &s.m.Words[s.Terms[i].From]
 		if found.Used != nil && found.Used[s.Terms[i].From] {
 			specific = specific || (tag == Name || tag == Deed) && len(q.Capabilities) > 0
-		} else if tag == Deed && deed < 0 && !w.Is(english.Particle|english.Function) && (q.Domain == card.Rules || w.Verb != 0 || !s.m.IsGerund(w)) {
+		} else if tag == Deed && deed < 0 && !w.Is(english.Particle|english.Function) && (q.Domain == card.Rules || w.Verb != 0 || q.Standing == "" && !s.m.IsGerund(w)) {
 			deed = i
 		}
 	}
