@@ -89,7 +89,7 @@ func TestOnlyAnOrderHasCalls(t *testing.T) {
 			}
 		}
 	}
-	for _, messages := range [][]string{{"restart gitea"}, {"can you restart gitea?"}, {"is gitea up?", "restart it"}, {"restart a service", "gitea"}} {
+	for _, messages := range [][]string{{"restart gitea"}, {"can you restart gitea?"}, {"is gitea up?", "restart it"}, {"restart a service", "gitea"}, {"unit_restart unit=gitea"}} {
 		want := []card.Call{{Capability: "unit_restart", Params: []card.Param{{Name: "unit", Value: "gitea"}}}}
 		if got := converse(router, messages...); !reflect.DeepEqual(got.Request.Calls, want) || !got.Intent.IsAction() {
 			t.Errorf("%q is %s with %+v", messages, got.Intent, got.Request)

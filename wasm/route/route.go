@@ -106,6 +106,8 @@ func (r *Router) decide(text string, route *card.Route) {
 	}
 	m := r.reader.Read(text)
 	switch {
+	case len(r.capabilities) > 0 && r.index.IsCall(text, r.matching()): // a tap on a candidate
+		r.request(m, route, card.Order)
 	case namedReport(m, route):
 		route.Query.Act = card.Ask
 	case r.registeredPhrase(m, route):
