@@ -13,7 +13,7 @@ import (
 )
 
 // connection is one WebSocket. It has a goroutine that reads requests, one that
-// writes events, and one for each request in flight.
+// writes events, one that answers requests, and one more for each slow request.
 type connection struct {
 	server *Server
 	socket *socket.Conn

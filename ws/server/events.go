@@ -32,17 +32,18 @@ func (c *connection) writeEvents(events *feed.Feed, ready <-chan struct{}) {
 	}
 	for c.life.Err() == nil {
 		batch := events.Next(nil)
-		for _, event := range batch {
-			if c.socket.Send(event.Frame(slot, encode), c.binary) != nil {
-				return
-			}
-		}
 		if len(batch) == 0 {
 			select {
 			case <-ready:
 			case <-c.life.Done():
 			}
+			continue
 		}
+		c.socket.Hold()
+		for _, event := range batch {
+			_ = c.socket.Send(event.Frame(slot, encode), c.binary) // a failure drops the socket, which the reader sees
+		}
+		c.socket.Release()
 	}
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/ancientos/ancient/ws/protocol"
@@ -12,6 +13,8 @@ import (
 func (c *connection) read() {
 	defer c.finish()
 	patience := time.NewTimer(overtakeAfter)
+	worker := startWorker()
+	defer func() { close(worker) }()
 	for {
 		release := func() {}
 		c.socket.OnLarge = func() error {
@@ -37,19 +40,36 @@ func (c *connection) read() {
 			c.refuse(request.ID, err)
 			continue
 		}
-		performed := make(chan struct{})
-		go func() {
+		// The events of a quick request go out with its reply.
+		c.socket.Hold()
+		flush, performed := sync.OnceFunc(c.socket.Release), make(chan struct{})
+		worker <- func() {
 			defer release()
 			defer c.done(size)
 			defer close(performed)
+			defer flush()
 			c.answer(&request)
-		}()
+		}
 		patience.Reset(overtakeAfter)
 		select {
 		case <-performed:
 		case <-patience.C:
+			go flush() // which waits if the client does not read
+			close(worker)
+			worker = startWorker()
 		}
 	}
+}
+
+// startWorker runs jobs until its channel is closed. A new goroutine for each would have to grow its stack each time.
+func startWorker() chan<- func() {
+	jobs := make(chan func(), 1)
+	go func() {
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
 }
 
 func (c *connection) answer(request *protocol.Request) {

@@ -35,13 +35,19 @@ func agrees(r *http.Request, subprotocols []string) bool {
 	})
 }
 
-// hijacker keeps the network connection that the library takes over.
+// hijacker gives the library a connection whose writes can be held.
 type hijacker struct {
 	http.ResponseWriter
-	network net.Conn
+	network *heldConn
 }
 
-func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
-	h.network, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.network = &heldConn{Conn: conn}
+	err = buffers.Flush()
+	buffers.Writer.Reset(h.network)
 	return h.network, buffers, err
 }

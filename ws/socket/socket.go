@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -29,6 +28,8 @@ const (
 	// A peer that takes in less than one chunk in stallAfter has stalled.
 	chunk      = 64 << 10
 	stallAfter = 30 * time.Second
+	// maxHeld is how many bytes Hold keeps back.
+	maxHeld = 16 << 10
 	// maxSkipped is how many times its limit a message may be, and still be skipped.
 	maxSkipped = 8
 	// maxPooled keeps the buffer of a rare large message out of the pools.
@@ -51,8 +52,8 @@ type Conn struct {
 	OnLarge func() error
 
 	ws *websocket.Conn
-	// network is set on the server's side, to end a closing handshake that hangs.
-	network net.Conn
+	// network is set on the server's side, to hold writes and to end a closing handshake that hangs.
+	network *heldConn
 	done    chan struct{}
 	once    sync.Once
 
@@ -63,7 +64,7 @@ type Conn struct {
 	pinger *time.Timer
 }
 
-func newConn(ws *websocket.Conn, network net.Conn) *Conn {
+func newConn(ws *websocket.Conn, network *heldConn) *Conn {
 	ws.SetReadLimit(-1) // Read has its own, which leaves the connection open
 	c := &Conn{ws: ws, network: network, done: make(chan struct{})}
 	c.mu.Lock()
