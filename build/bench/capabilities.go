@@ -50,7 +50,7 @@ func (b *bench) manyCapabilities() error {
 	}
 	inWords := timing(func(_ *host, c *client) error {
 		device := nextNumber() % int64(b.capabilities/10)
-		review, err := c.open(question(fmt.Sprintf("Could you turn device %d off, please?", device)))
+		review, err := c.open(question(fmt.Sprintf("Could you switch device %d off, please?", device)))
 		if err == nil && review.Capability != fmt.Sprint("device_", device) {
 			return fmt.Errorf("a request for device %d opened a review of %s", device, review.Capability)
 		}

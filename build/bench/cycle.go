@@ -53,13 +53,13 @@ func (c *client) complete(request protocol.Request) (*card.Action, error) {
 	if action == nil {
 		return nil, fmt.Errorf("%s ran nothing: %s", request.Type, reply.Narration)
 	}
-	if action.State == card.Executing {
+	if action.State == card.Approved || action.State == card.Executing {
 		if action, err = c.awaitEnd(action.ID); err != nil {
 			return nil, err
 		}
 	}
 	if action.State != card.Completed {
-		return nil, fmt.Errorf("%s did not complete: %s", action.Capability, action.Text)
+		return nil, fmt.Errorf("%s did not complete: %.300s", action.Capability, action.Text)
 	}
 	return action, nil
 }

@@ -58,7 +58,9 @@ func (b *bench) openHost(dir, moreConfig string) (*host, error) {
 	if err := os.WriteFile(h.home.Config(), []byte(fmt.Sprintf(config, b.lamp.URL)+moreConfig), 0o600); err != nil {
 		return nil, err
 	}
-	// The first start compiles the core, and is left with the memory of that.
+	// The homes share the compiled core. Without the link, as on Windows, each compiles its own.
+	_ = os.Symlink(b.cache, h.home.Cache())
+	// The first start makes the store, and may be left with the memory of compiling.
 	if err := h.start(); err != nil {
 		return nil, err
 	}
