@@ -64,7 +64,7 @@ var packages = map[string][]target{
 		{function: "observe", zeroed: []string{"call.Step.Repeatable"}},
 		{function: "checkFailed", guards: true},
 		{function: "Cancel", guards: true},
-		{function: "Settle", zeroed: []string{"a.Lapsed(now)", "m.revoked(a)", "!due(a, a.Updated)"}},
+		{function: "ExpireIfDue", zeroed: []string{"a.Lapsed(now)", "m.revoked(a)", "!due(a, a.Updated)"}},
 		{function: "withdraw", guards: true},
 	},
 }

@@ -55,7 +55,7 @@ func (h *Host) SaveTokenUsage() error { return h.tokens.SaveUsage(h.usagePath())
 
 func (h *Host) usagePath() string { return filepath.Join(h.options.Home.Cache(), "token-usage.json") }
 
-func (h *Host) settleAll() error { return h.meepo.SettleAll(func(*ledger.Row) bool { return true }) }
+func (h *Host) settleAll() error { return h.meepo.ExpireAll(func(*ledger.Row) bool { return true }) }
 
 // EnsureOperator makes operator.token a live token of the first operator.
 func (h *Host) EnsureOperator() error {

@@ -134,7 +134,7 @@ func (k *Kernel) settle(a *action.Action) *action.Action {
 	if a == nil || a.Revision == 0 {
 		return a
 	}
-	a, _ = k.meepo.Settle(a)
+	a, _ = k.meepo.ExpireIfDue(a)
 	return a
 }
 

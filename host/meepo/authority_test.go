@@ -209,7 +209,7 @@ func TestAStepThatOutlastsTheGraceIsLeftForTheRestart(t *testing.T) {
 	}
 }
 
-func TestSettleRecordsWhatIsDue(t *testing.T) {
+func TestExpireIfDueRecordsWhatIsDue(t *testing.T) {
 	for outcome, change := range map[card.Outcome]func(*bare){
 		"":                  func(*bare) {},
 		card.OutcomeNotRun:  func(b *bare) { b.Advance(time.Hour) },
@@ -219,7 +219,7 @@ func TestSettleRecordsWhatIsDue(t *testing.T) {
 			b := newBare(t, once)
 			change(b)
 			for range 2 {
-				if a, err := b.meepo.Settle(b.action); err != nil || a.Outcome != outcome {
+				if a, err := b.meepo.ExpireIfDue(b.action); err != nil || a.Outcome != outcome {
 					t.Fatalf("got %+v (%v)", a, err)
 				}
 			}

@@ -59,7 +59,7 @@ func (j *Job) begin(a *action.Action) error {
 	return nil
 }
 
-// refused ends an action that lost its authority midway. One that had not begun is left to Settle.
+// refused ends an action that lost its authority midway. One that had not begun is left to ExpireIfDue.
 func (j *Job) refused(err error) error {
 	if _, ok := errors.AsType[*action.Refusal](err); ok && j.durable.Load().State == card.Executing {
 		return j.halted(card.OutcomeRevoked, adapter.Result{})

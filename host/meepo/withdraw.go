@@ -15,8 +15,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// errSettled tells Update that there is nothing to record.
-var errSettled = errors.New("nothing to change")
+// errNotDue tells Update that there is nothing to record.
+var errNotDue = errors.New("no expiry is due")
 
 // Cancel ends an action that has not begun, and halts one that has. Either is
 // durable on return. The job, if any, may take a moment to end.
@@ -32,10 +32,10 @@ func (m *Meepo) Cancel(seen *action.Action, by string) (*action.Action, *Job, er
 	return a, m.job(seen.ID), err
 }
 
-// Settle records the expiry or the revocation of an action, if one is due, and
+// ExpireIfDue records the expiry or the revocation of an action, if one is due, and
 // returns its state. Every check of authority holds without it: this only makes
 // the record say so.
-func (m *Meepo) Settle(seen *action.Action) (*action.Action, error) {
+func (m *Meepo) ExpireIfDue(seen *action.Action) (*action.Action, error) {
 	due := func(a *action.Action, now action.Time) bool {
 		return a.State.Open() && a.Halt == "" && (a.Lapsed(now) || m.revoked(a))
 	}
@@ -44,7 +44,7 @@ func (m *Meepo) Settle(seen *action.Action) (*action.Action, error) {
 	}
 	a, err := m.withdraw(seen, func(a *action.Action) (ledger.Change, error) {
 		if !due(a, a.Updated) {
-			return ledger.Change{}, errSettled
+			return ledger.Change{}, errNotDue
 		}
 		if !a.Lapsed(a.Updated) {
 			return stop(a, card.OutcomeRevoked), nil
@@ -52,7 +52,7 @@ func (m *Meepo) Settle(seen *action.Action) (*action.Action, error) {
 		a.End(card.Expired, card.OutcomeNotRun, "It was not started before its review expired.")
 		return ended(a, adapter.Result{}), nil
 	})
-	if errors.Is(err, errSettled) {
+	if errors.Is(err, errNotDue) {
 		err = nil
 	}
 	return a, err
@@ -75,8 +75,8 @@ func stop(a *action.Action, outcome card.Outcome) ledger.Change {
 	return ended(a, adapter.Result{})
 }
 
-// SettleAll settles every open action that matches, sharing commits among them.
-func (m *Meepo) SettleAll(match func(*ledger.Row) bool) error {
+// ExpireAll calls ExpireIfDue on every open action that matches, sharing commits among them.
+func (m *Meepo) ExpireAll(match func(*ledger.Row) bool) error {
 	var group errgroup.Group
 	group.SetLimit(64)
 	for _, row := range m.Ledger.Open(match) {
@@ -86,7 +86,7 @@ func (m *Meepo) SettleAll(match func(*ledger.Row) bool) error {
 		group.Go(func() error {
 			a, err := m.Ledger.Get(row.ID)
 			if err == nil {
-				_, err = m.Settle(a)
+				_, err = m.ExpireIfDue(a)
 			}
 			return err
 		})
@@ -134,7 +134,7 @@ func (m *Meepo) sweep() {
 
 	now := m.Ledger.Now()
 	notBefore := now
-	if err := m.SettleAll(func(row *ledger.Row) bool { return row.Lapsed(now) }); err != nil {
+	if err := m.ExpireAll(func(row *ledger.Row) bool { return row.Lapsed(now) }); err != nil {
 		slog.Warn("an expiry could not be recorded", "error", err)
 		notBefore = now.Add(time.Minute)
 	}
