@@ -33,12 +33,17 @@ func FuzzHostFunctions(f *testing.F) {
 		for ; len(script) >= 3; script = script[3:] {
 			// Bytes from 128 up stand for the largest numbers.
 			attempt(g, functions[int(script[0])%len(functions)], uint64(int8(script[1])), uint64(int8(script[2])))
-			end := uint32(firstOffset)
+			end, size := uint64(wordSize), uint64(0)
 			for _, b := range g.arena.blocks {
-				if b.offset < end || int(b.offset+b.length) > len(g.arena.data) {
+				if end = max(end, b.address); b.address < end || b.address >= g.arena.next {
 					t.Fatalf("the blocks %v overlap or leave the arena", g.arena.blocks)
 				}
-				end = b.offset + b.length
+				if end += uint64(cap(b.data)); b.data != nil {
+					size += uint64(cap(b.data)) + blockCost
+				}
+			}
+			if size != g.arena.size {
+				t.Fatalf("the blocks take %d bytes, and %d are counted", size, g.arena.size)
 			}
 		}
 	})

@@ -110,7 +110,7 @@ func (g *guest) finish(err error) Result {
 	case known:
 	case strings.Contains(trap, "stack overflow"):
 		cause = overLimit("limit on the depth of calls")
-	case result.Error != "": // a kit's last words before it aborts
+	case result.Error != "": // a kit sets an error before it aborts
 		cause = &crash{text: "crashed: " + result.Error}
 	default:
 		if _, message, found := strings.Cut(printed, "panic: "); found {
@@ -118,14 +118,14 @@ func (g *guest) finish(err error) Result {
 		}
 		cause = &crash{text: "crashed: " + trap}
 	}
-	return Result{Crash: cause.text, Spent: cause.limit, Log: result.Log}
+	return Result{Crash: cause.text, MustExit: cause.limit, Log: result.Log}
 }
 
 func (g *guest) output(offset, length uint64) []byte {
 	if length > MaxOutput {
 		panic(overLimit("output limit of %d MiB", MaxOutput>>20))
 	}
-	return within(g.arena.data, offset, length)
+	return g.arena.at(offset, length)
 }
 
 func (g *guest) ask(op Op, request, body uint64) *Answer {

@@ -79,9 +79,9 @@ func (p *process) kill() {
 func (p *process) exchange(ctx context.Context, r request, limit time.Duration, host Host) Result {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeLimit)
 	defer cancel()
-	spare := context.AfterFunc(ctx, p.kill)
-	result, err := p.converse(ctx, r, host)
-	if !spare() || err != nil || result.Spent {
+	cancelKill := context.AfterFunc(ctx, p.kill)
+	result, err := p.answerAsks(ctx, r, host)
+	if !cancelKill() || err != nil || result.MustExit {
 		p.killed = true
 		p.kill()
 	}
@@ -96,7 +96,7 @@ func (p *process) exchange(ctx context.Context, r request, limit time.Duration, 
 	return Result{Stopped: true, Crash: fmt.Sprintf("lost its worker process (%v)", p.command.ProcessState)}
 }
 
-func (p *process) converse(ctx context.Context, r request, host Host) (Result, error) {
+func (p *process) answerAsks(ctx context.Context, r request, host Host) (Result, error) {
 	for {
 		var reply response
 		if err := p.out.Encode(&r); err != nil {

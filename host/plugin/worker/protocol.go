@@ -28,7 +28,7 @@ const (
 	StartTime = 5 * time.Second
 )
 
-// Origin is all that sets one new instance apart from another.
+// Origin is the random seed and start time of an instance, which a replay reuses.
 type Origin struct {
 	// Seed determines every random byte that the instance draws.
 	Seed []byte `json:"seed"`
@@ -95,9 +95,9 @@ type Result struct {
 	Crash string
 	// Stopped is set with Crash when the worker was killed or died.
 	Stopped bool
-	// Spent is set when the worker holds memory that only its exit gives back.
-	Spent bool
-	Log   []Line
+	// MustExit is set when the worker holds memory that only its exit gives back.
+	MustExit bool
+	Log      []Line
 	// Origin is that of a Fresh call's instance.
 	Origin *Origin
 }
