@@ -39,6 +39,17 @@ func (e entity) isOn() bool { return e.state != "off" && e.state != "standby" }
 
 func (e entity) reachable() bool { return e.state != "unavailable" && e.state != "unknown" }
 
+// members returns those entities of a group that can be switched, in order.
+func (e entity) members() (ids []string) {
+	for _, item := range e.attributes.Get("entity_id").Items() {
+		if member := (entity{id: item.Text()}); slices.Contains(switchable, member.domain()) {
+			ids = append(ids, member.id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
 func fetch(id string) (entity, error) {
 	object, err := home.Call("GET", "/api/states/"+guest.Escape(id), "")
 	return parseEntity(object), err
@@ -59,6 +70,18 @@ func folded(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(name), " ")), "the ")
 }
 
+// isCalled takes an id, a name, or a name with its kind: "movie night scene".
+func (e entity) isCalled(wanted string) bool {
+	name := folded(e.name())
+	switch domain := e.domain(); domain {
+	case "scene", "script", "group":
+		if wanted == name+" "+domain || wanted == domain+" "+name {
+			return true
+		}
+	}
+	return wanted == e.id || wanted == name
+}
+
 // find returns the one entity with an id or a whole name, in some domains or,
 // given none, in any. It never guesses.
 func find(words string, domains ...string) (entity, error) {
@@ -68,7 +91,7 @@ func find(words string, domains ...string) (entity, error) {
 	}
 	wanted := folded(words)
 	entities = slices.DeleteFunc(entities, func(e entity) bool {
-		return len(domains) > 0 && !slices.Contains(domains, e.domain()) || e.id != wanted && folded(e.name()) != wanted
+		return len(domains) > 0 && !slices.Contains(domains, e.domain()) || !e.isCalled(wanted)
 	})
 	switch len(entities) {
 	case 0:

@@ -6,25 +6,26 @@ import "github.com/ancientos/ancient/plugins/guest"
 
 var home = guest.Service{
 	Name:    "home",
-	Why:     "Your Home Assistant; the secret is a long-lived access token from your profile there",
-	URL:     "http://homeassistant.local:8123",
-	Read:    []string{"GET /api/states", "GET /api/states/*"},
+	Why:     "Your Home Assistant, such as http://192.168.1.5:8123; the secret is a long-lived access token from your profile there",
+	Read:    []string{"GET /api/states", "GET /api/states/*", "GET /api/services"},
 	Write:   []string{"POST /api/services/*/*"},
 	Headers: map[string]string{"Authorization": "Bearer {secret.home_assistant}"},
 }
 
 var entityParam = guest.Param{Name: "entity", Description: `An id such as light.desk, or a name such as "desk lamp"`}
 
-func switchTo(state string) guest.Capability {
+// callSeconds is the time limit of each call, which has to exceed settleTime.
+const callSeconds = 60
+
+func switchTo(state string, phrases ...string) guest.Capability {
 	return guest.Capability{
-		Name: "homeassistant_turn_" + state, Description: "Turn " + state + " a light, switch or other device",
-		Phrases: []string{"turn " + state + " {entity}", "turn {entity} " + state},
+		Name: "homeassistant_turn_" + state, Description: "Turn " + state + " a light, switch, group, scene, script or other device",
+		Phrases: append(phrases, "turn "+state+" {entity}", "turn {entity} "+state),
+		Seconds: callSeconds,
 		Params:  []guest.Param{entityParam},
 		Plan:    func(call guest.Call) (guest.Step, error) { return planSwitch(call, state) },
 		Execute: callService,
-		Observe: func(call guest.Call) (guest.Finding, error) {
-			return await(call, func(e entity) bool { return e.isOn() == (state == "on") })
-		},
+		Observe: func(call guest.Call) (guest.Finding, error) { return observeSwitch(call, state) },
 	}
 }
 
@@ -33,7 +34,7 @@ func init() {
 		Description: "Home Assistant",
 		Services:    []guest.Service{home},
 		Capabilities: []guest.Capability{
-			switchTo("on"),
+			switchTo("on", "activate {entity}"),
 			switchTo("off"),
 			{
 				Name: "homeassistant_call", Description: "Call a Home Assistant service on one entity",
@@ -43,7 +44,7 @@ func init() {
 					{Name: "data", Type: "object", Description: "The service's other fields", Optional: true},
 					{Name: "expect", Description: "The state that shows that it worked", Optional: true},
 				},
-				Plan: planCall, Execute: callService, Observe: observeCall,
+				Seconds: callSeconds, Plan: planCall, Execute: callService, Observe: observeCall,
 			},
 			{
 				Name: "homeassistant_state", Description: "Get the state and attributes of one entity",

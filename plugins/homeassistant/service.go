@@ -3,15 +3,15 @@ package main
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ancientos/ancient/plugins/guest"
 )
 
 var (
-	switchable = []string{"light", "switch", "fan", "input_boolean", "media_player", "climate", "humidifier", "remote", "siren"}
-	moving     = []string{"opening", "closing", "locking", "unlocking", "arming", "disarming", "returning"}
+	// switchable are the domains that have turn_on and turn_off, and a state that follows.
+	switchable = []string{"light", "switch", "fan", "input_boolean", "media_player", "climate", "humidifier", "remote", "siren", "group"}
 	// targetFields would widen a call past the entity that was reviewed.
 	targetFields = []string{"entity_id", "device_id", "area_id", "floor_id", "label_id"}
 )
@@ -29,11 +29,44 @@ func step(summary, service string, e entity) (guest.Step, error) {
 }
 
 func planSwitch(call guest.Call, state string) (guest.Step, error) {
-	e, err := find(call.Text("entity"), switchable...)
+	domains := append([]string{"script"}, switchable...)
+	if state == "on" {
+		domains = append(domains, "scene")
+	}
+	e, err := find(call.Text("entity"), domains...)
 	if err != nil {
 		return guest.Step{}, err
 	}
-	return step("Turn "+state, e.domain()+".turn_"+state, e)
+	verb, service := "Turn "+state, e.domain()+".turn_"+state
+	switch service {
+	case "scene.turn_on":
+		return step("Activate the scene", service, e)
+	case "script.turn_on":
+		return step("Run the script", service, e)
+	case "script.turn_off":
+		return step("Stop the script", service, e)
+	}
+	members := e.members()
+	if e.domain() == "group" {
+		if len(members) == 0 {
+			return guest.Step{}, errors.New("the group " + e.name() + " has nothing that can be turned " + state)
+		}
+		service = "homeassistant.turn_" + state // the group domain has no such service
+	}
+	s, err := step(verb, service, e)
+	if len(members) > 0 {
+		s.Facts = append(s.Facts, guest.Fact{Subject: "members", Value: list(members)})
+	}
+	return s, err
+}
+
+// list keeps within the host's limit on the length of a fact.
+func list(ids []string) string {
+	const most = 20
+	if len(ids) <= most {
+		return strings.Join(ids, ", ")
+	}
+	return strings.Join(ids[:most], ", ") + " and " + strconv.Itoa(len(ids)-most) + " more"
 }
 
 func planCall(call guest.Call) (guest.Step, error) {
@@ -46,7 +79,35 @@ func planCall(call guest.Call) (guest.Step, error) {
 	if err != nil {
 		return guest.Step{}, err
 	}
-	return step("Call "+call.Text("service")+" on", call.Text("service"), e)
+	service := call.Text("service")
+	responds, err := returnsData(service)
+	if err != nil {
+		return guest.Step{}, err
+	}
+	s, err := step("Call "+service+" on", service, e)
+	if responds {
+		s.Facts = append(s.Facts, guest.Fact{Subject: "returns data", Value: "yes"})
+	}
+	return s, err
+}
+
+// returnsData looks a service up, because Home Assistant refuses a call that
+// lacks return_response where it is needed, or has it where it is not.
+func returnsData(service string) (bool, error) {
+	domains, err := home.Call("GET", "/api/services", "")
+	if err != nil {
+		return false, err
+	}
+	domain, name, _ := strings.Cut(service, ".")
+	for _, listed := range domains.Items() {
+		if listed.Get("domain").Text() != domain {
+			continue
+		}
+		if description := listed.Get("services").Get(name); description != "" {
+			return description.Get("response").Text() != "", nil
+		}
+	}
+	return false, errors.New("there is no service " + service + " in Home Assistant")
 }
 
 func callService(call guest.Call) (string, error) {
@@ -55,41 +116,15 @@ func callService(call guest.Call) (string, error) {
 		fields = append(fields, field, value)
 	}
 	path := "/api/services/" + strings.Replace(call.Fact("service"), ".", "/", 1)
-	if _, err := home.Call("POST", path, guest.Object(fields...)); err != nil {
+	if call.Fact("returns data") != "" {
+		path += "?return_response"
+	}
+	reply, err := home.Call("POST", path, guest.Object(fields...))
+	if err != nil {
 		return "", err
 	}
+	if data := reply.Get("service_response").Text(); data != "" && data != "{}" {
+		return data, nil
+	}
 	return "Home Assistant accepted " + call.Fact("service") + " for " + call.Fact("entity") + ".", nil
-}
-
-func observeCall(call guest.Call) (guest.Finding, error) {
-	if expected := call.Text("expect"); expected != "" {
-		return await(call, func(e entity) bool { return strings.EqualFold(e.state, expected) })
-	}
-	e, err := fetch(call.Fact("entity"))
-	return finding(guest.Unknown, e), err
-}
-
-// await gives a device about six seconds to report its new state, and one that
-// says that it is moving as long as it needs.
-func await(call guest.Call, arrived func(entity) bool) (guest.Finding, error) {
-	for pause := 100 * time.Millisecond; ; pause *= 2 {
-		e, err := fetch(call.Fact("entity"))
-		switch late := pause > 4*time.Second; {
-		case err != nil:
-			return guest.Finding{}, err
-		case e.reachable() && arrived(e):
-			return finding(guest.Done, e), nil
-		case slices.Contains(moving, e.state):
-			return finding(guest.Underway, e), nil
-		case late && !e.reachable():
-			return finding(guest.Unknown, e), nil
-		case late:
-			return finding(guest.Absent, e), nil
-		}
-		time.Sleep(pause)
-	}
-}
-
-func finding(status guest.Status, e entity) guest.Finding {
-	return guest.Finding{Status: status, Detail: e.name() + " is " + e.reading()}
 }
