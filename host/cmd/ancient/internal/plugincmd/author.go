@@ -144,6 +144,7 @@ func buildAndInstall(cmd *cobra.Command, find finder, dir, name string) error {
 		return fmt.Errorf("%s was built, and does not load: %s", name, info.Problem)
 	}
 	printState(cmd, info)
+	printUnaccepted(cmd, h, info)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -125,6 +126,8 @@ func printReasons(cmd *cobra.Command, info plugin.Info, asked manifest.Access) {
 	}
 }
 
+var multicastName = regexp.MustCompile(`https?://[^/:]+\.local[:/]`)
+
 func printOffer(cmd *cobra.Command, request plugin.GrantRequest, offer plugin.Offer, asked manifest.Access) {
 	say(cmd, "\nThis grant lets version %.12s:\n  - %s\n", offer.Hash, strings.Join(offer.Access, "\n  - "))
 	for _, s := range asked.Services {
@@ -132,8 +135,11 @@ func printOffer(cmd *cobra.Command, request plugin.GrantRequest, offer plugin.Of
 			say(cmd, "Some services change things even on GET. If %s does, add --no-read %[1]s.", s.Name)
 		}
 	}
+	if slices.ContainsFunc(offer.Access, multicastName.MatchString) {
+		say(cmd, "Ancient does not use mDNS, so it finds a .local name only if your DNS or hosts file has it. An IP address always works.")
+	}
 	if request.Dev {
-		say(cmd, "With --dev, any later %s.wasm that asks for the same gets it unseen.", request.Plugin)
+		say(cmd, "With --dev, any later %s.wasm that asks for the same gets it without asking you.", request.Plugin)
 	}
 }
 

@@ -43,6 +43,7 @@ func listCommand(find finder) *cobra.Command {
 		}
 		for _, info := range infos {
 			printState(cmd, info)
+			printUnaccepted(cmd, h, info)
 		}
 		return nil
 	}
@@ -71,6 +72,23 @@ func printState(cmd *cobra.Command, info plugin.Info) {
 	}
 	if info.Missing != "" {
 		say(cmd, "  Missing: %s.\n  Remedy: %s", info.Missing, info.Remediation)
+	}
+}
+
+// printUnaccepted names the capabilities whose settings in ancient.toml cover another version.
+func printUnaccepted(cmd *cobra.Command, h home.Home, info plugin.Info) {
+	if _, err := h.Server(); err != nil {
+		return // only a running server knows
+	}
+	changes, _ := app.AcceptChanges.Call(cmd.Context(), h, nil) // a request's review says the same
+	var ids []string
+	for _, change := range changes {
+		if change.Digest == info.Hash {
+			ids = append(ids, change.ID())
+		}
+	}
+	if len(ids) > 0 {
+		say(cmd, "  You eased the gate for another version, so this one is reviewed. To ease it for this one, run:\n    ancient accept %s", strings.Join(ids, " "))
 	}
 }
 
