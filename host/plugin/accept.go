@@ -11,8 +11,8 @@ import (
 	"github.com/ancientos/ancient/wasm/route/phrase"
 )
 
-// accept makes v serve, if it takes nothing from another plugin and its loading
-// can be recorded. Like all in this file, it needs m.mu.
+// accept makes v the serving version, unless another plugin has one of its names
+// or phrases, or the change cannot be recorded. Everything in this file needs m.mu.
 func (m *Manager) accept(p *plugin, v *version) {
 	if v == p.serving {
 		if p.problem != "" {
@@ -31,7 +31,7 @@ func (m *Manager) accept(p *plugin, v *version) {
 		v.Replaced = p.serving.Hash
 		summary = fmt.Sprintf("The plugin %s was replaced (%s, was %s).", p.name, short(v.Hash), short(v.Replaced))
 	}
-	if err := m.remember(p.name, v.record, fmt.Sprintf("The plugin %s is module %s", p.name, v.Hash)); err != nil {
+	if err := m.saveVersion(p.name, v.record, fmt.Sprintf("The plugin %s is module %s", p.name, v.Hash)); err != nil {
 		m.reject(p, fmt.Errorf("its loading could not be recorded: %w", err))
 		p.tried = nil
 		return
@@ -66,7 +66,7 @@ func (m *Manager) remove(p *plugin) {
 	name := card.VisibleLine(p.name)
 	if p.serving != nil {
 		// If this is lost, the next start finds the file missing once more.
-		if err := m.remember(p.name, record{}, "The plugin "+name+" has no module"); err != nil {
+		if err := m.saveVersion(p.name, record{}, "The plugin "+name+" has no module"); err != nil {
 			m.options.Log.Error("The removal of a plugin could not be recorded", "plugin", name, "error", err)
 		}
 	}
@@ -116,7 +116,7 @@ func (m *Manager) afterChange() {
 			inUse[p.serving.Hash] = true
 		}
 	}
-	entries, _ := os.ReadDir(m.cacheDir()) // the cache is only ever a saving
+	entries, _ := os.ReadDir(m.cacheDir()) // a cache that cannot be read is left alone
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && !inUse[entry.Name()] && time.Since(info.ModTime()) > time.Hour {
 			_ = os.RemoveAll(filepath.Join(m.cacheDir(), entry.Name()))

@@ -69,7 +69,7 @@ type Offer struct {
 
 // List describes the plugins, once any new file has been tried.
 func (m *Manager) List(ctx context.Context) ([]Info, error) {
-	if err := m.Settle(ctx); err != nil {
+	if err := m.Rescan(ctx); err != nil {
 		return nil, err
 	}
 	m.mu.Lock()
@@ -93,7 +93,7 @@ func (m *Manager) List(ctx context.Context) ([]Info, error) {
 // Grant returns the grant that a request comes to. It takes effect, durably,
 // only if the request confirms exactly that offer.
 func (m *Manager) Grant(ctx context.Context, request GrantRequest) (Offer, error) {
-	if err := m.Settle(ctx); err != nil {
+	if err := m.Rescan(ctx); err != nil {
 		return Offer{}, err
 	}
 	m.mu.Lock()
@@ -134,7 +134,7 @@ func (m *Manager) Revoke(name string) error {
 }
 
 func (m *Manager) setGrant(p *plugin, g *grant.Grant, evidence, notice string) error {
-	if err := m.keep(grantSubject+p.name, "grant", evidence, g); err != nil {
+	if err := m.writeState(grantSubject+p.name, "grant", evidence, g); err != nil {
 		return fmt.Errorf("nothing changed, since the change could not be recorded: %w", err)
 	}
 	p.grant.Store(g)

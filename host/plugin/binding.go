@@ -57,7 +57,7 @@ func (b *binding) grantCommand() string {
 	return grant.Command(b.plugin.name, b.manifest.Access, b.latest)
 }
 
-// asked says in words what the version asks for.
+// asked describes the access that the version asks for.
 func (b *binding) asked() []string {
 	return (&grant.Grant{Access: b.manifest.Access, Choices: b.latest.Choices}).Lines()
 }
@@ -99,7 +99,7 @@ func (b *binding) session() (*grant.Session, error) {
 	s := &grant.Session{Home: b.manager.options.Home, Grant: b.allowed, Secrets: b.secrets, Revoked: b.revoked}
 	if b.allowed.Access.Store {
 		s.Values = map[string][]byte{}
-		b.manager.recall(valuesSubject+b.plugin.name, &s.Values)
+		b.manager.readState(valuesSubject+b.plugin.name, &s.Values)
 	}
 	return s, b.Ready()
 }
@@ -142,7 +142,7 @@ func (b *binding) read(ctx context.Context, export string, entry *manifest.Entry
 	case result.Crash != "":
 		return b.unavailable(result.Crash)
 	case result.Error != "":
-		return adapter.Lacks(card.NeedsTarget, "%s", b.words("says: "+result.Error)).Remedy("Correct that and ask again.")
+		return adapter.Lacks(card.NeedsTarget, "%s", b.sentence("says: "+result.Error)).Remedy("Correct that and ask again.")
 	}
 	if err := json.Unmarshal([]byte(b.secrets.Redact(string(result.Output))), output); err != nil {
 		return b.unavailable(fmt.Sprintf("gave a malformed answer to %s: %v", export, err))
@@ -150,12 +150,12 @@ func (b *binding) read(ctx context.Context, export string, entry *manifest.Entry
 	return nil
 }
 
-// words completes a sentence about the plugin, whose end the plugin may have chosen.
-func (b *binding) words(predicate string) string {
+// sentence puts the plugin's name before text that may be the plugin's own, and makes that safe to show.
+func (b *binding) sentence(predicate string) string {
 	return "the plugin " + b.plugin.name + " " + card.VisibleLine(card.Clip(b.secrets.Redact(predicate), 2000))
 }
 
 func (b *binding) unavailable(predicate string) error {
-	return adapter.Lacks(card.NeedsProvider, "%s", b.words(predicate)).
+	return adapter.Lacks(card.NeedsProvider, "%s", b.sentence(predicate)).
 		Remedy("Check the plugin and what it uses: `ancient plugin inspect %s` shows its access.", b.plugin.name)
 }

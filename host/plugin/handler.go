@@ -81,7 +81,7 @@ func (h *handler) Plan(ctx context.Context, request adapter.Request) ([]adapter.
 	return []adapter.Step{step}, nil
 }
 
-// input gives the plugin back the facts that were approved, in its own words.
+// input returns the call's input, with the approved facts under the plugin's own subjects.
 func (h *handler) input(call adapter.Call) input {
 	in := input{Params: call.Params, Action: call.Action}
 	for _, fact := range call.Step.Facts {
@@ -91,7 +91,7 @@ func (h *handler) input(call adapter.Call) input {
 }
 
 func (h *handler) Run(ctx context.Context, step adapter.Call) (adapter.Result, error) {
-	release, err := h.takeTurn(ctx)
+	release, err := h.lockWrites(ctx)
 	if err != nil {
 		return adapter.Result{}, err
 	}
@@ -113,37 +113,37 @@ func (h *handler) Run(ctx context.Context, step adapter.Call) (adapter.Result, e
 	}
 	t.Origin, t.Ending = result.Origin, endingOf(result)
 	encoded, err := json.Marshal(t)
-	return adapter.Result{Text: h.secrets.Redact(t.Ending.Output), Trace: encoded}, errors.Join(err, h.conclude(session, result))
+	return adapter.Result{Text: h.secrets.Redact(t.Ending.Output), Trace: encoded}, errors.Join(err, h.finishRun(session, result))
 }
 
-// takeTurn runs a plugin's actions one at a time if they share a store or a
+// lockWrites runs a plugin's actions one at a time if they share a store or a
 // folder, since each may read, change and write back.
-func (h *handler) takeTurn(ctx context.Context) (release func(), err error) {
+func (h *handler) lockWrites(ctx context.Context) (release func(), err error) {
 	access := h.allowed.Access
 	if !access.Store && !slices.ContainsFunc(access.Folders, func(f manifest.Folder) bool { return f.Write }) {
 		return func() {}, nil
 	}
 	select {
-	case h.plugin.turn <- struct{}{}:
-		return func() { <-h.plugin.turn }, nil
+	case h.plugin.writeLock <- struct{}{}:
+		return func() { <-h.plugin.writeLock }, nil
 	case <-ctx.Done():
 		return nil, h.unavailable("was busy with another action")
 	}
 }
 
-// conclude says how an execution ended, and keeps its store if it succeeded.
-func (h *handler) conclude(session *grant.Session, result worker.Result) error {
+// finishRun says how an execution ended, and keeps its store if it succeeded.
+func (h *handler) finishRun(session *grant.Session, result worker.Result) error {
 	switch {
 	case result.Crash != "" && session.Effects:
-		return fmt.Errorf("%s; it had begun to act, so %w", h.words(result.Crash), adapter.ErrUnknown)
+		return fmt.Errorf("%s; it had begun to act, so %w", h.sentence(result.Crash), adapter.ErrUnknown)
 	case result.Crash != "":
-		return errors.New(h.words(result.Crash) + "; it changed nothing")
+		return errors.New(h.sentence(result.Crash) + "; it changed nothing")
 	case result.Error != "" && session.Effects:
-		return errors.New(h.words("says: "+result.Error) + "; it had begun to act, and nothing was undone")
+		return errors.New(h.sentence("says: "+result.Error) + "; it had begun to act, and nothing was undone")
 	case result.Error != "":
-		return errors.New(h.words("says: " + result.Error))
+		return errors.New(h.sentence("says: " + result.Error))
 	case session.Stored:
-		return h.manager.keep(valuesSubject+h.plugin.name, "plugin", "The plugin "+h.plugin.name+" changed its store", session.Values)
+		return h.manager.writeState(valuesSubject+h.plugin.name, "plugin", "The plugin "+h.plugin.name+" changed its store", session.Values)
 	}
 	return nil
 }

@@ -15,14 +15,14 @@ import (
 	"github.com/ancientos/ancient/host/plugin/worker"
 )
 
-// quiet is how long a file must stay missing or broken before that is believed:
-// a copy passes through both states.
-const quiet = 250 * time.Millisecond
+// copyGrace is how long a file must stay missing or broken before that is
+// reported, since a file that is being copied is both for a moment.
+const copyGrace = 250 * time.Millisecond
 
 // A name goes into commands that the operator is told to run.
 var pluginName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
-// follow brings one plugin into line with its file, for as long as that changes.
+// follow reloads one plugin until its file stops changing.
 func (m *Manager) follow(p *plugin) {
 	for m.ctx.Err() == nil && !m.update(p) {
 	}
@@ -40,10 +40,10 @@ func (m *Manager) update(p *plugin) bool {
 		return true
 	}
 	file := files[p.name]
-	ctx, abandon := context.WithCancel(m.ctx)
-	defer abandon()
+	ctx, cancelLoad := context.WithCancel(m.ctx)
+	defer cancelLoad()
 	m.mu.Lock()
-	p.tried, p.trying, p.abandon = file, file, abandon
+	p.tried, p.trying, p.cancelLoad = file, file, cancelLoad
 	serving := p.serving
 	m.mu.Unlock()
 
@@ -53,14 +53,14 @@ func (m *Manager) update(p *plugin) bool {
 	}
 	if v == nil {
 		select {
-		case <-time.After(quiet):
+		case <-time.After(copyGrace):
 		case <-ctx.Done():
 		}
 	}
 	files, _ = m.files() // on an error the file seems changed, and the next try ends the work
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	p.abandon = nil
+	p.cancelLoad = nil
 	current := ctx.Err() == nil && same(file, files[p.name])
 	switch {
 	case !current:

@@ -78,7 +78,7 @@ func Open(options Options) (*Manager, error) {
 	m.work.Go(m.watch)
 	m.work.Go(func() {
 		defer close(m.loaded)
-		_ = m.Settle(m.ctx) // fails only when the manager closes
+		_ = m.Rescan(m.ctx) // fails only when the manager closes
 	})
 	return m, nil
 }
@@ -130,7 +130,7 @@ func (m *Manager) plugin(name string) *plugin {
 	if p == nil {
 		p = newPlugin(name)
 		granted := new(grant.Grant)
-		if !m.recall(grantSubject+name, granted) {
+		if !m.readState(grantSubject+name, granted) {
 			granted = new(grant.Grant)
 		}
 		p.grant.Store(granted)

@@ -15,7 +15,7 @@ const (
 	maxRows = 500
 )
 
-// Observation is the operator's word that questions may use one read of one
+// Observation lets questions use one read of one
 // version of a plugin, with fixed arguments.
 type Observation struct {
 	// Plugin and Name name the plugin and its read.

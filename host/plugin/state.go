@@ -29,8 +29,8 @@ const (
 type plugin struct {
 	name  string
 	grant atomic.Pointer[grant.Grant]
-	// turn is held by the one action that may change the plugin's store or folders.
-	turn      chan struct{}
+	// writeLock is held by the one action that may change the plugin's store or folders.
+	writeLock chan struct{}
 	logBudget *rate.Limiter
 
 	// The rest is guarded by the manager's mutex.
@@ -43,14 +43,14 @@ type plugin struct {
 	blocked bool
 	// loading is set while the file is being tried, and closed afterwards.
 	loading chan struct{}
-	// trying is the file of that attempt, and abandon cuts the attempt short.
-	trying  fs.FileInfo
-	abandon context.CancelFunc
+	// trying is the file of that attempt, and cancelLoad cuts the attempt short.
+	trying     fs.FileInfo
+	cancelLoad context.CancelFunc
 }
 
 func newPlugin(name string) *plugin {
 	const logBytesPerSecond = 2 << 10
-	return &plugin{name: name, turn: make(chan struct{}, 1), logBudget: rate.NewLimiter(logBytesPerSecond, worker.MaxLog)}
+	return &plugin{name: name, writeLock: make(chan struct{}, 1), logBudget: rate.NewLimiter(logBytesPerSecond, worker.MaxLog)}
 }
 
 // version is one module that has loaded.
@@ -75,10 +75,10 @@ func short(hash string) string { return hash[:min(len(hash), minPin)] }
 // names and phrases, and serve even if their files have since been damaged.
 func (m *Manager) restore() {
 	var names []string
-	m.recall(namesSubject, &names)
+	m.readState(namesSubject, &names)
 	for _, name := range names {
 		var r record
-		if !m.recall(versionSubject+name, &r) || r.Hash == "" {
+		if !m.readState(versionSubject+name, &r) || r.Hash == "" {
 			continue
 		}
 		if parsed, err := manifest.Parse(r.Manifest); err == nil {
@@ -87,24 +87,24 @@ func (m *Manager) restore() {
 	}
 }
 
-// remember records which version of a plugin serves. It needs m.mu.
-func (m *Manager) remember(name string, r record, summary string) error {
+// saveVersion records which version of a plugin serves. It needs m.mu.
+func (m *Manager) saveVersion(name string, r record, summary string) error {
 	var names []string
-	m.recall(namesSubject, &names)
+	m.readState(namesSubject, &names)
 	if !slices.Contains(names, name) {
-		if err := m.keep(namesSubject, "plugin", "The plugin "+name+" is new to this home", append(names, name)); err != nil {
+		if err := m.writeState(namesSubject, "plugin", "The plugin "+name+" is new to this home", append(names, name)); err != nil {
 			return err
 		}
 	}
-	return m.keep(versionSubject+name, "plugin", summary, r)
+	return m.writeState(versionSubject+name, "plugin", summary, r)
 }
 
-func (m *Manager) recall(subject string, value any) bool {
+func (m *Manager) readState(subject string, value any) bool {
 	data := m.options.Store.Get(subject)
 	return len(data) > 0 && json.Unmarshal(data, value) == nil
 }
 
-func (m *Manager) keep(subject, kind, summary string, value any) error {
+func (m *Manager) writeState(subject, kind, summary string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -115,12 +115,12 @@ func (m *Manager) keep(subject, kind, summary string, value any) error {
 // newPool returns the workers of a module. The first gets the bytes that are
 // given, if any, so that a module is kept only once it has proved to be a plugin.
 func (m *Manager) newPool(hash string, first []byte) *worker.Pool {
-	var unkept atomic.Pointer[[]byte]
+	var unsaved atomic.Pointer[[]byte]
 	if first != nil {
-		unkept.Store(new(first))
+		unsaved.Store(new(first))
 	}
 	return worker.NewPool(func() ([]byte, error) {
-		if module := unkept.Swap(nil); module != nil {
+		if module := unsaved.Swap(nil); module != nil {
 			return *module, nil
 		}
 		module, err := os.ReadFile(filepath.Join(m.options.Home.Modules(), hash+".wasm"))

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// debounce lets the events of one copy gather.
+	// debounce merges the events of one copy into one scan.
 	debounce = 30 * time.Millisecond
 	// rescanEvery covers mounts that send no events, and links to files elsewhere.
 	rescanEvery = time.Second
 )
 
-// watch takes events as hints: whatever they say, the folder is scanned.
+// watch scans the folder after any event in it, and on a timer.
 func (m *Manager) watch() {
 	var events chan fsnotify.Event
 	var failures chan error
@@ -78,8 +78,8 @@ func nameOf(file string) string {
 	return ""
 }
 
-// Settle scans the folder now, and waits until what it found has been tried.
-func (m *Manager) Settle(ctx context.Context) error {
+// Rescan scans the folder now, and waits until what it found has been tried.
+func (m *Manager) Rescan(ctx context.Context) error {
 	for _, loading := range m.scan() {
 		select {
 		case <-loading:
@@ -103,8 +103,8 @@ func (m *Manager) scan() (pending []chan struct{}) {
 		m.plugin(name)
 	}
 	for name, p := range m.plugins {
-		if p.abandon != nil && !same(p.trying, files[name]) {
-			p.abandon()
+		if p.cancelLoad != nil && !same(p.trying, files[name]) {
+			p.cancelLoad()
 		}
 		if p.loading == nil && p.differs(files[name]) {
 			p.loading = make(chan struct{})

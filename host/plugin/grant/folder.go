@@ -97,7 +97,7 @@ func (s *Session) permitFile(asked fileRequest, path string) error {
 	return nil
 }
 
-// readFile looks first, since opening a pipe or a device could block for ever.
+// readFile checks the type first, since opening a pipe or a device could block for ever.
 func readFile(root *os.Root, path string) ([]byte, error) {
 	if info, err := root.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, cmp.Or(err, fmt.Errorf("%s is not a regular file", path))

@@ -45,7 +45,7 @@ type Grant struct {
 func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, previous *Grant) (*Grant, error) {
 	g := &Grant{Hash: hash, Access: asked, Choices: Choices{Places: map[string]string{}, Dev: choices.Dev}}
 	var problems []error
-	settle := func(name, suggested, form string, clean func(string) (string, error)) {
+	choosePlace := func(name, suggested, form string, clean func(string) (string, error)) {
 		place := cmp.Or(choices.Places[name], previous.Places[name], suggested)
 		if place == "" {
 			problems = append(problems, fmt.Errorf("say where %q is: add %s=%s", name, name, form))
@@ -57,14 +57,14 @@ func Propose(h home.Home, hash string, asked manifest.Access, choices Choices, p
 		}
 	}
 	for _, s := range asked.Services {
-		settle(s.Name, s.URL, "URL", cleanURL)
+		choosePlace(s.Name, s.URL, "URL", cleanURL)
 		kept := slices.Contains(previous.NoRead, s.Name) && !slices.Contains(choices.Read, s.Name)
 		if kept || slices.Contains(choices.NoRead, s.Name) {
 			g.NoRead = append(g.NoRead, s.Name)
 		}
 	}
 	for _, f := range asked.Folders {
-		settle(f.Name, "", "PATH", func(path string) (string, error) { return cleanFolder(h, path) })
+		choosePlace(f.Name, "", "PATH", func(path string) (string, error) { return cleanFolder(h, path) })
 	}
 	for name := range choices.Places {
 		if _, ok := g.Places[name]; !ok {

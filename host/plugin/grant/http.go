@@ -169,7 +169,7 @@ func (s *Session) send(transport *http.Transport, request *http.Request) (worker
 	if err != nil {
 		return worker.Answer{}, err
 	}
-	// A session cookie is as good as the secret that earned it.
+	// A session cookie gives the same access as the secret.
 	response.Header.Del("Set-Cookie")
 	headers := make(map[string]string, len(response.Header))
 	for name, values := range response.Header {

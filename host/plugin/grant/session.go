@@ -40,7 +40,7 @@ type Session struct {
 	Effects bool
 
 	asks, bytes int
-	// checked holds the folders found to be still what was granted.
+	// checked holds the folders whose paths were checked for links in this call.
 	checked map[string]bool
 }
 

@@ -22,7 +22,7 @@ type Params struct {
 }
 
 // UnmarshalJSON decodes a schema that has no references: a cycle of them would
-// overflow the host's stack, and a ladder of them takes exponential time.
+// overflow the host's stack, and a chain of them takes exponential time.
 func (p *Params) UnmarshalJSON(data []byte) error {
 	var tree any
 	if err := json.Unmarshal(data, &tree); err != nil {

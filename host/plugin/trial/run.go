@@ -14,8 +14,8 @@ import (
 	"github.com/ancientos/ancient/host/plugin/manifest"
 )
 
-// maxLooks is how often a step that is underway is observed.
-const maxLooks = 20
+// maxObservations is how often a step that is underway is observed.
+const maxObservations = 20
 
 // Run runs one case, and checks what it wants.
 func (b *Bench) Run(ctx context.Context, c Case) Outcome {
@@ -23,11 +23,11 @@ func (b *Bench) Run(ctx context.Context, c Case) Outcome {
 		return Outcome{Failure: errors.New("a case names either a capability or a read")}
 	}
 	params, err := c.arguments()
-	if err = errors.Join(err, b.lay(c.Files)); err != nil {
+	if err = errors.Join(err, b.resetFolders(c.Files)); err != nil {
 		return Outcome{Failure: err}
 	}
 	b.manager.Configure(b.secrets, []plugin.Observation{{Plugin: b.Info.Name, Name: c.Read, Pin: b.Info.Hash, Params: params}})
-	set := b.stage.begin(c.Replies)
+	set := b.standIn.begin(c.Replies)
 	if c.Read != "" {
 		err = b.read(ctx, set.Observations[0])
 	} else {
@@ -36,8 +36,8 @@ func (b *Bench) Run(ctx context.Context, c Case) Outcome {
 	if lacking, ok := errors.AsType[*adapter.Unavailable](err); ok {
 		err = errors.New(lacking.Missing)
 	}
-	transcript := b.stage.transcript()
-	return Outcome{Transcript: transcript, Failure: b.judge(c, transcript, err)}
+	transcript := b.standIn.transcript()
+	return Outcome{Transcript: transcript, Failure: b.checkWants(c, transcript, err)}
 }
 
 func (b *Bench) read(ctx context.Context, observation adapter.Observation) error {
@@ -45,9 +45,9 @@ func (b *Bench) read(ctx context.Context, observation adapter.Observation) error
 	if err != nil {
 		return err
 	}
-	b.stage.note("summary: %s", reading.Summary)
+	b.standIn.note("summary: %s", reading.Summary)
 	for _, row := range reading.Rows {
-		b.stage.note("row: %s: %s", row.Label, row.Value)
+		b.standIn.note("row: %s: %s", row.Label, row.Value)
 	}
 	return nil
 }
@@ -66,10 +66,10 @@ func (b *Bench) act(ctx context.Context, set adapter.Set, name string, request a
 	if err != nil {
 		return err
 	}
-	b.stage.note("plan: %s", steps[0].Summary)
+	b.standIn.note("plan: %s", steps[0].Summary)
 	for _, fact := range steps[0].Facts {
 		_, subject, _ := strings.Cut(fact.Subject, ": ")
-		b.stage.note("fact: %s = %s", subject, fact.Value)
+		b.standIn.note("fact: %s = %s", subject, fact.Value)
 	}
 	if again, err := handler.Plan(ctx, request); err != nil {
 		return err
@@ -81,7 +81,7 @@ func (b *Bench) act(ctx context.Context, set adapter.Set, name string, request a
 	if err != nil {
 		return err
 	}
-	b.stage.note("result: %s", result.Text)
+	b.standIn.note("result: %s", result.Text)
 	return b.observe(ctx, handler.(adapter.Observer), call)
 }
 
@@ -89,22 +89,22 @@ func (b *Bench) observe(ctx context.Context, observer adapter.Observer, call ada
 	words := map[adapter.Status]string{
 		adapter.Unobservable: "unknown", adapter.Done: "done", adapter.Underway: "underway", adapter.Absent: "absent",
 	}
-	for range maxLooks {
+	for range maxObservations {
 		finding, err := observer.Observe(ctx, call)
 		if err != nil {
 			return err
 		}
-		b.stage.note("%s", strings.TrimSuffix("observed: "+words[finding.Status]+": "+finding.Detail, ": "))
+		b.standIn.note("%s", strings.TrimSuffix("observed: "+words[finding.Status]+": "+finding.Detail, ": "))
 		if finding.Status == adapter.Absent {
 			return errors.New("the effect is absent: " + finding.Detail)
 		} else if finding.Status != adapter.Underway {
 			return nil
 		}
 	}
-	return fmt.Errorf("the step is still underway after %d looks", maxLooks)
+	return fmt.Errorf("the step is still underway after %d observations", maxObservations)
 }
 
-func (b *Bench) judge(c Case, transcript string, err error) error {
+func (b *Bench) checkWants(c Case, transcript string, err error) error {
 	var failures []error
 	switch {
 	case err == nil && c.WantError != "":

@@ -75,7 +75,7 @@ type Bench struct {
 	manager *plugin.Manager
 	secrets *adapter.Secrets
 	server  *httptest.Server
-	stage   stage
+	standIn standIn
 }
 
 // Open loads a module as the plugin with a name.
@@ -95,8 +95,8 @@ func (b *Bench) load(ctx context.Context, name string, module []byte) (err error
 	if err = errors.Join(h.Prepare(), os.WriteFile(filepath.Join(h.Plugins(), name+".wasm"), module, 0o600)); err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(&b.stage, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: onlyText}))
-	if b.manager, err = plugin.Open(plugin.Options{Home: h, Store: new(Memory), Publish: b.stage.publish, Log: log}); err != nil {
+	log := slog.New(slog.NewTextHandler(&b.standIn, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: onlyText}))
+	if b.manager, err = plugin.Open(plugin.Options{Home: h, Store: new(Memory), Publish: b.standIn.publish, Log: log}); err != nil {
 		return err
 	}
 	infos, err := b.manager.List(ctx)
@@ -127,7 +127,7 @@ var secretName = regexp.MustCompile(`secret\.([\w-]+)`)
 func (b *Bench) grant(ctx context.Context, name string) error {
 	request := plugin.GrantRequest{Plugin: name, Choices: grant.Choices{Places: map[string]string{}}}
 	if len(b.Manifest.Services) > 0 {
-		b.server = httptest.NewServer(&b.stage)
+		b.server = httptest.NewServer(&b.standIn)
 	}
 	for _, s := range b.Manifest.Services {
 		request.Places[s.Name] = b.server.URL + "/" + s.Name
@@ -135,7 +135,7 @@ func (b *Bench) grant(ctx context.Context, name string) error {
 	for _, f := range b.Manifest.Folders {
 		request.Places[f.Name] = b.path(f.Name)
 	}
-	if err := b.lay(nil); err != nil {
+	if err := b.resetFolders(nil); err != nil {
 		return err
 	}
 	offer, err := b.manager.Grant(ctx, request)
@@ -154,8 +154,8 @@ func (b *Bench) grant(ctx context.Context, name string) error {
 
 func (b *Bench) path(name string) string { return filepath.Join(b.dir, "folders", name) }
 
-// lay empties the plugin's folders and writes files into them.
-func (b *Bench) lay(files map[string]string) error {
+// resetFolders empties the plugin's folders and writes files into them.
+func (b *Bench) resetFolders(files map[string]string) error {
 	err := os.RemoveAll(b.path(""))
 	for _, f := range b.Manifest.Folders {
 		err = errors.Join(err, os.MkdirAll(b.path(f.Name), 0o700))

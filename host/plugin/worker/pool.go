@@ -11,9 +11,9 @@ import (
 const (
 	// maxWorkers is how many calls of one module run at once.
 	maxWorkers = 4
-	// patience is how long a call waits for a busy worker before it starts
+	// busyWait is how long a call waits for a busy worker before it starts
 	// another, which takes about as long.
-	patience = 50 * time.Millisecond
+	busyWait = 50 * time.Millisecond
 	// idleTime is how long workers outlast the last call.
 	idleTime = 10 * time.Minute
 )
@@ -108,14 +108,14 @@ func (p *Pool) next(ctx context.Context) *process {
 	if len(p.slots) == 0 {
 		slots = p.slots
 	}
-	impatient := time.After(patience)
+	waitOver := time.After(busyWait)
 	for {
 		select {
 		case worker := <-p.idle:
 			return worker
 		case slots <- struct{}{}:
 			return unstarted
-		case <-impatient:
+		case <-waitOver:
 			slots = p.slots
 		case <-ctx.Done():
 			return nil

@@ -21,7 +21,7 @@ import (
 const argument = "plugin-worker"
 
 // sharedGrowth is how far the shared instance's memory may grow before the
-// instance is replaced, which keeps a leaking plugin level.
+// instance is replaced, which bounds the memory of a plugin that leaks.
 const sharedGrowth = 32 << 20
 
 // server is the worker's side of the pipes. It has one goroutine.

@@ -145,7 +145,7 @@ func (d *doctor) checkReadiness(ctx context.Context) {
 	for _, c := range ready.Capabilities {
 		if c.Missing == "" {
 			usable++
-		} else if c.Adapter != "" || d.server != nil && c.Mode != "" { // the rest are records, or await their source
+		} else if c.Adapter != "" || d.server != nil && c.Mode != "" { // the rest have no adapter, or their plugin or server has not loaded
 			d.found(warning, "capability", c.Name+": "+c.Missing, c.Remediation)
 		}
 	}

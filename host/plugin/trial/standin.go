@@ -20,28 +20,28 @@ type Reply struct {
 	Body    string `toml:"body"`
 }
 
-// stage is the world around the plugin during one case, and its transcript.
-type stage struct {
+// standIn plays the plugin's services during one case, and keeps the transcript.
+type standIn struct {
 	mu      sync.Mutex
 	set     adapter.Set
 	replies []Reply
 	lines   []string
 }
 
-func (s *stage) publish(set adapter.Set) {
+func (s *standIn) publish(set adapter.Set) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.set = set
 }
 
-func (s *stage) begin(replies []Reply) adapter.Set {
+func (s *standIn) begin(replies []Reply) adapter.Set {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replies, s.lines = slices.Clone(replies), nil
 	return s.set
 }
 
-func (s *stage) note(format string, args ...any) {
+func (s *standIn) note(format string, args ...any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if line := strings.TrimSpace(fmt.Sprintf(format, args...)); line != "" {
@@ -49,20 +49,20 @@ func (s *stage) note(format string, args ...any) {
 	}
 }
 
-func (s *stage) transcript() string {
+func (s *standIn) transcript() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return strings.Join(s.lines, "\n")
 }
 
 // Write takes the plugin's log.
-func (s *stage) Write(line []byte) (int, error) {
+func (s *standIn) Write(line []byte) (int, error) {
 	s.note("%s", line)
 	return len(line), nil
 }
 
 // ServeHTTP stands in for every service, each under a first segment of its own.
-func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, target, _ := strings.Cut(r.URL.RequestURI()[1:], "/")
 	path, _, _ := strings.Cut(target, "?")
 	body, _ := io.ReadAll(r.Body) // what arrived is what is shown
