@@ -1,7 +1,7 @@
 #!/bin/sh
-# Installs the services that the interop tests run into .tools/interop/bin, and
-# changes nothing else on the machine. It needs micromamba and Debian's apt, and
-# uses the mirrors that they are set up with.
+# Installs what the interop tests run: the browsers with apt, and the rest into
+# .tools/interop/bin. It needs micromamba and Debian's apt, and uses the mirrors
+# that they are set up with.
 set -eu
 cd "$(dirname "$0")/../.."
 tools=$PWD/.tools/interop
@@ -53,4 +53,17 @@ debian_program() {
 }
 
 conda_program ntfy 'ntfy>=2.21'
+conda_program llama-server 'llama.cpp=*=cpu*'
+# Ollama crashes on llama.cpp's ggml libraries, so each has its own prefix.
+conda_program ollama 'ollama=*=cpu*'
+conda_program geckodriver geckodriver
 debian_program qbittorrent-nox trixie
+
+for program in firefox-esr WebKitWebDriver Xvfb; do
+	command -v "$program" >/dev/null && continue
+	root=
+	[ "$(id -u)" -eq 0 ] || root=sudo
+	$root apt-get update -qq
+	$root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+		firefox-esr webkit2gtk-driver xvfb fonts-dejavu-core >/dev/null
+done
