@@ -48,14 +48,24 @@ type Redactor struct {
 
 	mu        sync.Mutex
 	values    map[string][]string // by name, oldest first
+	prints    []Fingerprint       // oldest first
+	save      func([]Fingerprint)
 	replacers atomic.Pointer[replacers]
 }
 
 type replacers struct {
 	names []string
 	// long replaces only the distinctive values.
-	all, long *strings.Replacer
+	all, long replacer
 }
+
+// replacer replaces the values in memory, and those known only by fingerprint.
+type replacer struct {
+	known  *strings.Replacer
+	former *fingerprintIndex
+}
+
+func (r replacer) Replace(text string) string { return r.known.Replace(r.former.replace(text)) }
 
 // Secrets returns a set of secrets that redacts whatever r knows, then and later.
 func (r *Redactor) Secrets(values map[string]string, problems map[string]error) *Secrets {
@@ -80,8 +90,18 @@ func (r *Redactor) Add(values map[string]string) {
 		r.values[name], changed = append(kept[max(0, len(kept)+1-maxValues):], value), true
 	}
 	if changed {
-		r.replacers.Store(&replacers{slices.Sorted(maps.Keys(r.values)), r.replacer(1), r.replacer(distinctive)})
+		r.rebuild()
 	}
+}
+
+func (r *Redactor) rebuild() {
+	former, names := r.updateFingerprints(), slices.Collect(maps.Keys(r.values))
+	for _, f := range former {
+		names = append(names, f.Name)
+	}
+	slices.Sort(names)
+	index := indexFingerprints(former)
+	r.replacers.Store(&replacers{slices.Compact(names), replacer{r.replacer(1), index}, replacer{r.replacer(distinctive), index}})
 }
 
 func (r *Redactor) replacer(shortest int) *strings.Replacer {

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/home"
 )
 
 // Secret refers to a value that is kept outside ancient.toml.
@@ -70,6 +74,26 @@ func (r *SecretReader) Read(references map[string]Secret) (*adapter.Secrets, err
 		}
 	}
 	return r.redactor.Secrets(values, problems), nil
+}
+
+// KeepFingerprints redacts the values that earlier runs recorded in the file at
+// path, and records each new one there.
+func (r *SecretReader) KeepFingerprints(path string) error {
+	var earlier []adapter.Fingerprint
+	stored, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(stored, &earlier)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s cannot be read (%w). Deleting it only forgets the former values of secrets", path, err)
+	}
+	r.redactor.KeepFingerprints(earlier, func(prints []adapter.Fingerprint) {
+		encoded, _ := json.Marshal(prints) // it holds only numbers and text
+		if err := home.WriteFile(path, encoded); err != nil {
+			slog.Warn("a secret's fingerprint could not be saved, so a restart may forget its value", "error", err)
+		}
+	})
+	return nil
 }
 
 func (r *SecretReader) follow(name, path string) {

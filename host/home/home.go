@@ -56,6 +56,9 @@ func (h Home) PublicKey() string { return filepath.Join(h.Dir, "evidence.pub") }
 // Checkpoint is the path of the latest checkpoint, which is kept outside the store.
 func (h Home) Checkpoint() string { return filepath.Join(h.Dir, "evidence.checkpoint") }
 
+// Fingerprints is the path of the digests by which former values of secrets are redacted.
+func (h Home) Fingerprints() string { return filepath.Join(h.Dir, "secrets.seen") }
+
 // Plugins is the folder that plugins are dropped into.
 func (h Home) Plugins() string { return filepath.Join(h.Dir, "plugins") }
 
