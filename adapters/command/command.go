@@ -31,6 +31,8 @@ type Settings struct {
 	// Each must then be a plain word, unless FreeText names its parameter.
 	Unreviewed bool
 	FreeText   []string
+	// OffLimits, if set, reports whether such a word must not lead to a path.
+	OffLimits func(path string) bool
 	// Preview, if set, is a read-only run whose output the review shows and pins.
 	Preview *Settings
 	// Touches are the paths of the files that the program may change. They need a Keeper.
@@ -52,7 +54,7 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	}
 	if check != nil {
 		check := *check
-		check.Unreviewed, check.FreeText = s.Unreviewed, s.FreeText
+		check.Unreviewed, check.FreeText, check.OffLimits = s.Unreviewed, s.FreeText, s.OffLimits
 		if _, parts.Check, err = compile(check, params, secrets); err != nil {
 			return adapter.Set{}, fmt.Errorf("check.%w", err)
 		}
@@ -60,6 +62,7 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	if s.Preview != nil {
 		preview := *s.Preview // it runs before the review, and beside the action
 		preview.Unreviewed, preview.FreeText, preview.Dir = true, s.FreeText, cmp.Or(preview.Dir, s.Dir)
+		preview.OffLimits = s.OffLimits
 		if _, parts.Preview, err = compile(preview, params, secrets); err != nil {
 			return adapter.Set{}, fmt.Errorf("preview.%w", err)
 		}

@@ -24,13 +24,14 @@ type program struct {
 	exitCodes []int
 	// plainOnly names the parameters whose values must be plain words.
 	plainOnly []string
+	offLimits func(path string) bool
 }
 
 func newProgram(s Settings, params []string, secrets *adapter.Secrets) (*program, error) {
 	if len(s.Argv) == 0 || s.Argv[0] == "" {
 		return nil, errors.New(`argv: name the program and its arguments, such as ["systemctl", "--user", "restart", "{unit}"]`)
 	}
-	p := &program{secrets: secrets, exitCodes: s.ExitCodes}
+	p := &program{secrets: secrets, exitCodes: s.ExitCodes, offLimits: s.OffLimits}
 	if len(p.exitCodes) == 0 {
 		p.exitCodes = []int{0}
 	}
@@ -119,6 +120,9 @@ func (p *program) Ready() error {
 
 func (p *program) command(ctx context.Context, in template.Input) (*exec.Cmd, error) {
 	if err := checkUnreviewed(p.plainOnly, in.Values); err != nil {
+		return nil, err
+	}
+	if err := p.checkReach(in.Values); err != nil {
 		return nil, err
 	}
 	arguments, err := fillArguments(p.arguments, in.Values)
