@@ -47,7 +47,7 @@ func (s *Setup) addCapabilities() error {
 		if err != nil {
 			return err
 		}
-		set, err := table.build(s.Registry.Secrets, keeper{s.files})
+		set, err := s.buildCapability(table)
 		if err != nil {
 			return err
 		}
@@ -76,7 +76,8 @@ func (s *Setup) addAutomaticReads() error {
 	})
 }
 
-func (t capabilityTable) build(secrets *adapter.Secrets, keeper command.Keeper) (adapter.Set, error) {
+func (s *Setup) buildCapability(t capabilityTable) (adapter.Set, error) {
+	secrets := s.Registry.Secrets
 	params := slices.Sorted(maps.Keys(t.Params))
 	switch strings.ToLower(t.Adapter) {
 	case "http":
@@ -97,7 +98,7 @@ func (t capabilityTable) build(secrets *adapter.Secrets, keeper command.Keeper) 
 			return adapter.Set{}, err
 		}
 		call.Preview, call.FreeText = preview, slices.Concat(t.Verbatim, t.Params.listed())
-		call.Touches, call.Keeper = t.Touches, keeper
+		call.Touches, call.Keeper, call.OffLimits = t.Touches, keeper{s.files}, s.home.Exposes
 		call.Unreviewed = t.mode() == card.AutoExecute && (t.PlanReview == nil || !*t.PlanReview)
 		return command.New(*call, check, params, secrets)
 	}

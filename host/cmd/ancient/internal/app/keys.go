@@ -11,9 +11,14 @@ import (
 // It maps a table's dotted path, in lower case, to its keys as they are written.
 type keyIndex map[string][]string
 
-func indexKeys(text []byte) keyIndex {
-	index := keyIndex{}
+// indexKeys also returns the dotted path of the file's last key, in lower case.
+func indexKeys(text []byte) (index keyIndex, last string) {
+	index = keyIndex{}
+	var lastPath []string
 	config.Keys(text, func(path []string) {
+		if len(path) > 1 {
+			lastPath = append(lastPath[:0], path...)
+		}
 		// From the leaf up, until a table is met that is known already.
 		for i := len(path) - 1; i > 0; i-- {
 			table := strings.ToLower(strings.Join(path[:i], "."))
@@ -26,7 +31,7 @@ func indexKeys(text []byte) keyIndex {
 			}
 		}
 	})
-	return index
+	return index, strings.ToLower(strings.Join(lastPath, "."))
 }
 
 // has reports whether the file sets a key, given by its dotted path in lower case.

@@ -22,7 +22,7 @@ const (
 	acceptedSubject = "accepted"
 )
 
-var errEmpty = errors.New("ancient.toml is empty. If you mean that, run `ancient reload`")
+var errEmpty = errors.New("ancient.toml is empty of settings. If you mean that, run `ancient reload`")
 
 // admit checks the configuration of a starting host against the one last in
 // force, and restores what the operator accepted in earlier runs.
@@ -36,7 +36,7 @@ func (a *App) admit(setup *Setup) error {
 		return a.writeSetting(acceptedSubject, "The definitions that the overrides cover were pinned", accepted)
 	})
 	_, err = setup.secretReader.Read(last.Secrets)
-	return err
+	return cmp.Or(err, setup.secretReader.KeepFingerprints(a.home.Fingerprints()))
 }
 
 // begin puts the first configuration in force. It does so even if that cannot

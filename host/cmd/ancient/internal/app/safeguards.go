@@ -12,14 +12,18 @@ import (
 )
 
 // safeguards are the settings whose absence allows more than their presence.
-// A file that is empty or half-written is valid TOML too, so a file that leaves
-// one out takes effect only when the operator says so, with `ancient reload`.
+// A file that is empty or half-written is valid TOML too, so a file that ends
+// early and leaves one out takes effect only after `ancient reload`.
 // Keys are dotted paths in lower case.
 type safeguards struct {
 	// Always are needed whatever else the file holds.
 	Always []string `json:"always,omitempty"`
 	// InTable are needed while their table is there: without it there is nothing to guard.
 	InTable []string `json:"in_table,omitempty"`
+	// Absent are those of tables that may have been cut off, and may come back in part.
+	Absent []string `json:"absent,omitempty"`
+	// LastKey is where the file ends.
+	LastKey string `json:"last_key,omitempty"`
 }
 
 // harmless are the keys of a capability or a parameter that restrict nothing.
@@ -33,6 +37,7 @@ var harmless = []string{
 var reviewKeys = []string{"plan_review", "expires_after", "preview", "touches"}
 
 func (s *Setup) safeguards() (g safeguards) {
+	g.LastKey = s.lastKey
 	for _, key := range s.keys["limits"] {
 		g.Always = append(g.Always, "limits."+strings.ToLower(key))
 	}
@@ -95,10 +100,17 @@ func (k keyIndex) restricting(table string, reviewed bool) (paths []string) {
 	return paths
 }
 
-// droppedBy returns the safeguards that a file leaves out.
-func (g safeguards) droppedBy(keys keyIndex) []string {
-	dropped := slices.DeleteFunc(slices.Clone(g.Always), keys.has)
-	for _, path := range g.InTable {
+// isWhole reports whether a file goes on to where the one before it ended. It
+// was then not cut short, and what it leaves out was taken out on purpose.
+func (g safeguards) isWhole(keys keyIndex) bool { return g.LastKey != "" && keys.has(g.LastKey) }
+
+// droppedBy returns the safeguards that a file may have lost by being cut short.
+func (g safeguards) droppedBy(keys keyIndex) (dropped []string) {
+	inTable := g.Absent
+	if !g.isWhole(keys) {
+		dropped, inTable = slices.DeleteFunc(slices.Clone(g.Always), keys.has), slices.Concat(g.InTable, g.Absent)
+	}
+	for _, path := range inTable {
 		if table, _ := splitKey(path); keys[table] != nil && !keys.has(path) {
 			dropped = append(dropped, path)
 		}
@@ -106,25 +118,34 @@ func (g safeguards) droppedBy(keys keyIndex) []string {
 	return dropped
 }
 
-// keeping adds the earlier safeguards of tables that are gone, which may come back in part.
+// keeping adds the earlier safeguards of tables that may have been cut off.
 func (g safeguards) keeping(earlier safeguards, keys keyIndex) safeguards {
-	for _, path := range earlier.InTable {
+	candidates := earlier.Absent
+	if !earlier.isWhole(keys) {
+		candidates = slices.Concat(earlier.InTable, earlier.Absent)
+	}
+	for _, path := range candidates {
 		if table, _ := splitKey(path); keys[table] == nil {
-			g.InTable = append(g.InTable, path)
+			g.Absent = append(g.Absent, path)
 		}
 	}
 	slices.Sort(g.Always)
 	slices.Sort(g.InTable)
+	slices.Sort(g.Absent)
 	return g
 }
 
 // loosening says why a file cannot take effect by itself, or returns nil.
 func (r configRecord) loosening(setup *Setup) error {
+	// A format 1 record has only a hash, so any file but the same may have had gates.
+	if r.SHA256 != "" && !r.HasSafeguards && setup.lastKey == "" && r.SHA256 != action.Hash(setup.source) {
+		return errEmpty
+	}
 	dropped := r.Safeguards.droppedBy(setup.keys)
 	if len(dropped) == 0 {
 		return nil
 	}
-	return fmt.Errorf("ancient.toml leaves out %s, which would loosen it. If the file is complete and you mean that, run `ancient reload`",
+	return fmt.Errorf("ancient.toml ends earlier than it did and leaves out %s, which would loosen it. If the file is complete and you mean that, run `ancient reload`",
 		card.Clip(strings.Join(dropped, ", "), 500))
 }
 
@@ -133,7 +154,7 @@ func (r configRecord) loosening(setup *Setup) error {
 func (r configRecord) followedBy(setup *Setup) configRecord {
 	next := configRecord{
 		SHA256: action.Hash(setup.source), Safeguards: setup.safeguards().keeping(r.Safeguards, setup.keys),
-		Secrets: map[string]config.Secret{},
+		HasSafeguards: true, Secrets: map[string]config.Secret{},
 	}
 	maps.Copy(next.Secrets, r.Secrets)
 	maps.Copy(next.Secrets, setup.Secrets)
@@ -143,7 +164,8 @@ func (r configRecord) followedBy(setup *Setup) configRecord {
 // configRecord is the evidence of the configuration in force. It has the file's
 // hash and not its text, which may hold a secret.
 type configRecord struct {
-	SHA256     string                   `json:"sha256"`
-	Safeguards safeguards               `json:"safeguards,omitzero"`
-	Secrets    map[string]config.Secret `json:"secrets,omitempty"`
+	SHA256        string                   `json:"sha256"`
+	HasSafeguards bool                     `json:"has_safeguards,omitempty"`
+	Safeguards    safeguards               `json:"safeguards,omitzero"`
+	Secrets       map[string]config.Secret `json:"secrets,omitempty"`
 }

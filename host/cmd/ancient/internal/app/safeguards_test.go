@@ -59,6 +59,79 @@ func TestAHalfWrittenFileLoosensNothing(t *testing.T) {
 	}
 }
 
+func TestAnOrdinaryEditNeedsNoConfirmation(t *testing.T) {
+	const last = "[capability.date]\nadapter = \"command\"\nargv = [\"date\"]\nauthority_mode = \"require_lich\"\n"
+	h := apptest.Start(t, "[limits]\nopen_actions = 50\n"+guarded+last)
+	user := h.Operator()
+	edited := strings.NewReplacer("params.word.enum", "#", "[capability.files_list]\nauthority_mode", "#").Replace(guarded)
+	must(t, os.WriteFile(h.Home.Config(), []byte(edited+last), 0o600))
+	apptest.Eventually(t, "the edit", func() bool { return user.Invoke("say", `{"word":"other"}`).Unavailable == nil })
+	if user.Invoke("files_list", `{}`).Review != nil {
+		t.Fatal("the gate that was taken out is still there")
+	}
+}
+
+func TestATableThatWasCutOffCannotComeBackInPart(t *testing.T) {
+	const first = "[posture]\nmode = \"calm\"\n"
+	say, _, _ := strings.Cut(guarded, "[capability.files_list]")
+	h := apptest.Start(t, first+say)
+	h.Stop()
+	must(t, os.WriteFile(h.Home.Config(), []byte(first), 0o600))
+	h.Start()
+	h.Stop()
+	part, _, _ := strings.Cut(say, "params.word.enum")
+	must(t, os.WriteFile(h.Home.Config(), []byte(first+part), 0o600))
+	if _, err := app.Serve(app.Options{Home: h.Home, Listen: "127.0.0.1:0"}); err == nil || !strings.Contains(err.Error(), "word.enum") {
+		t.Fatal(err)
+	}
+}
+
+func TestAFormat1HomeDoesNotStartWithAnEmptiedFile(t *testing.T) {
+	h := apptest.Start(t, guarded)
+	must(t, h.Admin.Settings().Put("config", "config", "The configuration was loaded", []byte(`{"sha256":"0123456789abcdef"}`)))
+	h.Stop()
+	must(t, os.WriteFile(h.Home.Config(), []byte("# Generated.\n"), 0o600))
+	if _, err := app.Serve(app.Options{Home: h.Home, Listen: "127.0.0.1:0"}); err == nil || !strings.Contains(err.Error(), "is empty") {
+		t.Fatal(err)
+	}
+}
+
+func TestAFormerSecretStaysRedactedAfterARestart(t *testing.T) {
+	t.Setenv("LAMP_KEY", "first/lamp-key")
+	h := apptest.Start(t, "[secrets]\nlamp = { env = \"LAMP_KEY\" }")
+	must(t, os.WriteFile(filepath.Join(h.Home.Workspace(), "a.txt"), []byte("first/lamp-key?first%2Flamp-key first/lamp-key-2 first/lamp"), 0o600))
+	for _, value := range []string{"first/lamp-key-2", ""} { // rotated, then away
+		t.Setenv("LAMP_KEY", value)
+		h.Restart()
+		user := h.Operator()
+		if got := user.Settled(user.Invoke("files_read", `{"path":"a.txt"}`).Action.ID).Action.Result; got != "[secret lamp]?[secret lamp] [secret lamp] first/lamp" {
+			t.Errorf("with %q: %s", value, got)
+		}
+	}
+	if kept, err := os.ReadFile(h.Home.Fingerprints()); err != nil || strings.Contains(string(kept), "lamp-key") {
+		t.Fatal(string(kept), err)
+	}
+}
+
+func TestAnUnreviewedWordDoesNotReachTheHome(t *testing.T) {
+	h := apptest.Start(t, "")
+	parent, name := filepath.Split(h.Home.Dir)
+	t.Setenv("HOME", parent)
+	h.Configure(`[capability.say]
+adapter = "command"
+argv = ["echo", "{word}"]
+authority_mode = "auto_execute"
+params.word.type = "string"`)
+	for word, allowed := range map[string]bool{
+		"caddy": true, "library/nginx": true, name + "/workspace/a": true,
+		name: false, name + "/operator.token": false, name + "/plugins/new.wasm": false,
+	} {
+		if reply := h.Operator().Invoke("say", `{"word":"`+word+`"}`); (reply.Unavailable == nil) != allowed {
+			t.Errorf("%s: %s", word, reply.Text())
+		}
+	}
+}
+
 func TestAUsedHomeDoesNotStartWithoutItsGates(t *testing.T) {
 	h := apptest.Start(t, guarded)
 	h.Stop()

@@ -65,7 +65,7 @@ func Serve(options Options) (_ *Server, err error) {
 		}
 	}()
 	if _, err := os.Stat(options.Home.Config()); err != nil {
-		return nil, fmt.Errorf("%w. This home has been used, and would lose its gates and secrets: restore the file, or create an empty one", err)
+		return nil, fmt.Errorf("%w. This home has been used, and would lose its gates and secrets: restore the file, or create an empty one and run `ancient reload`", err)
 	}
 	contact := home.Contact{Control: s.secret}
 	err = s.open(func() (*Setup, oracle.Host, error) {

@@ -42,6 +42,7 @@ type Setup struct {
 	configured         atomic.Pointer[rubick.Registry]
 	files              *files.Files
 	keys               keyIndex
+	lastKey            string
 	secretReader       *config.SecretReader
 	tuning             kernel.Tuning
 	pluginObservations []plugin.Observation
@@ -85,7 +86,7 @@ func parseSetup(h home.Home, source []byte, secrets *config.SecretReader) (*Setu
 	if err := config.Decode(text, &s.File); err != nil {
 		return nil, err
 	}
-	s.keys = indexKeys(text)
+	s.keys, s.lastKey = indexKeys(text)
 	for _, add := range []func() error{
 		s.addSecrets, s.addServer, s.addLimits, s.addFiles, s.addChen, s.addCapabilities, s.addAutomaticReads,
 		s.addWorkflows, s.addObservations, s.addRouter, s.addPosture, s.addModel, s.checkServices,
