@@ -35,7 +35,7 @@ func trainIntents(sentences []corpus.Sentence) ([]byte, error) {
 		return nil, err
 	}
 	random, reader := rand.New(rand.NewPCG(1, 2)), english.NewReader()
-	t, augmenter := newTrainer(random, settings{buckets: 1 << 12, rate: 1.1, damping: 0.01, dropout: 0.35, wordDropout: 0.1, grain: 2}), newAugmenter(samples, random)
+	t, augmenter := newTrainer(random, settings{buckets: 1 << 12, rate: 1.1, damping: 0.01, dropout: 0.35, wordDropout: 0.1, grain: 3}), newAugmenter(samples, random)
 	var features []model.Feature
 	learn := func(s sample) {
 		m := reader.Read(s.text)

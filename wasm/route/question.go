@@ -58,7 +58,7 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	case len(route.Observations) > 0:
 	case asks && kind != query.Unrelated && (kind >= query.History || route.Intent != card.Unknown), kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
 	case r.request(m, route, ""):
-	case kind == query.Unrelated && odds >= likelyOdds && route.DecidedBy == byModel && route.Confidence < percent(clearOdds) && route.Intent != card.Unknown && !slices.ContainsFunc(m.Words, isOwn):
+	case kind == query.Unrelated && route.DecidedBy == byModel && route.Confidence < percent(clearOdds) && route.Intent != card.Unknown && !slices.ContainsFunc(m.Words, isOwn):
 		settleClass(route, model.Unknown, byReading)
 		route.Confidence, route.MatchedTerms, route.Also = percent(odds), nil, nil
 	}
