@@ -34,7 +34,7 @@ func TestAccuracyHolds(t *testing.T) {
 
 func TestQueriesAreRead(t *testing.T) {
 	t.Chdir("../..")
-	for set, floor := range map[string]int{"plain": 93, "loose": 84} {
+	for set, floor := range map[string]int{"plain": 95, "loose": 84} {
 		readings, err := readQueries(set)
 		if err != nil {
 			t.Fatal(err)
