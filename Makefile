@@ -35,7 +35,6 @@ soak: ## The long runs of the fault tests
 interop: ## Run the real agents, services and browsers against Ancient, on loopback
 	sh build/tools.sh build/interop
 	sh build/interop/install.sh
-	sh build/interop/install-clients.sh
 	go test -tags interop -timeout 30m ./build/interop
 
 bench: ## Measure Ancient beside its peers
