@@ -573,9 +573,9 @@ export interface Route {
   capability?: string;
   params?: Param[];
   /** Request is what the words ask to be done, as inferred from the registry. */
-  request: Request;
+  request?: Request;
   /** Query is what the message is about. */
-  query: Query;
+  query?: Query;
   /** Also holds the other inspection intents of a question with several parts. */
   also?: Intent[];
   /** Observations are the registered observations that a question needs. */

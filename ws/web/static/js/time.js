@@ -39,10 +39,16 @@ export const timeLeft = (when) => ticking("ticking deadline", when);
 /** @param {string} when */
 export const timeAgo = (when) => ticking("ticking", when);
 
-const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const DAY_AND_TIME = /** @type {const} */ ({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const THIS_YEAR = new Intl.DateTimeFormat(undefined, DAY_AND_TIME);
+const OTHER_YEARS = new Intl.DateTimeFormat(undefined, { ...DAY_AND_TIME, year: "numeric" });
 
 /** @param {string} when */
-export const timeOf = (when) => h("time", { datetime: when }, DAY_AND_TIME.format(new Date(when)));
+export function timeOf(when) {
+  const date = new Date(when);
+  const style = date.getFullYear() === new Date().getFullYear() ? THIS_YEAR : OTHER_YEARS;
+  return h("time", { datetime: when }, style.format(date));
+}
 
 const onScreen = /** @type {HTMLCollectionOf<HTMLTimeElement>} */ (document.getElementsByClassName("ticking"));
 setInterval(() => document.hidden || Array.from(onScreen).forEach(update), 1000);
