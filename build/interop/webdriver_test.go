@@ -19,6 +19,8 @@ import (
 type browser struct {
 	t   *testing.T
 	url string
+	// refusal is why the last click or typing failed.
+	refusal error
 }
 
 const (
@@ -27,7 +29,7 @@ const (
 )
 
 func openBrowser(t *testing.T, driver, capabilities string) *browser {
-	b := &browser{t, driver + "/session"}
+	b := &browser{t: t, url: driver + "/session"}
 	var session struct{ SessionID string }
 	if err := b.call(http.MethodPost, "", `{"capabilities": {"alwaysMatch": `+capabilities+`}}`, &session); err != nil {
 		t.Fatal(err)
@@ -35,7 +37,7 @@ func openBrowser(t *testing.T, driver, capabilities string) *browser {
 	b.url += "/" + session.SessionID
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the page says:\n%s", b.text())
+			t.Logf("the last refusal was %v, and the page says:\n%s", b.refusal, b.text())
 		}
 		_ = b.call(http.MethodDelete, "", "", nil) // it fails only if the browser has gone
 	})
@@ -98,13 +100,20 @@ func (b *browser) await(text string) {
 // console disables controls for a moment when they appear or move.
 func (b *browser) use(selector, label, command, body string) {
 	b.t.Helper()
-	find := fmt.Sprintf(`return [...document.querySelectorAll(%s)].findLast((e) =>
+	find := fmt.Sprintf(`const control = [...document.querySelectorAll(%s)].findLast((e) =>
 		e.getClientRects().length && !e.disabled && !e.closest("[aria-disabled=true]") &&
-		[e.textContent, e.ariaLabel, e.labels?.[0]?.textContent].some((text) => text?.trim() === %s))`, quoted(selector), quoted(label))
+		[e.textContent, e.ariaLabel, e.labels?.[0]?.textContent].some((text) => text?.trim() === %s));
+		// WebKit's driver does not scroll a pane to reach what it clicks.
+		const top = control?.getBoundingClientRect().top;
+		control?.scrollIntoView({block: "center", behavior: "instant"});
+		return control?.getBoundingClientRect().top === top ? control : null`, quoted(selector), quoted(label))
 	b.eventually(label, func() bool {
 		var element map[string]string
-		return b.script(find, &element) == nil && element != nil &&
-			b.call(http.MethodPost, "/element/"+element[elementKey]+command, body, nil) == nil
+		if b.script(find, &element) != nil || element == nil {
+			return false
+		}
+		b.refusal = b.call(http.MethodPost, "/element/"+element[elementKey]+command, body, nil)
+		return b.refusal == nil
 	})
 }
 
