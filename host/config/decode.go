@@ -67,6 +67,8 @@ func unusualCharacter(data []byte, line, column int) string {
 	text := bytes.SplitN(data, []byte("\n"), line+1)[line-1]
 	r, size := utf8.DecodeRune(text[min(column-1, len(text)):])
 	switch {
+	case size == 1 && r == 0:
+		return "a zero byte, as in UTF-16 without a byte-order mark: save the file as UTF-8"
 	case size == 0 || r < utf8.RuneSelf:
 		return ""
 	case size == 1:

@@ -69,6 +69,7 @@ func TestABadFileNamesTheLineAndTheCause(t *testing.T) {
 		{edit(`"http"`, `"ftp"`), `no adapter "ftp"`},
 		{edit(`"POST"`, `“POST”`), `line 4: .*U\+201C '“'`},
 		{edit("method =", "method\u00a0="), `line 4: .*U\+00A0`},
+		{utf16(lamp, unicode.LittleEndian)[2:], `line 1: .*UTF-16`},
 		{edit("method", "méthod"), `line 4: .*U\+00E9 'é'`},
 		{edit(`type = "string"`, `type = "string", pattern = "("`), `line 2, .*params.name: `},
 		{"[observation.x]\ndescription = \"x\"\nadapter = \"command\"\nargv = [\"echo\", \"{u}\"]\nparams.u = {}", `only among listed values`},
