@@ -10,6 +10,7 @@ import (
 
 	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/config"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/host/ledger"
@@ -68,6 +69,8 @@ func (r *rebuild) reconcileSetting(b *builder, subject string, later map[string]
 	case name != "" && (r.revokeAll || r.kind == zeus.KindRestore && !bytes.Equal(was, latest)):
 		value = nil
 	case r.kind == zeus.KindBreak || newer.Kind == zeus.KindStart || newer.Kind == zeus.KindStop:
+		value = latest
+	case subject == config.RecordSubject, subject == config.AcceptedSubject: // a restore keeps the current ancient.toml
 		value = latest
 	}
 	damaged := copied && b.Lost.Has(thread[1])

@@ -16,12 +16,6 @@ import (
 	"github.com/ancientos/ancient/ws/server"
 )
 
-// The subjects of the settings that this package keeps as evidence.
-const (
-	configSubject   = "config"
-	acceptedSubject = "accepted"
-)
-
 var errEmpty = errors.New("ancient.toml is empty of settings. If you mean that, run `ancient reload`")
 
 // admit checks the configuration of a starting host against the one last in
@@ -29,11 +23,11 @@ var errEmpty = errors.New("ancient.toml is empty of settings. If you mean that, 
 func (a *App) admit(setup *Setup) error {
 	var accepted rubick.Accepted
 	last, err := a.lastConfig()
-	if err = cmp.Or(err, last.loosening(setup), a.readSetting(acceptedSubject, &accepted)); err != nil {
+	if err = cmp.Or(err, last.loosening(setup), a.readSetting(config.AcceptedSubject, &accepted)); err != nil {
 		return err
 	}
 	a.Host.Registry().KeepAccepted(accepted, func(accepted rubick.Accepted) error {
-		return a.writeSetting(acceptedSubject, "The definitions that the overrides cover were pinned", accepted)
+		return a.writeSetting(config.AcceptedSubject, "The definitions that the overrides cover were pinned", accepted)
 	})
 	_, err = setup.secretReader.Read(last.Secrets)
 	return cmp.Or(err, setup.secretReader.KeepFingerprints(a.home.Fingerprints()))
@@ -136,12 +130,12 @@ func restartNote(was, now serverTable) string {
 }
 
 func (a *App) lastConfig() (last configRecord, err error) {
-	err = a.readSetting(configSubject, &last)
+	err = a.readSetting(config.RecordSubject, &last)
 	return last, err
 }
 
 func (a *App) record(next configRecord, summary string) error {
-	return a.writeSetting(configSubject, summary+" ("+next.SHA256[:12]+")", next)
+	return a.writeSetting(config.RecordSubject, summary+" ("+next.SHA256[:12]+")", next)
 }
 
 func (a *App) readSetting(subject string, value any) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
+	"github.com/ancientos/ancient/host/evidence"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -214,5 +215,21 @@ steps = [{ capability = "files_write", params = { path = "{name}.md", content = 
 		if reply := user.Invoke("note", `{"name":"`+name+`"}`); (reply.Review != nil) != allowed {
 			t.Errorf("%s: %s", name, reply.Text())
 		}
+	}
+}
+
+func TestARestoreKeepsWhatTheOperatorConfirmedSince(t *testing.T) {
+	h := apptest.Start(t, guarded)
+	backup := filepath.Join(t.TempDir(), "backup.zip")
+	_, err := evidence.Backup(t.Context(), h.Home, backup)
+	must(t, err)
+	shorter, _, _ := strings.Cut(guarded, "[capability.files_list]")
+	must(t, os.WriteFile(h.Home.Config(), []byte(shorter), 0o600))
+	_, err = app.ReloadConfig.Call(t.Context(), h.Home, struct{}{})
+	must(t, err)
+	_, err = app.RestoreBackup.Call(t.Context(), h.Home, app.RestoreRequest{File: backup})
+	must(t, err)
+	if h.Refresh(); h.Operator().Invoke("files_list", `{}`).Review != nil {
+		t.Fatal("the backup's gate is back")
 	}
 }
