@@ -107,3 +107,22 @@ func TestAnUnknownSubprotocolIsRefusedByName(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestHeldMessagesKeepTheirOrder(t *testing.T) {
+	server, client := pair(t)
+	messages := []string{"one", strings.Repeat("long", 10_000), "two", "three"}
+	go func() {
+		server.Hold()
+		server.Hold()
+		for _, message := range messages {
+			_ = server.Send([]byte(message), false) // a loss shows below
+		}
+		server.Release()
+		server.Release()
+	}()
+	for _, want := range messages {
+		if got, _, err := client.Read(1 << 20); err != nil || got != want {
+			t.Fatalf("wanted %.10q, got %.10q, %v", want, got, err)
+		}
+	}
+}
