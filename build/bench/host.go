@@ -21,6 +21,7 @@ const config = `
 [limits]
 requests_per_second = 0
 open_actions = 0
+agent_open_actions = 0
 agent_mib_per_day = 0
 
 [capability.lamp_set]
