@@ -46,3 +46,16 @@ params.tags = { type = "array" }
 `)
 	wantText(t, r.Invoke("tag", `{"tags":["R&D <new>",12345678901234567890]}`), `tags: ["R&D <new>",12345678901234567890]`)
 }
+
+func TestAReviewNamesAStepsInverse(t *testing.T) {
+	r := gated(t, `
+[capability.fan]
+description = "Toggle the fan"
+adapter = "http"
+method = "POST"
+url = "http://127.0.0.1:1/fan"
+authority_mode = "require_lich"
+inverse = "fan"
+`)
+	wantText(t, r.Invoke("fan", `{}`), "Undo: An undo requests fan.")
+}

@@ -228,9 +228,9 @@ func plannedStep(step *action.Step) card.PlannedStep {
 		planned.Targets = append(planned.Targets, card.VisibleLine(target))
 	}
 	switch {
-	case planned.Undo != "" || step.ReadOnly:
 	case step.Inverse != "":
 		planned.Undo = "An undo requests " + step.Inverse + "."
+	case planned.Undo != "" || step.ReadOnly:
 	case !step.Restorable:
 		planned.Undo = "Ancient cannot undo this."
 	}

@@ -60,9 +60,11 @@ export function jobCard(id, { unfolded = false } = {}) {
     head.show([state, action.detail, action.warning], () => heading(action));
     progress.show([ahead, action.steps, action.result], () => !ahead && progressView(action));
     plan.show(ahead && [review?.id, review?.state], () => ahead && (review ? planView(review) : loading(action)));
-    rows.show([state, action.rows], () => state !== "awaiting_lich" && decided(action));
+    rows.show([state, action.rows], () => !ahead && decided(action.rows));
     decision.show([state, review?.id, review?.state, action.undoable], () => decisionView(action, review, report));
-    record.show([ahead, state === "executing", review?.id], () => [
+    record.show([ahead, state === "approved", state === "executing", review?.id], () => [
+      // After the controls, which so keep their place. The plan above has the rows without a time.
+      state === "approved" && decided(action.rows?.filter((row) => row.at)),
       !ahead && review && fold("The plan as reviewed", () => planView(review), unfolded && state !== "executing"),
       fold("Identifiers and commands", () => identifiers(action, review)),
     ]);
@@ -128,8 +130,8 @@ function heading({ state, title, requester, warning, detail }) {
 /** An observer's card names no review, and gets none. @param {Action} action */
 const loading = ({ review }) => review && h("p", "muted", "Loading the plan…");
 
-/** Who asked, who decided and what followed. @param {Action} action */
-const decided = ({ rows }) => rows?.length && h("div", "checked", rowFacts(rows));
+/** Who asked, who decided and what followed. @param {Action["rows"]} rows */
+const decided = (rows) => rows?.length && h("div", "checked", rowFacts(rows));
 
 /** @param {Action} action @param {Review} [review] */
 function identifiers(action, review) {
