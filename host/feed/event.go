@@ -15,18 +15,6 @@ type Event struct {
 	// Seq rises, with gaps. It is zero for live progress, which is not stored.
 	Seq  int64
 	Card card.Card
-
-	frames [2]struct {
-		once    sync.Once
-		encoded []byte
-	}
-}
-
-// Frame returns the event as encode, which is called once for each slot, wrote it.
-func (e *Event) Frame(slot int, encode func(*Event) []byte) []byte {
-	frame := &e.frames[slot]
-	frame.once.Do(func() { frame.encoded = encode(e) })
-	return frame.encoded
 }
 
 // Events are not stored: they are read off the evidence, and numbered by it. One

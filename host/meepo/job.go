@@ -84,9 +84,9 @@ type Status struct {
 }
 
 // Wait returns when the job is done or, once what started it is on disk, when ctx
-// ends or patience runs out.
-func (j *Job) Wait(ctx context.Context, patience time.Duration) (status Status) {
-	timer := time.NewTimer(patience)
+// ends or the timeout passes.
+func (j *Job) Wait(ctx context.Context, timeout time.Duration) (status Status) {
+	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	select {
 	case <-j.done:

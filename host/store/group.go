@@ -27,19 +27,19 @@ type Group[T any] struct {
 type waiter[T any] struct {
 	item T
 	err  error
-	// turn gets true when this waiter must lead, false when its batch has ended.
-	turn chan bool
+	// leads gets true when this waiter must lead, false when its batch has ended.
+	leads chan bool
 }
 
 // Do returns once item has been committed, or has failed with its batch.
 func (g *Group[T]) Do(item T) error {
-	w := &waiter[T]{item: item, turn: make(chan bool, 1)}
+	w := &waiter[T]{item: item, leads: make(chan bool, 1)}
 	g.mu.Lock()
 	g.waiting = append(g.waiting, w)
 	first := !g.led
 	g.led = true
 	g.mu.Unlock()
-	if first || <-w.turn {
+	if first || <-w.leads {
 		g.lead()
 	}
 	return w.err
@@ -68,13 +68,13 @@ func (g *Group[T]) lead() {
 func (g *Group[T]) finish(batch []*waiter[T], err error) {
 	for _, w := range batch {
 		w.err = err
-		w.turn <- false
+		w.leads <- false
 	}
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.crowded = len(batch) > 1 || len(g.waiting) > 0
 	if g.led = len(g.waiting) > 0; g.led {
-		g.waiting[0].turn <- true
+		g.waiting[0].leads <- true
 	}
 }

@@ -26,10 +26,6 @@ func (c *connection) startEvents(since int64, welcome *protocol.Welcome) {
 // writeEvents blocks while the client does not read. Its feed then fills, and
 // the kernel ends the session.
 func (c *connection) writeEvents(events *feed.Feed, ready <-chan struct{}) {
-	slot, encode := 0, textEvent
-	if c.binary {
-		slot, encode = 1, binaryEvent
-	}
 	for c.life.Err() == nil {
 		batch := events.Next(nil)
 		if len(batch) == 0 {
@@ -41,14 +37,11 @@ func (c *connection) writeEvents(events *feed.Feed, ready <-chan struct{}) {
 		}
 		c.socket.Hold()
 		for _, event := range batch {
-			_ = c.socket.Send(event.Frame(slot, encode), c.binary) // a failure drops the socket, which the reader sees
+			c.send(eventFrame(event))
 		}
 		c.socket.Release()
 	}
 }
-
-func binaryEvent(e *feed.Event) []byte { return protocol.Append(nil, eventFrame(e), true) }
-func textEvent(e *feed.Event) []byte   { return protocol.Append(nil, eventFrame(e), false) }
 
 func eventFrame(e *feed.Event) *protocol.Event {
 	if e.Seq == 0 {

@@ -12,7 +12,7 @@ import (
 // read starts each request in order. One that is slow holds up the next for only a moment.
 func (c *connection) read() {
 	defer c.finish()
-	patience := time.NewTimer(overtakeAfter)
+	overtake := time.NewTimer(overtakeAfter)
 	worker := startWorker()
 	defer func() { close(worker) }()
 	for {
@@ -50,10 +50,10 @@ func (c *connection) read() {
 			defer flush()
 			c.answer(&request)
 		}
-		patience.Reset(overtakeAfter)
+		overtake.Reset(overtakeAfter)
 		select {
 		case <-performed:
-		case <-patience.C:
+		case <-overtake.C:
 			go flush() // which waits if the client does not read
 			close(worker)
 			worker = startWorker()
