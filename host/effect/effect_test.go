@@ -32,6 +32,10 @@ func TestSummary(t *testing.T) {
 		"": steps(change{Op: adapter.FileDelete, Path: "a"}),
 		"Create 1 file in docs/; nothing is overwritten": steps(
 			change{Op: adapter.FileCreate, Path: "a"}, change{Op: adapter.FileEdit, Path: "a"}, change{Op: adapter.FileMove, Path: "a", To: "docs/a"}),
+		"Move 1 file from new/ and remove 1 empty folder; nothing is overwritten": steps(
+			change{Op: adapter.FileMove, Path: "new/a", To: "a"}, change{Op: adapter.FileDelete, Path: "new", Folder: true}),
+		"Delete 1 file, move 1 file, create 1 file and edit 1 file": steps(change{Op: adapter.FileDelete, Path: "d/a"},
+			change{Op: adapter.FileMove, Path: "d/b", To: "e/b"}, change{Op: adapter.FileCreate, Path: "d/c"}, change{Op: adapter.FileEdit, Path: "d/d"}),
 		"Leave every file as it is":                   steps(change{Op: adapter.FileCreate, Path: "a"}, change{Op: adapter.FileDelete, Path: "a"}),
 		"Move 1 file; 1 existing file is overwritten": steps(change{Op: adapter.FileDelete, Path: "b"}, change{Op: adapter.FileMove, Path: "a", To: "b"}),
 		"Delete 1 folder holding 40 files in notes: and make 1 other call": append(

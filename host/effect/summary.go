@@ -17,28 +17,41 @@ var verbs = []struct {
 	{adapter.FileCreate, "create"}, {adapter.FileEdit, "edit"}, {adapter.FileTouch, "let a tool change"},
 }
 
+// maxPlacedClauses is the most clauses that can each name their folders and still fit a phone.
+const maxPlacedClauses = 3
+
 // Summary is the net effect in one sentence: "Move 300 files from inbox/ into
 // 14 folders; nothing is overwritten". It is empty unless there are several file changes.
 func (n Net) Summary() string {
 	if n.Changes == 0 || n.Changes == 1 && n.Calls == 0 {
 		return ""
 	}
-	var clauses []string
-	overwritten, edits := 0, false
+	var clauses, brief []string
+	overwritten, emptied, edits := 0, 0, false
 	for _, v := range verbs {
 		var files []*File
 		for _, f := range n.Files {
-			if f.Op == v.op || v.op == adapter.FileEdit && f.Op == adapter.FileMove && f.Edited {
+			if f.Op == v.op && !f.removesEmptyFolder() || v.op == adapter.FileEdit && f.Op == adapter.FileMove && f.Edited {
 				files = append(files, f)
 			}
 			if f.Op == v.op && f.Replaces {
 				overwritten++
 			}
+			if f.Op == v.op && f.removesEmptyFolder() {
+				emptied++
+			}
 		}
 		if files != nil {
-			clauses = append(clauses, v.verb+" "+describe(files, v.op))
+			what, where := describe(files, v.op)
+			clauses, brief = append(clauses, v.verb+" "+what+where), append(brief, v.verb+" "+what)
 			edits = edits || v.op == adapter.FileEdit || v.op == adapter.FileTouch
 		}
+	}
+	if len(clauses) > maxPlacedClauses {
+		clauses = brief
+	}
+	if emptied > 0 {
+		clauses = append(clauses, "remove "+english.Plural(emptied, "empty folder", ""))
 	}
 	if clauses == nil {
 		clauses = []string{"leave every file as it is"}
@@ -56,7 +69,11 @@ func (n Net) Summary() string {
 	return strings.ToUpper(sentence[:1]) + sentence[1:]
 }
 
-func describe(files []*File, op adapter.FileOp) string {
+func (f *File) removesEmptyFolder() bool {
+	return f.Op == adapter.FileDelete && f.Folder && f.Entries == 0
+}
+
+func describe(files []*File, op adapter.FileOp) (what, where string) {
 	from, to := map[string]bool{}, map[string]bool{}
 	plain, folders, entries := 0, 0, 0
 	for _, f := range files {
@@ -76,11 +93,11 @@ func describe(files []*File, op adapter.FileOp) string {
 	if folders > 0 {
 		things = append(things, english.Plural(folders, "folder", "")+Holding(entries))
 	}
-	what := strings.Join(things, " and ")
+	what = strings.Join(things, " and ")
 	if op == adapter.FileMove || op == adapter.FileCopy {
-		return what + place(" from ", from) + place(" into ", to)
+		return what, place(" from ", from) + place(" into ", to)
 	}
-	return what + place(" in ", to)
+	return what, place(" in ", to)
 }
 
 // Holding words the number of files in a folder, after its name.
