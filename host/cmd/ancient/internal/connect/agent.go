@@ -22,6 +22,8 @@ type agent struct {
 	extra table
 	// permissions is the file with Claude Code's rules, which would otherwise ask about each call too.
 	permissions string
+	// projectRules are the files with the project's further rules, which are only read.
+	projectRules []string
 	// expands says that it fills in ${NAME} in a server's settings.
 	expands bool
 	// project is the folder that it is used in.
@@ -58,6 +60,9 @@ func findAgent(name string) (*agent, error) {
 		file := filepath.Join(cmp.Or(dir, user), ".claude.json")
 		a.title, a.expands, a.extra = "Claude Code", true, table{"type": "stdio"}
 		a.permissions = filepath.Join(cmp.Or(dir, filepath.Join(user, ".claude")), "settings.json")
+		for _, folder := range []string{project, repository(project)} {
+			a.projectRules = append(a.projectRules, filepath.Join(folder, ".claude", "settings.json"), filepath.Join(folder, ".claude", "settings.local.json"))
+		}
 		a.places = []place{{file, servers, false}, {file, []string{"projects", filepath.ToSlash(repository(project)), "mcpServers"}, true},
 			{filepath.Join(project, ".mcp.json"), servers, true}}
 	case "claude-desktop":
@@ -129,10 +134,15 @@ func (a *agent) applyRules(files map[string]*document, name string, s *server) e
 	if a.permissions == "" {
 		return nil
 	}
-	state, project, rules := files[a.places[0].file], a.places[1].path[1], files[a.permissions]
-	off := slices.Concat(state.names("projects", project, "disabledMcpServers"),
-		state.names("projects", project, "disabledMcpjsonServers"), rules.names("disabledMcpjsonServers"))
-	for _, rule := range rules.names("permissions", "deny") {
+	state, project := files[a.places[0].file], a.places[1].path[1]
+	off := slices.Concat(state.names("projects", project, "disabledMcpServers"), state.names("projects", project, "disabledMcpjsonServers"))
+	var denied []string
+	for _, path := range append([]string{a.permissions}, a.projectRules...) {
+		off = append(off, files[path].names("disabledMcpjsonServers")...)
+		denied = append(denied, files[path].names("permissions", "deny")...)
+	}
+	slices.Sort(denied)
+	for _, rule := range slices.Compact(denied) {
 		if tool, ok := strings.CutPrefix(rule, "mcp__"+name+"__"); ok && !strings.Contains(tool, "*") {
 			s.Except = append(s.Except, tool)
 		} else if ok || rule == "mcp__"+name {
@@ -161,7 +171,7 @@ func (a *agent) otherProjects(files map[string]*document) (folders []string) {
 }
 
 func (a *agent) readFiles() (map[string]*document, error) {
-	files, paths := map[string]*document{}, []string{a.permissions}
+	files, paths := map[string]*document{}, append([]string{a.permissions}, a.projectRules...)
 	for _, p := range a.places {
 		paths = append(paths, p.file)
 	}

@@ -281,3 +281,20 @@ func TestServerThatReachesTheHomeIsWarnedOf(t *testing.T) {
 	d := newDesk(t)
 	wantAll(t, d.run("", "add", "all", "-y", "--", "no-such-program", filepath.Dir(d.Home.Dir)), "can reach Ancient's home")
 }
+
+func TestAProjectsRulesAndTheCommentsAroundAServerAreKept(t *testing.T) {
+	d := newDesk(t)
+	d.write("project/.mcp.json", strings.ReplaceAll(`{"mcpServers": {
+  "off": {"url": "SERVER"}, // ask Sam first
+  // "retired": {"url": "SERVER"},
+  "notes": {"url": "SERVER", "headers": {"Authorization": "Bearer THEKEY"}}}}`, "\n", "\r\n"))
+	d.write("project/.claude/settings.json", `{"permissions": {"deny": ["mcp__notes__look"]}}`)
+	d.write("project/.claude/settings.local.json", `{"disabledMcpjsonServers": ["off"]}`)
+	before := d.read("project/.mcp.json")
+	wantAll(t, d.run("", "connect", "claude-code", "--yes", "--automatic-reads"), "off stays", "switched off")
+	wantAll(t, d.read(d.Home.Config()), "except = ['look']", "!automatic_reads", "![mcp.off]")
+	wantAll(t, d.read("project/.mcp.json"), "// ask Sam first\r\n", `// "retired"`, `!"notes"`)
+	if d.run("", "connect", "claude-code", "--undo", "--yes"); d.read("project/.mcp.json") != before {
+		t.Error(d.read("project/.mcp.json"))
+	}
+}

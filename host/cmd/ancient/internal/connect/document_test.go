@@ -11,6 +11,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add("s.a.x = 1\r\n  s.'b' = { y = 2 }\r\n", true)
 	f.Add("s = { a = {}, b = {} }", true)
 	f.Add(`{"s": {"b": {}, /* c */ "a": {"x": 1}}, "top": [1,],}`, false)
+	f.Add("{\"s\": { // c\n \"a\": 1, \"b\": 2}}", false)
 	f.Add(`{"s": 1, "s": {"\u0061": {}}}`, false)
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
 		rest := func(d *document) string {

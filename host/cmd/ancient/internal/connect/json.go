@@ -86,13 +86,34 @@ func (jsonFormat) remove(text []byte, path []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent.Members = slices.DeleteFunc(parent.Members, func(member hujson.ObjectMember) bool {
-		return member.Name.Value.(hujson.Literal).String() == path[len(path)-1]
-	})
+	for i, member := range slices.Backward(parent.Members) {
+		if member.Name.Value.(hujson.Literal).String() != path[len(path)-1] {
+			continue
+		}
+		following := &parent.AfterExtra
+		if i+1 < len(parent.Members) {
+			following = &parent.Members[i+1].Name.BeforeExtra
+		}
+		*following = withComments(member.Name.BeforeExtra, *following)
+		parent.Members = slices.Delete(parent.Members, i, i+1)
+	}
 	if n := len(parent.Members); n > 0 && len(bytes.TrimSpace(parent.Members[n-1].Value.AfterExtra)) == 0 {
 		parent.Members[n-1].Value.AfterExtra = nil // anything else is written with a trailing comma
 	} else if n == 0 && len(bytes.TrimSpace(parent.AfterExtra)) == 0 {
 		parent.AfterExtra = nil
 	}
 	return tree.Pack(), nil
+}
+
+// withComments puts the comments that stood before a removed member in front of
+// what followed it. They may be about the member before, or be a server that is commented out.
+func withComments(before, following hujson.Extra) hujson.Extra {
+	comments := bytes.TrimRight(before, " \t\r\n")
+	if len(comments) == 0 {
+		return following
+	}
+	if rest := bytes.TrimLeft(following, " \t\r"); !bytes.HasPrefix(rest, []byte("\n")) {
+		comments = before // with the line end that closes a // comment
+	}
+	return slices.Concat(comments, following)
 }
