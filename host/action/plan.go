@@ -66,11 +66,19 @@ type Step struct {
 	Inverse string `json:"inverse,omitempty"`
 	// Reverses is the capability whose work a restoring step takes back.
 	Reverses string `json:"reverses,omitempty"`
+	// TakesBack is the step that a step of an undo reverses.
+	TakesBack StepRef `json:"takes_back,omitzero"`
 	// Workflow and WorkflowDefinition pin the workflow that the step is part of,
 	// in a plan of several calls.
 	Workflow           string `json:"workflow,omitempty"`
 	WorkflowDefinition string `json:"workflow_definition,omitempty"`
 	adapter.Step
+}
+
+// StepRef names a step of an action.
+type StepRef struct {
+	Action string `json:"action"`
+	Index  int    `json:"index"`
 }
 
 // Label names the step in a list.

@@ -2,9 +2,12 @@ package kernel
 
 import (
 	"context"
+	"math"
 
 	"github.com/ancientos/ancient/host/action"
+	"github.com/ancientos/ancient/host/history"
 	"github.com/ancientos/ancient/host/lich"
+	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -29,10 +32,33 @@ func (s *Session) undo(ctx context.Context, r card.Route, id, file string) (*car
 		return nil, forbidden
 	}
 	return s.submit(ctx, request{route: r}, action.NewID(action.Prefix), func() (*action.Plan, error) {
-		plan, err := s.k.meepo.PlanUndo(ctx, s.caller, s.k.settle(done), file)
+		undos, err := s.k.undosSince(done)
+		if err != nil {
+			return nil, err
+		}
+		plan, err := s.k.meepo.PlanUndo(ctx, s.caller, s.k.settle(done), undos, file)
 		if err == nil && !lich.MayUse(s.caller.Token, plan) {
 			return nil, forbidden
 		}
 		return plan, err
 	})
+}
+
+// undosSince returns the undos that anyone has requested for a's owner since a was.
+func (k *Kernel) undosSince(a *action.Action) (undos []*action.Action, err error) {
+	if a.Pruned {
+		return nil, nil
+	}
+	filter := history.Filter{Scope: history.Scope{Owner: a.Plan.Owner}, Capabilities: []string{meepo.UndoCapability}, Since: int64(a.Created)}
+	page, err := k.history.Find(filter, "", math.MaxInt32)
+	for _, row := range page.Rows {
+		undo, err := k.ledger.Get(row.ID)
+		if err != nil {
+			return nil, err
+		}
+		if !undo.Pruned {
+			undos = append(undos, k.settle(undo))
+		}
+	}
+	return undos, err
 }

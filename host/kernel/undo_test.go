@@ -127,3 +127,28 @@ func TestWhatCannotBeUndoneSaysWhy(t *testing.T) {
 	wantRefusal(t, undoAs(t, r.Connect(r.NewToken("bot", card.Agent), ""), switched), action.Unknown)
 	wantUnavailable(t, r.Invoke("files_restore", `{}`), card.NeedsCapability)
 }
+
+func TestNoStepIsTakenBackTwice(t *testing.T) {
+	r := gated(t)
+	r.Configure(r.target.Lamp("require_lich", `inverse = "all_off"`, `[capability.all_off]`, `adapter = "http"`, `method = "POST"`,
+		`url = "`+r.target.URL+`/off"`, `authority_mode = "require_lich"`))
+	r.write("a.txt", "a")
+	r.write("b.txt", "b")
+	r.write("c.txt", "c")
+	id := r.complete(r.Submit(calls("files_move", `{"from":"a.txt","to":"x"}`, "files_move", `{"from":"b.txt","to":"a.txt"}`,
+		"files_move", `{"from":"x","to":"b.txt"}`, "files_delete", `{"path":"c.txt"}`, "lamp_set", `{"name":"hall"}`)))
+	first, second := undoAs(t, r.User, id), undoAs(t, r.User, id)
+	wantText(t, second, "already about to take back")
+	r.Decide(second.Review.DeclineBinding)
+	undone := r.complete(first)
+	r.restart()
+	wantText(t, undoAs(t, r.User, id), "undone already, by "+undone)
+
+	redone := r.complete(undoAs(t, r.User, undone))
+	r.wantFile("a.txt", "b")
+	r.complete(undoAs(t, r.User, id)) // c.txt is kept by the redo now
+	r.wantFile("a.txt", "a")
+	r.wantFile("c.txt", "c")
+	wantText(t, undoAs(t, r.User, redone), "undone already")
+	r.wantEffects("/lamps/hall", "/off", "/lamps/hall", "/off")
+}

@@ -27,23 +27,31 @@ const maxOmitted = 50
 // file's path or name, only the steps that changed that file. It always needs a
 // review. A step that cannot be taken back is left out and named in the plan. If
 // that leaves nothing, the error, an *adapter.Unavailable, says why.
-func (m *Meepo) PlanUndo(ctx context.Context, caller access.Caller, done *action.Action, file string) (*action.Plan, error) {
+//
+// undos are all the undos that were requested since the action, so that no step is taken back twice.
+func (m *Meepo) PlanUndo(ctx context.Context, caller access.Caller, done *action.Action, undos []*action.Action, file string) (*action.Plan, error) {
 	ctx, cancel := context.WithTimeout(ctx, planTimeout)
 	defer cancel()
 	chosen, err := stepsToUndo(done, file)
 	if err != nil {
 		return nil, err
 	}
-	u := &undoer{planner: planner{Meepo: m, sequence: action.NewSequence(nil)}, done: done}
+	u := &undoer{planner: planner{Meepo: m, sequence: action.NewSequence(nil)}, reversals: reversalsIn(undos)}
 	var omitted []*adapter.Unavailable
 	for _, i := range slices.Backward(chosen) {
-		if err := u.reverse(ctx, i); ctx.Err() != nil {
-			return nil, m.lacking(ctx.Err(), i, 1)
-		} else if err != nil {
-			omitted = append(omitted, m.lacking(err, i, len(done.Plan.Steps)))
+		for _, past := range slices.Backward(u.inEffect(pastStep{done, i})) {
+			if err := u.reverse(ctx, past); ctx.Err() != nil {
+				return nil, m.lacking(ctx.Err(), i, 1)
+			} else if err != nil {
+				omitted = append(omitted, m.lacking(err, i, len(done.Plan.Steps)))
+			}
 		}
 	}
 	if len(u.sequence.Steps) == 0 {
+		if by := u.done[pastStep{done, chosen[0]}.ref()]; by != nil && len(omitted) == 0 {
+			return nil, adapter.Lacks(card.NeedsTarget, "%s has been undone already, by %s", done.ID, by[0].of.ID).
+				Remedy("To do it again, undo %s.", by[0].of.ID)
+		}
 		return nil, nothingToUndo(done, omitted)
 	}
 	plan := m.newPlan(caller, "", u.sequence.Steps)
@@ -136,19 +144,21 @@ func nothingToUndo(done *action.Action, omitted []*adapter.Unavailable) error {
 // undoer plans the steps that take back those of an action.
 type undoer struct {
 	planner
-	done *action.Action
+	reversals
 }
 
-func (u *undoer) reverse(ctx context.Context, i int) error {
-	step := &u.done.Plan.Steps[i]
-	switch {
-	case step.Inverse != "" && u.done.Steps[i].State == card.StepFailed:
+func (u *undoer) reverse(ctx context.Context, past pastStep) error {
+	step := past.step()
+	switch waiting := u.open[past.ref()]; {
+	case step.Inverse != "" && waiting != "": // unlike a restore, a second call would not find the first one done
+		return adapter.Lacks(card.NeedsInvariant, "%s is already about to take back %q", waiting, step.Label()).Remedy("Decide or cancel that one.")
+	case step.Inverse != "" && past.of.Steps[past.index].State == card.StepFailed:
 		return adapter.Lacks(card.NeedsInvariant, "%q failed, so its inverse may not fit", step.Label()).
 			Remedy("Check what it left, and request %s if that is needed.", step.Inverse)
 	case step.Inverse != "":
-		return u.callInverse(ctx, step)
+		return u.callInverse(ctx, past)
 	case step.Restorable:
-		return u.restore(ctx, i)
+		return u.restore(ctx, past)
 	case len(step.Files) > 0 || strings.HasPrefix(step.Capability, "files_"): // format 1 lists no files
 		return adapter.Lacks(card.NeedsTarget, "%q cannot be undone: nothing was kept", step.Label()).Remedy("Restore the file from a backup.")
 	}
@@ -156,14 +166,21 @@ func (u *undoer) reverse(ctx context.Context, i int) error {
 		Remedy(`Reverse it by other means. A command or HTTP capability can name one in ancient.toml: inverse = "NAME".`)
 }
 
-// callInverse plans a step's inverse capability, with the parameters that both have.
-func (u *undoer) callInverse(ctx context.Context, step *action.Step) error {
+// callInverse plans a step's inverse capability, with the parameters that both
+// have. To redo a call, it takes those that the call had.
+func (u *undoer) callInverse(ctx context.Context, past pastStep) error {
+	step, given := past.step(), past.step().Params
+	if ref := step.TakesBack; ref.Action != "" {
+		if first, err := u.Ledger.Get(ref.Action); err == nil && !first.Pruned && first.Plan.Steps[ref.Index].Capability == step.Inverse {
+			given = first.Plan.Steps[ref.Index].Params
+		}
+	}
 	inverse, err := u.lookup(ctx, step.Inverse)
 	if err != nil {
 		return err
 	}
 	var values map[string]json.RawMessage
-	if err := json.Unmarshal(step.Params, &values); err != nil {
+	if err := json.Unmarshal(given, &values); err != nil {
 		return err
 	}
 	maps.DeleteFunc(values, func(name string, _ json.RawMessage) bool { return inverse.Schema.Properties[name] == nil })
@@ -176,13 +193,17 @@ func (u *undoer) callInverse(ctx context.Context, step *action.Step) error {
 		u.sequence = action.NewSequence(u.sequence.Steps[:before])
 		return err
 	}
-	if added := u.sequence.Steps[before:]; len(added) == 1 && !added[0].Undoable() {
+	added := u.sequence.Steps[before:]
+	for i := range added {
+		added[i].TakesBack = past.ref()
+	}
+	if len(added) == 1 && !added[0].Undoable() {
 		added[0].Inverse = step.Capability // so that the undo can be undone
 	}
 	return nil
 }
 
-func (u *undoer) restore(ctx context.Context, i int) error {
+func (u *undoer) restore(ctx context.Context, past pastStep) error {
 	entry, err := u.lookup(ctx, adapter.Restore)
 	if err != nil {
 		return err
@@ -191,16 +212,16 @@ func (u *undoer) restore(ctx context.Context, i int) error {
 	if !ok {
 		return adapter.Lacks(card.NeedsAdapter, "%s restores nothing", entry.Name).Remedy("Remove the capability of that name from ancient.toml.")
 	}
-	step, status := &u.done.Plan.Steps[i], u.done.Steps[i]
+	step, status := past.step(), past.of.Steps[past.index]
 	steps, err := restorer.Reverse(ctx, adapter.Past{
-		Request: u.sequence.Request(step.Params), Action: u.done.ID, Index: i, Step: step.Step,
+		Request: u.sequence.Request(step.Params), Action: past.of.ID, Index: past.index, Step: step.Step,
 		Finished: status.State == card.StepDone, Left: status.Left,
 	})
 	if err != nil {
 		return err
 	}
 	u.entries.add(entry)
-	pinned := action.Step{Reverses: cmp.Or(step.Reverses, step.Capability)}
+	pinned := action.Step{Reverses: cmp.Or(step.Reverses, step.Capability), TakesBack: past.ref()}
 	for _, restoring := range steps {
 		u.pin(&pinned, entry, json.RawMessage("{}"), restoring)
 		u.sequence.Add(pinned)
