@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ancientos/ancient/adapters/files/trash"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -46,6 +47,8 @@ type change struct {
 	// Prune is how many of the folders above Path are removed afterwards, if empty.
 	Prune   int           `json:"prune,omitempty"`
 	Touched []touchedFile `json:"touched,omitempty"`
+	// Folders get their times back afterwards, in a step of an undo.
+	Folders []trash.Folder `json:"folders,omitempty"`
 }
 
 // MarshalText escapes the path, as JSON cannot hold a name that is not UTF-8.

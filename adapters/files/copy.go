@@ -63,6 +63,7 @@ func (e entry) copyTo(ctx context.Context, dir *os.Root, name string) error {
 		}
 		user, group := ownerOf(e.info)
 		_ = dir.Lchown(name, user, group) // only root may give it away
+		setLinkTimes(dir, name, e.info)
 		return err
 	}
 	original, err := e.openOnDisk()

@@ -55,7 +55,7 @@ func (v *view) lookAlikes(folder entry, name string) []string {
 	}
 	slices.Sort(alike)
 	return slices.DeleteFunc(slices.Compact(alike), func(other string) bool {
-		return other == name || !filepath.IsLocal(other) || other == "." || Reserved(other)
+		return other == name || !filepath.IsLocal(other) || other == "." || isReserved(other)
 	})
 }
 
@@ -127,7 +127,7 @@ func (v *view) follow(p place) (entry, error) {
 		next := at.child(rest[0])
 		if rest = rest[1:]; !filepath.IsLocal(next.path) {
 			return entry{}, escapes
-		} else if Reserved(next.path) {
+		} else if isReserved(next.path) {
 			return entry{}, errReserved()
 		}
 		e, err := v.find(next)

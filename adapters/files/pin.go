@@ -95,6 +95,10 @@ func textState(text string) string {
 	return digestState(int64(len(text)), digest[:])
 }
 
+func digestOfNames(names []string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "/"))))
+}
+
 // state pins e. Of a folder it pins only the names, which is enough for a move.
 func (e entry) state(ctx context.Context) (state string, err error) {
 	switch e.kind {
@@ -112,7 +116,7 @@ func (e entry) state(ctx context.Context) (state string, err error) {
 		if names, err = e.names(); len(names) == 0 {
 			state = emptyFolder
 		} else {
-			state = fmt.Sprintf("%s%s, SHA-256 of the names %x", folderPrefix, count(len(names), "entry"), sha256.Sum256([]byte(strings.Join(names, "/"))))
+			state = fmt.Sprintf("%s%s, SHA-256 of the names %s", folderPrefix, count(len(names), "entry"), digestOfNames(names))
 		}
 	}
 	if err != nil {

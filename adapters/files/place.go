@@ -62,8 +62,8 @@ func within(folder, path string) (string, bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
-// Reserved reports whether a path leads through a folder of kept files, which no capability may use.
-func Reserved(path string) bool {
+// isReserved reports whether a path leads through a folder of kept files, which no capability may use.
+func isReserved(path string) bool {
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), trash.IsStore)
 }
 
@@ -131,7 +131,7 @@ func (r roots) locate(text string) (place, error) {
 		return place{}, adapter.Lacks(card.NeedsTarget, "%q is not a path inside %s", text, root.title()).
 			Remedy(`Give a path from the top of a root (%s), with no leading "/" or "..". Other folders can be named under [files.roots] in ancient.toml.`, r.prefixes())
 	}
-	if Reserved(clean) {
+	if isReserved(clean) {
 		return place{}, errReserved()
 	}
 	return place{root, clean}, nil

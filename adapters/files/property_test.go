@@ -17,7 +17,7 @@ import (
 	"github.com/ancientos/ancient/adapters/files"
 )
 
-// snapshot describes everything in the world's folders: kind, mode, bytes and a file's time.
+// snapshot describes everything in the world's folders: kind, mode, bytes and time.
 func (w *world) snapshot(more ...string) tree {
 	found := tree{}
 	for _, dir := range append(more, w.dir) {
@@ -31,9 +31,7 @@ func (w *world) snapshot(more ...string) tree {
 			}
 			data, _ := os.ReadFile(path)
 			target, _ := os.Readlink(path)
-			if found[path] = info.Mode().String() + " " + target; info.Mode().IsRegular() {
-				found[path] += fmt.Sprintf("%.4x %d", sha256.Sum256(data), info.ModTime().UnixNano())
-			}
+			found[path] = fmt.Sprintf("%s %s %.4x %d", info.Mode(), target, sha256.Sum256(data), info.ModTime().UnixNano())
 			return nil
 		}))
 	}

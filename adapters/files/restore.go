@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -46,9 +47,15 @@ func (h restorer) Reverse(ctx context.Context, past adapter.Past) ([]adapter.Ste
 	if err != nil {
 		return nil, err
 	}
+	reverse := v.reverseChange
 	if c.Op == opTool {
-		return v.reverseTool(ctx, c, past, journal)
+		reverse = v.reverseTool
 	}
+	steps, err := reverse(ctx, c, past, journal)
+	return h.withTimes(steps, journal[timesEntryName(past.Index)].Folders), err
+}
+
+func (v *view) reverseChange(ctx context.Context, c change, past adapter.Past, journal map[string]trash.Entry) ([]adapter.Step, error) {
 	if !sameRoots(past.Step, c.places()...) {
 		return nil, c.Path.otherRoot()
 	}
@@ -57,10 +64,24 @@ func (h restorer) Reverse(ctx context.Context, past adapter.Past) ([]adapter.Ste
 		item: item{c.Keep.Store, past.Action, name}, made: journal[name].Made, finished: past.Finished,
 		before: past.Step.Facts[len(c.places())-1].Value, after: past.Step.Effects[len(past.Step.Effects)-1].Value,
 	}
-	if c.Op == opMove {
+	switch c.Op {
+	case opMove:
 		return v.reverseMove(ctx, c.Path, c.To, was)
+	case opCopy:
+		return v.reverseCopy(ctx, c.Path, c.To, was)
 	}
-	return v.reverse(ctx, c.places()[len(c.places())-1], was)
+	return v.reverse(ctx, c.Path, was)
+}
+
+// reverseCopy deletes the copy at to, unless its original has gone and it may be the only one.
+func (v *view) reverseCopy(ctx context.Context, from, to place, was history) ([]adapter.Step, error) {
+	steps, err := v.reverse(ctx, to, was)
+	found, _, unseen := v.compare(ctx, []place{from, to}, nil, alike)
+	if len(steps) > 0 && (unseen != nil || found[0].kind == kindAbsent && found[1].kind != kindAbsent) {
+		return nil, adapter.Lacks(card.NeedsTarget, "%s is no longer there, so its copy %s may be the only one", from, to).
+			Remedy("Delete the copy, if it is not needed.")
+	}
+	return steps, err
 }
 
 func (v *view) journal(action string) (entries map[string]trash.Entry, err error) {
@@ -168,8 +189,14 @@ func (v *view) restoreStep(ctx context.Context, now, kept entry, from item) (ada
 	}
 	var words string
 	c.Keep, words = v.planKeeping(now.place, now.describe(ctx, adapter.FileDelete).Size)
-	file.Overwrites = true
-	step := c.Keep.promised(c.step("Restore the earlier content of "+now.String(), file, []string{before}, []string{after}), words)
+	summary := "Restore the earlier content of " + now.String()
+	if file.Overwrites = true; now.kind == kindFile && kept.kind == kindFile {
+		file.Op = adapter.FileEdit
+		if now.info != nil && now.info.Mode() != kept.info.Mode() {
+			summary += fmt.Sprintf(", and its mode of %04o (now %04o)", kept.info.Mode().Perm(), now.info.Mode().Perm())
+		}
+	}
+	step := c.Keep.promised(c.step(summary, file, []string{before}, []string{after}), words)
 	if text, err := kept.readText(); err == nil {
 		step.Diff = now.diff(now, text)
 	}

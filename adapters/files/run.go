@@ -54,15 +54,19 @@ func (h changer) Run(ctx context.Context, call adapter.Call) (adapter.Result, er
 		return adapter.Result{}, ctx.Err()
 	}
 	r := h.newRun(ctx, call.Action, strconv.Itoa(call.Index), c.Path, c.Keep)
+	times := r.recordTimes(c, call.Index)
 	text, err := r.apply(c, found, call.Params)
 	switch {
 	case err != nil && !r.changed:
 		r.prune(r.made)
+		r.restoreTimes(times, c.places())
+		_ = r.sync() // a retry relies on the action's folder in the trash
 		return adapter.Result{}, c.Path.refused(err)
 	case err != nil: // not wrapped, as its kind must not say that nothing was done
 		return adapter.Result{}, errors.Join(errors.New("it was done only in part: "+err.Error()), r.sync())
 	}
 	r.prune(c.Path.above(c.Prune))
+	r.restoreTimes(c.Folders, c.places())
 	if err := r.sync(); err != nil {
 		return adapter.Result{}, fmt.Errorf("the change was made, but the disk did not confirm it (%w), so %w", err, adapter.ErrUnknown)
 	}

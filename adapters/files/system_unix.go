@@ -71,6 +71,14 @@ func hardLink(source *os.Root, from string, target *os.Root, to string) error {
 	return between(source, target, func(source, target int) error { return unix.Linkat(source, from, target, to, 0) })
 }
 
+// setLinkTimes gives a symbolic link itself the modification time of info, where the disk allows.
+func setLinkTimes(dir *os.Root, name string, info fs.FileInfo) {
+	modified := unix.NsecToTimespec(info.ModTime().UnixNano())
+	_ = between(dir, dir, func(folder, _ int) error {
+		return unix.UtimesNanoAt(folder, name, []unix.Timespec{modified, modified}, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
 // renameOver renames, and replaces a file that has the new name.
 func renameOver(source *os.Root, from string, target *os.Root, to string) error {
 	return between(source, target, func(source, target int) error { return unix.Renameat(source, from, target, to) })

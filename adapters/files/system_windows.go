@@ -54,3 +54,5 @@ func RenameNew(source *os.Root, from string, target *os.Root, to string) error {
 	}
 	return windows.MoveFileEx(fromPath, toPath, windows.MOVEFILE_WRITE_THROUGH)
 }
+
+func setLinkTimes(*os.Root, string, fs.FileInfo) {}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,36 +20,9 @@ const (
 	unforeseen = "as an earlier step leaves it"
 )
 
-// Touch is a file that a command or an MCP tool may change, create or remove.
-type Touch struct {
-	// Path is absolute. It is skipped unless it leads into Folder, if that is set.
-	Path, Folder string
-	// Content is the file's new content, if that is known. Edit may work it out from the old.
-	Content *string
-	Edit    func(old string) (content string, ok bool)
-}
-
 type touchedFile struct {
 	Path place   `json:"path"`
 	Keep keeping `json:"keep,omitzero"`
-}
-
-// placeOf returns the place that a touch leads to, in a named root if it is in one.
-func (f *Files) placeOf(touch Touch) (p place, inside bool) {
-	path := realPath(touch.Path)
-	p.root = unnamedRoot(filepath.VolumeName(path) + string(filepath.Separator))
-	if touch.Folder != "" {
-		p.root = unnamedRoot(realPath(touch.Folder))
-	}
-	if p.path, inside = within(p.root.real, path); !inside {
-		return p, false
-	}
-	for _, root := range f.roots {
-		if relative, ok := within(root.real, path); ok {
-			return place{root, relative}, true
-		}
-	}
-	return p, true
 }
 
 // Pin adds to another adapter's step the state of each file that it touches, a
@@ -61,19 +33,30 @@ func (f *Files) Pin(ctx context.Context, call adapter.Call, step *adapter.Step, 
 	approved, _ := f.decodeChange(call.Step) // empty in planning
 	c, sentences := change{Op: opTool}, []string(nil)
 	step.Unpinned = true
+	if err := f.CheckReach(touches); err != nil {
+		return err
+	}
+	var all []reached
 	for _, touch := range touches {
-		p, inside := f.placeOf(touch)
-		if Reserved(p.real()) {
-			return errReserved()
+		more, err := v.reachedBy(touch)
+		if all = append(all, more...); err != nil {
+			return err
 		}
-		if !inside || slices.ContainsFunc(c.Touched, func(t touchedFile) bool { return t.Path == p }) {
+	}
+	for _, touch := range all {
+		p := touch.place
+		if slices.ContainsFunc(c.Touched, func(t touchedFile) bool { return t.Path == p }) {
 			continue
 		}
 		e, err := v.look(p)
 		if err != nil {
 			return err
 		}
-		state, held, err := e.toolState(ctx, call.Step.Fact(p.subject()), afresh)
+		pinned := call.Step.Fact(p.subject())
+		if pinned == unforeseen && (e.node == nil || !e.node.touched) && v.changedBetweenSteps(ctx, call, e) {
+			pinned = ""
+		}
+		state, held, err := e.toolState(ctx, pinned, afresh)
 		if err != nil {
 			return err
 		}
@@ -94,7 +77,7 @@ func (f *Files) Pin(ctx context.Context, call adapter.Call, step *adapter.Step, 
 		if step.Restorable = step.Restorable || state == absent || file.Keep.For > 0; step.KeptFor == 0 || file.Keep.OverLimit {
 			step.KeptFor = file.Keep.For
 		}
-		e.showTouch(step, touch, state)
+		e.showTouch(step, touch.Touch, state)
 	}
 	if len(c.Touched) > 0 {
 		step.Data, step.Undo = c.encode(), strings.Join(sentences, " ")
@@ -103,6 +86,22 @@ func (f *Files) Pin(ctx context.Context, call adapter.Call, step *adapter.Step, 
 		step.Undo, step.Files = call.Step.Undo, call.Step.Files
 	}
 	return nil
+}
+
+// changedBetweenSteps reports whether e is not as the last tool step of the action that touched it has left it.
+func (v *view) changedBetweenSteps(ctx context.Context, call adapter.Call, e entry) bool {
+	journal, err := v.trash.Journal(call.Action)
+	var last trash.Entry
+	for _, earlier := range journal {
+		if earlier.After != "" && earlier.Path == e.String() && earlier.Time.After(last.Time) {
+			last = earlier
+		}
+	}
+	if err != nil || last.After == "" || e.kind == kindFolder {
+		return err != nil
+	}
+	same, _ := e.is(ctx, last.After, afresh) // what cannot be read has changed
+	return !same
 }
 
 // toolState returns pinned if e is still in that state, and otherwise the state that it is in.
@@ -181,6 +180,11 @@ func (f *Files) Keep(ctx context.Context, call adapter.Call, tool func() (adapte
 		return adapter.Result{}, err
 	}
 	defer release()
+	times := f.newRun(ctx, call.Action, "", place{}, keeping{})
+	times.recordTimes(c, call.Index)
+	if err := times.sync(); err != nil {
+		return adapter.Result{}, c.Touched[0].Path.refused(err)
+	}
 	var all []*touching
 	for i, file := range c.Touched {
 		t := &touching{run: f.newRun(ctx, call.Action, toolEntryName(call.Index, i), file.Path, file.Keep)}
@@ -219,7 +223,7 @@ func (t *touching) begin(p place, pinned string) (err error) {
 		return adapter.ErrDrift
 	}
 	t.entry.Before, t.entry.Made = state, len(p.missingFolders())
-	if t.keep.For == 0 || t.before.kind != kindFile {
+	if t.keep.For == 0 || t.before.kind != kindFile && t.before.kind != kindLink {
 		err = t.record()
 	} else if kept, failure := t.prepareItem(); failure != nil {
 		err = failure

@@ -16,7 +16,7 @@ func (w *world) pin(call adapter.Call, content *string, names ...string) adapter
 	w.Helper()
 	var touches []files.Touch
 	for _, name := range names {
-		touches = append(touches, files.Touch{Path: w.path("outside/" + name), Folder: w.path("outside"), Content: content})
+		touches = append(touches, files.Touch{Path: w.path("outside/" + name), Folders: []string{w.path("outside")}, Content: content})
 	}
 	step := adapter.Step{Summary: "Call the tool"}
 	w.must(w.files.Pin(w.Context(), call, &step, touches))
@@ -39,18 +39,22 @@ func TestAToolsChangesAreUndone(t *testing.T) {
 		return func(w *world) { w.must(os.Rename(w.path("outside/"+from), w.path("outside/"+to))) }
 	}
 	for names, tool := range map[string]func(*world){
-		"a":         func(w *world) { w.put("outside/a", "written in place") },
-		"b":         func(w *world) { w.must(os.Remove(w.path("outside/b"))) },
-		"new/a":     func(w *world) { w.put("outside/new/a", "created") },
-		"new":       func(w *world) { w.put("outside/new/a", "in a new folder") },
-		"box/c":     func(w *world) { w.must(os.Chmod(w.path("outside/box/c"), 0o600)) },
-		"a c":       rename("a", "c"),
-		"a b":       rename("a", "b"),
-		"crate box": rename("box", "crate"),
-		"box a":     func(*world) {},
+		"a":             func(w *world) { w.put("outside/a", "written in place") },
+		"b":             func(w *world) { w.must(os.Remove(w.path("outside/b"))) },
+		"new/a":         func(w *world) { w.put("outside/new/a", "created") },
+		"new":           func(w *world) { w.put("outside/new/a", "in a new folder") },
+		"box/c":         func(w *world) { w.must(os.Chmod(w.path("outside/box/c"), 0o600)) },
+		"a c":           rename("a", "c"),
+		"a b":           rename("a", "b"),
+		"crate box":     rename("box", "crate"),
+		"link":          func(w *world) { w.must(os.Remove(w.path("outside/link"))) },
+		"link b":        func(w *world) { w.put("outside/link", "written through it") },
+		"\u00e9/\u00fc": func(w *world) { w.put("outside/e\u0301/u\u0308", "taken for the same name") },
+		"box a":         func(*world) {},
 	} {
 		t.Run(names, func(t *testing.T) {
-			w := newWorld(t, tree{"outside/a": "1", "outside/b": "2", "outside/box/c": "3"})
+			w := newWorld(t, tree{"outside/a": "1", "outside/b": "2", "outside/box/c": "3", "outside/e\u0301/u\u0308": "4"})
+			w.must(os.Symlink("a", w.path("outside/link")))
 			start := w.snapshot()
 			done, err := w.runTool(w.pin(adapter.Call{}, nil, strings.Fields(names)...), func() { tool(w) })
 			w.must(err)
@@ -100,4 +104,28 @@ func TestWhatAToolCannotReachOrForeseeIsNotPinned(t *testing.T) {
 	w.must(err)
 	done.undo()
 	w.want(tree{"outside/a": "left by the first step", "notes/private": "2"})
+}
+
+func TestAnEditBetweenTwoToolStepsIsDrift(t *testing.T) {
+	w := newWorld(t, tree{"outside/a": "1\n"})
+	done, err := w.runTool(w.pin(adapter.Call{}, nil, "a"), func() { w.put("outside/a", "first\n") })
+	w.must(err)
+	second := adapter.Call{Action: done.action, Index: 1, Step: w.pin(adapter.Call{Request: done.request(nil)}, new("second\n"), "a")}
+	if now := w.pin(second, new("second\n"), "a"); !reflect.DeepEqual(now.Facts, second.Step.Facts) {
+		t.Errorf("the first step's change is drift: %v", now.Facts)
+	}
+	w.put("outside/a", "first\nadded\n")
+	if now := w.pin(second, new("second\n"), "a"); reflect.DeepEqual(now.Facts, second.Step.Facts) || !strings.Contains(now.Diff, "-added") {
+		t.Errorf("rechecked %+v", now)
+	}
+}
+
+func TestNoToolIsPointedAtKeptFiles(t *testing.T) {
+	w := newWorld(t, tree{"notes/.ancient-trash-01234567/act_1/0": "kept"})
+	w.must(os.Symlink(w.path("notes/.ancient-trash-01234567"), w.path("outside/link")))
+	for _, path := range []string{w.path("outside/link/act_1/0"), w.config.Trash.Store("") + "/act_1/0"} {
+		if w.files.CheckReach([]files.Touch{{Path: path}}) == nil {
+			t.Errorf("%s can be reached", path)
+		}
+	}
 }

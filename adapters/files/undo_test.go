@@ -191,3 +191,24 @@ func BenchmarkSweep(b *testing.B) {
 		w.must(w.config.Trash.Sweep(b.Context(), time.Now().Add(31*day)))
 	}
 }
+
+func TestAnUndoLeavesTheOnlyCopy(t *testing.T) {
+	w := newWorld(t, tree{"workspace/a": "1"})
+	p := w.newPlan()
+	w.must(errors.Join(p.add("copy", args{"from": "a", "to": "b"}), p.add("delete", args{"path": "a", "permanent": true}), p.run()))
+	if undo := p.reverse(); len(undo.earlier.Steps) > 0 {
+		t.Errorf("the undo would %s", undo.earlier.Steps[0].Summary)
+	}
+}
+
+func TestAFolderWithALaterFileKeepsItsTime(t *testing.T) {
+	w := newWorld(t, tree{"workspace/box/a": "1"})
+	long := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	w.must(os.Chtimes(w.path("workspace/box"), long, long))
+	deleted := w.act("delete", args{"path": "box/a"})
+	w.put("workspace/box/later", "2")
+	deleted.undo()
+	if info, err := os.Stat(w.path("workspace/box")); err != nil || info.ModTime().Equal(long) {
+		t.Errorf("a scan by time would miss the later file (%v)", err)
+	}
+}

@@ -45,9 +45,12 @@ func (h *handler) Recheck(ctx context.Context, call adapter.Call) (adapter.Step,
 		Unpinned: !h.isIn(policy.ReadOnly),
 	}
 	touches, err := s.settings.touches(h.tool.Name, call.Params)
-	// A read of a file that keeps growing, such as a log, would drift at every try.
-	if err = cmp.Or(h.Ready(), err); err == nil && step.Unpinned && policy.Files != nil && !h.tool.claimsReadOnly() {
+	switch err = cmp.Or(h.Ready(), err); {
+	case err != nil || policy.Files == nil || len(touches) == 0:
+	case step.Unpinned && !h.tool.claimsReadOnly():
 		err = policy.Files.Pin(ctx, call, &step, touches)
+	default: // a read is not pinned: that of a growing log would drift at every try
+		err = policy.Files.CheckReach(touches)
 	}
 	return step, err
 }

@@ -25,6 +25,7 @@ const (
 var (
 	pathArgument    = regexp.MustCompile(`(?i)(path|file|file_?name|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target|from|to)$`)
 	contentArgument = regexp.MustCompile(`(?i)^(contents?|text|file_?text|file_?content)$`)
+	editArgument    = regexp.MustCompile(`(?i)^(old|new)_?(text|str|string)$`)
 	writesWhole     = regexp.MustCompile(`(?i)^(write|create|save|put|overwrite)([_-]?(text[_-]?)?file)?$`)
 )
 
@@ -44,10 +45,8 @@ func (s Settings) touches(tool string, params json.RawMessage) ([]files.Touch, e
 	switch {
 	case len(touches) > maxTouches:
 		return nil, adapter.Lacks(card.NeedsParameter, "the call names more than %d files", maxTouches).Remedy("Split it into several calls.")
-	case slices.ContainsFunc(touches, func(touch files.Touch) bool { return files.Reserved(touch.Path) }):
-		return nil, adapter.Lacks(card.NeedsTarget, "an argument names Ancient's trash, which no capability may reach").Remedy("`ancient undo` brings a file back.")
 	case len(touches) == 1:
-		touches[0].Content, touches[0].Edit = newContent(tool, arguments), edits(params)
+		touches[0].Content, touches[0].Edit = newContent(tool, arguments), edits(arguments)
 	}
 	return touches, nil
 }
@@ -71,7 +70,7 @@ func eachString(name string, value any, visit func(name, value string)) {
 // locate reads a value as a path. A relative one counts only where its argument's
 // name says that it is a path, and is taken in the first folder, as the official server does.
 func locate(folders []string, name, value string) (touch files.Touch, ok bool) {
-	if value == "" || len(value) > maxPath || strings.ContainsAny(value, "\n\x00") || contentArgument.MatchString(name) {
+	if value == "" || len(value) > maxPath || strings.ContainsAny(value, "\n\x00") || contentArgument.MatchString(name) || editArgument.MatchString(name) {
 		return touch, false
 	}
 	if address, err := url.Parse(value); err == nil && address.Scheme == "file" {
@@ -87,7 +86,7 @@ func locate(folders []string, name, value string) (touch files.Touch, ok bool) {
 	path = filepath.Clean(path)
 	for _, folder := range folders {
 		if holds(folder, path) {
-			return files.Touch{Path: path, Folder: folder}, true
+			return files.Touch{Path: path, Folders: folders}, true
 		}
 	}
 	return touch, false
@@ -118,22 +117,23 @@ func newContent(tool string, arguments map[string]any) *string {
 }
 
 // edits returns the effect of the official server's edit_file, for texts that occur exactly once.
-func edits(params json.RawMessage) func(old string) (string, bool) {
-	var call struct {
-		Edits  []struct{ OldText, NewText string }
-		DryRun bool
-	}
-	if json.Unmarshal(params, &call) != nil || len(call.Edits) == 0 || call.DryRun {
+// It reads the names exactly, as the server does: a struct would also take "NEWTEXT", and show a false diff.
+func edits(arguments map[string]any) func(old string) (string, bool) {
+	list, _ := arguments["edits"].([]any)
+	if len(list) == 0 || arguments["dryRun"] == true {
 		return nil
 	}
 	unix := strings.NewReplacer("\r\n", "\n").Replace // it rewrites the file's line ends too
 	return func(content string) (string, bool) {
 		content = unix(content)
-		for _, edit := range call.Edits {
-			if edit.OldText == "" || strings.Count(content, unix(edit.OldText)) != 1 {
+		for _, item := range list {
+			edit, _ := item.(map[string]any)
+			old, _ := edit["oldText"].(string)
+			replacement, given := edit["newText"].(string)
+			if !given || old == "" || strings.Count(content, unix(old)) != 1 {
 				return "", false
 			}
-			content = strings.Replace(content, unix(edit.OldText), unix(edit.NewText), 1)
+			content = strings.Replace(content, unix(old), unix(replacement), 1)
 		}
 		return content, true
 	}

@@ -65,10 +65,14 @@ func (s *share) undo(action string) {
 
 func TestFilesystemServersChangesAreShownAndUndone(t *testing.T) {
 	s := newShare(t)
+	s.write("cafe\u0301.txt", "coffee\n")
 	for _, c := range []struct{ tool, arguments, shown, file, after string }{
 		{"write_file", `{"path":"DIR/list.txt","content":"milk\neggs\n"}`, "+eggs", "list.txt", "milk\neggs\n"},
 		{"write_file", `{"path":"new.txt","content":"hello\n"}`, "+hello", "new.txt", "hello\n"},
 		{"edit_file", `{"path":"DIR/list.txt","edits":[{"oldText":"bread","newText":"rye for $&5"}]}`, "-bread", "list.txt", "milk\nrye for $&5\n"},
+		{"edit_file", `{"path":"list.txt","edits":[{"oldText":"bread","newText":"gin","newtext":"tea"}],"dryrun":true}`, "+gin", "list.txt", "milk\ngin\n"},
+		{"edit_file", `{"path":"list.txt","edits":[{"oldText":"bread","newText":"DIR/x"}]}`, "-bread", "list.txt", "milk\n" + s.dir + "/x\n"},
+		{"write_file", `{"path":"caf\u00e9.txt","content":"tea\n"}`, "-coffee", "cafe\u0301.txt", "tea\n"},
 		{"move_file", `{"source":"DIR/list.txt","destination":"DIR/new.txt"}`, "11 bytes", "new.txt", "milk\nbread\n"},
 	} {
 		review := s.request(c.tool, c.arguments)
@@ -80,6 +84,7 @@ func TestFilesystemServersChangesAreShownAndUndone(t *testing.T) {
 		s.undo(review.Action)
 		s.want("list.txt", "milk\nbread\n")
 		s.want("new.txt", "")
+		s.want("cafe\u0301.txt", "coffee\n")
 	}
 }
 

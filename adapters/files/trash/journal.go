@@ -33,6 +33,16 @@ type Entry struct {
 	After  string `json:"after,omitempty"`
 	// RenamedTo is the Name of the entry that a tool moved this file to.
 	RenamedTo string `json:"renamed_to,omitempty"`
+	// Folders are those whose names the step changes, as they were before it.
+	Folders []Folder `json:"folders,omitempty"`
+}
+
+// Folder is what an undo needs to set a folder's modification time back.
+type Folder struct {
+	Path     string    `json:"path"`
+	Modified time.Time `json:"modified"`
+	// Names is the SHA-256 of the names in it.
+	Names string `json:"names"`
 }
 
 // Until is when the entry may be removed.
