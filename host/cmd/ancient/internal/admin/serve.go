@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/home"
+	"github.com/ancientos/ancient/ws/terminal"
 )
 
 type finder = func() (home.Home, error)
@@ -71,7 +71,7 @@ func welcome(cmd *cobra.Command, server *app.Server, h home.Home) {
 	}
 	program := os.Args[0]
 	if cmd.Flags().Changed("home") {
-		program += " --home " + shellWord(h.Dir)
+		program += " --home " + terminal.ShellWord(h.Dir)
 	}
 	_, _ = fmt.Fprintf(cmd.OutOrStdout(), `Ancient is ready.
   Home     %s
@@ -82,12 +82,5 @@ In a second terminal, try:
   echo hello > %[4]s
   %[3]s ask "Delete hello.txt"
 
-`, h.Dir, console, program, shellWord(filepath.Join(h.Workspace(), "hello.txt")))
-}
-
-func shellWord(path string) string {
-	if !strings.ContainsAny(path, " \t'\"$`&;|<>()*?[]#!") {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+`, h.Dir, console, program, terminal.ShellWord(filepath.Join(h.Workspace(), "hello.txt")))
 }

@@ -24,8 +24,8 @@ import (
 	"github.com/ancientos/ancient/ws/web"
 )
 
-// loadPatience bounds how long a request waits for plugins and MCP servers at start-up.
-const loadPatience = 30 * time.Second
+// loadTimeout bounds how long a request waits for plugins and MCP servers at start-up.
+const loadTimeout = 30 * time.Second
 
 // Options say how to run a home.
 type Options struct {
@@ -163,7 +163,7 @@ func (a *App) keepTokenUsage() {
 
 func (a *App) awaitSources(loaded chan<- struct{}) {
 	defer close(loaded)
-	ctx, cancel := context.WithTimeout(a.ctx, loadPatience)
+	ctx, cancel := context.WithTimeout(a.ctx, loadTimeout)
 	defer cancel()
 	for _, source := range []<-chan struct{}{a.plugins.Loaded(), a.mcp.Loaded()} {
 		select {
