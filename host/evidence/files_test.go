@@ -25,7 +25,7 @@ func tree(t *testing.T, dir string) map[string]string {
 			all[path[len(dir):]] = "-> " + target
 		} else {
 			content, _ := os.ReadFile(path) // a folder has none
-			all[path[len(dir):]] = fmt.Sprint(info.Mode(), info.ModTime().Unix(), content)
+			all[path[len(dir):]] = fmt.Sprint(info.Mode(), info.ModTime().Unix(), " ", string(content))
 		}
 		return nil
 	}))
