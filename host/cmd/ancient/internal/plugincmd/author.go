@@ -18,6 +18,7 @@ import (
 	"github.com/ancientos/ancient/host/plugin"
 	"github.com/ancientos/ancient/host/plugin/trial"
 	"github.com/ancientos/ancient/plugins"
+	"github.com/ancientos/ancient/ws/terminal"
 )
 
 //go:embed scaffold/*
@@ -60,20 +61,10 @@ func newCommand() *cobra.Command {
 				return err
 			}
 			say(cmd, "Wrote the plugin %s, with the capability %[1]s_hello. Next:\n", name)
-			say(cmd, "  ancient plugin test %s\n  ancient plugin build %[1]s --install\n  ancient do %s_hello name=you", shellWord(dir), name)
+			say(cmd, "  ancient plugin test %s\n  ancient plugin build %[1]s --install\n  ancient do %s_hello name=you", terminal.ShellWord(filepath.ToSlash(dir)), name)
 			return nil
 		},
 	}
-}
-
-var plainPath = regexp.MustCompile(`^[\w./:-]+$`)
-
-// shellWord returns a path as it can be pasted into a shell.
-func shellWord(path string) string {
-	if path = filepath.ToSlash(path); plainPath.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func writeScaffold(dir, name string) error {
