@@ -3,6 +3,7 @@ package kernel
 import (
 	"errors"
 
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/host/zeus"
 	"github.com/ancientos/ancient/wasm/card"
 )
@@ -16,19 +17,13 @@ func (s *Session) Consistency(kept string) (*card.Reply, error) {
 		if len(kept) > longestCheckpoint {
 			return nil, errorf(CodeMalformed, "that is too long for a checkpoint")
 		}
-		r, narration := structured(card.ReplayInspection, "consistency"), "The log begins with the records of that checkpoint."
+		r := structured(card.ReplayInspection, "consistency")
 		latest, proof, err := s.k.log.ProveFrom(kept)
-		c := &card.Consistency{Checkpoint: latest.Note}
-		if found, ok := errors.AsType[*zeus.Break](err); ok {
-			c.Problem = card.Visible(found.Problem)
-			narration = "The log does not match that checkpoint: " + c.Problem + "."
-		} else if err != nil {
+		mismatch, found := errors.AsType[*zeus.Break](err)
+		if err != nil && !found {
 			return s.outcome(r, nil, err)
 		}
-		for _, hash := range proof {
-			c.Proof = append(c.Proof, hash.String())
-		}
-		c.Header = card.NewHeader(card.KindConsistency, "Consistency", narration)
-		return &card.Reply{Route: r, Narration: narration, Cards: []card.Card{c}}, nil
+		c := view.Consistency(latest.Note, proof, mismatch)
+		return &card.Reply{Route: r, Narration: c.Text, Cards: []card.Card{c}}, nil
 	})
 }

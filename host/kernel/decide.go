@@ -16,7 +16,7 @@ import (
 // maxReason bounds what is kept of a decline's reason.
 const maxReason = 500
 
-// Decision is the use of one of a review card's controls.
+// Decision is a press of a review's Approve or Decline button.
 type Decision struct {
 	Binding string
 	// Run starts what an approval authorizes, in the same request.
@@ -58,21 +58,24 @@ func (s *Session) declineTyped(_ context.Context, r card.Route, review, reason s
 	return s.outcome(r, a, err)
 }
 
-// reason makes a decline's reason fit to be kept as evidence.
+// reason redacts and shortens a decline's reason, which is kept as evidence.
 func (s *Session) reason(text string) string {
 	return card.Clip(s.k.registry.Snapshot().Secrets.RedactDistinctive(strings.TrimSpace(text)), maxReason)
 }
 
 func (s *Session) decide(ctx context.Context, r card.Route, decision lich.Prepared, run bool) (*card.Reply, error) {
 	a, job, err := s.k.meepo.Decide(decision, s.caller.ID, run)
-	status := meepo.Status{Action: a, Err: err}
-	if job != nil {
-		status = job.Wait(ctx, replyWithin)
+	if job == nil {
+		if err == nil {
+			s.k.decisions.Add(1)
+		}
+		return s.outcome(r, a, err)
 	}
+	status := job.Wait(ctx, replyWithin)
 	if status.Err == nil {
 		s.k.decisions.Add(1)
 	}
-	return s.ran(r, status, true)
+	return s.jobReply(r, status, true)
 }
 
 // Execute runs an approved action. The reply comes when that has ended, or after a second.
@@ -98,7 +101,7 @@ func (s *Session) Cancel(ctx context.Context, id string) (*card.Reply, error) {
 		if err != nil {
 			return s.outcome(r, a, err)
 		}
-		a, job, err := s.k.meepo.Cancel(s.k.settle(a), s.caller.ID)
+		a, job, err := s.k.meepo.Cancel(s.k.expireIfDue(a), s.caller.ID)
 		if err == nil && job != nil && a.State == card.Executing {
 			a = job.Wait(ctx, replyWithin).Action
 		}
@@ -111,17 +114,17 @@ func (s *Session) Status(_ context.Context, id string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) { return s.status(id) })
 }
 
-func (s *Session) status(id string) (*card.Reply, error) { return s.shown(s.visible(id)) }
+func (s *Session) status(id string) (*card.Reply, error) { return s.statusReply(s.visible(id)) }
 
-// shown is the reply of Status, for an action or the error in finding it.
-func (s *Session) shown(a *action.Action, err error) (*card.Reply, error) {
+// statusReply shows an action, or the error in finding it.
+func (s *Session) statusReply(a *action.Action, err error) (*card.Reply, error) {
 	r := structured(card.WorkflowStateAnalysis, "status")
-	if refusal, ok := errors.AsType[*action.Refusal](err); ok { // only a look, so not evidence
+	if refusal, ok := errors.AsType[*action.Refusal](err); ok { // a refused read is not recorded
 		return &card.Reply{Route: r, Narration: refusal.Reason, Cards: []card.Card{view.Refusal(refusal)}}, nil
 	}
-	a = s.k.settle(a)
+	a = s.k.expireIfDue(a)
 	reply, failure := s.outcome(r, a, err)
-	if err == nil && a.State != card.AwaitingLich { // which has its review already
+	if err == nil && a.State != card.AwaitingLich { // outcome has added a pending review
 		reply.Cards = s.cards(a, true)
 	}
 	return reply, failure
@@ -136,7 +139,7 @@ func (s *Session) visible(id string) (*action.Action, error) {
 	return a, err
 }
 
-// Await is Status once until holds for the action, or it has ended, or ctx or the session has.
+// Await waits until the action satisfies until or ends, or ctx is done, and then replies as Status does.
 func (s *Session) Await(ctx context.Context, id string, until func(*card.Action) bool) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
 		changed, stop := s.k.hub.Await(normalID(id))
@@ -147,9 +150,9 @@ func (s *Session) Await(ctx context.Context, id string, until func(*card.Action)
 				return s.status(id)
 			}
 			// Only the action's card is made each time: a long plan's review takes a while.
-			a = s.k.settle(a)
+			a = s.k.expireIfDue(a)
 			if !a.State.Open() || until(s.k.cards.Action(a, s.k.ledger.Progress(a.ID), view.AudienceOf(s.caller, a))) {
-				return s.shown(a, nil)
+				return s.statusReply(a, nil)
 			}
 			select {
 			case <-changed:

@@ -15,8 +15,8 @@ const (
 	CodeInternal     = "internal"
 )
 
-// Error is a request that was not taken up, or the end of a session. A want of
-// authority or of a requirement is not an Error: it is a reply, with a card.
+// Error rejects a request or ends a session. A refusal or a missing requirement
+// is not an Error: it is a reply, with a card.
 type Error struct{ Code, Message string }
 
 func (e *Error) Error() string { return e.Message }

@@ -82,7 +82,7 @@ type Kernel struct {
 	tuning   *atomic.Pointer[Tuning]
 
 	rates quota.Rates
-	// requesting makes the requests of one key take turns.
+	// requesting serializes the requests that have the same idempotency key.
 	requesting keyed.Mutex
 	policy     atomic.Pointer[string] // the hash last known to be in the log
 
@@ -112,7 +112,7 @@ type Tuning struct {
 	Context []card.Intent
 }
 
-// Stats are the figures of this run.
+// Stats are the counters and gauges behind /metrics.
 type Stats struct {
 	Questions, Requests, Decisions, Refusals, Dispatches int64
 	Syncs, Records, Sessions                             int64
@@ -133,7 +133,7 @@ func (k *Kernel) Stats() Stats {
 // Core returns the core module, which callers must not change.
 func (k *Kernel) Core() []byte { return sandbox.Module }
 
-// Pair spends a sign-in or pairing code, and returns a token for the device.
+// Pair redeems a sign-in or pairing code, and returns a token for the device.
 func (k *Kernel) Pair(code, device string) (token string, err error) {
 	if token, err = k.pairing.Redeem(code, device); err != nil {
 		return "", errorf(CodeUnauthorized, "%v", err)

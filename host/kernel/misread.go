@@ -7,7 +7,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// writesToNoFile finds "write a mail to my boss". Any name can be written to, so planning cannot tell.
+// writesToNoFile reports whether the phrase of files_write took a recipient for a path, as
+// in "write a mail to my boss". Planning cannot notice that, since any name can be written to.
 func writesToNoFile(r card.Route) bool {
 	at := slices.IndexFunc(r.Params, func(p card.Param) bool { return p.Name == "path" })
 	if r.Capability != "files_write" || at < 0 || len(r.Request.Calls) > 0 && r.Request.Calls[0].Capability == r.Capability {
@@ -21,7 +22,8 @@ func writesToNoFile(r card.Route) bool {
 	return prefersAnother(r) || more && slices.Contains([]string{"my", "our", "the", "a"}, first)
 }
 
-// prefersAnother reports whether the registry's reading names another capability than the phrase does, and no file's.
+// prefersAnother reports whether the inferred reading names a different capability
+// than the phrase does, other than a file capability.
 func prefersAnother(r card.Route) bool {
 	name := ""
 	if len(r.Request.Calls) > 0 {

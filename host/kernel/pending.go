@@ -9,7 +9,7 @@ import (
 )
 
 // PendingReviews returns the undecided reviews of every operator and channel,
-// oldest first, as Watch gives them. It leaves out those that skip names.
+// oldest first, without bindings. It leaves out those for which skip is true.
 func (k *Kernel) PendingReviews(skip func(id string) bool) (reviews []*card.Review, err error) {
 	if err := k.ledger.Check(); err != nil {
 		return nil, err

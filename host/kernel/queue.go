@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/host/ledger"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -72,29 +72,16 @@ func (s *Session) loadPage(rows []*ledger.Row, total int, more bool, match func(
 	return p, nil
 }
 
-// queueReply heads a page. A queue that cannot be read says so, and never looks empty.
-func queueReply(r card.Route, title, things string, p page, err error) (*card.Reply, error) {
-	queue := &card.Queue{Available: err == nil, Total: p.total, Cursor: p.cursor}
-	reply := &card.Reply{Route: r, Cards: []card.Card{queue}}
-	switch lacks := lacking(err); {
-	case lacks != nil:
-		reply.Narration = "The queue cannot be read, so what is waiting is not known."
-		reply.Cards = append(reply.Cards, lacks.Card())
-	case err != nil:
+// queueReply begins the reply for a page, or for the error in reading it.
+func queueReply(r card.Route, title, thing string, p page, err error) (*card.Reply, error) {
+	if lacks := lacking(err); lacks != nil {
+		queue := view.UnreadableQueue(title)
+		return &card.Reply{Route: r, Narration: queue.Text, Cards: []card.Card{queue, lacks.Card()}}, nil
+	} else if err != nil {
 		return nil, err
-	case p.total == 0:
-		reply.Narration = "No " + things + "s."
-	case p.total == 1:
-		reply.Narration = "1 " + things + "."
-	default:
-		reply.Narration = fmt.Sprintf("%d %ss, oldest first.", p.total, things)
 	}
-	text := reply.Narration
-	if p.cursor != "" {
-		text += " More follow this page."
-	}
-	queue.Header = card.NewHeader(card.KindQueue, title, text)
-	return reply, nil
+	queue, narration := view.Queue(title, thing, p.total, p.cursor)
+	return &card.Reply{Route: r, Narration: narration, Cards: []card.Card{queue}}, nil
 }
 
 // pendingApprovals is the authoritative Lich queue, with whatever else the question asked.

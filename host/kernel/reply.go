@@ -15,7 +15,8 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// serve admits a request, has answer make the reply, and completes that.
+// serve is the path of every request: it checks the token and its rate, calls
+// answer, and adds the evidence header, redaction and any warning to the reply.
 func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error) {
 	if err := s.admit(); err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 	return reply, nil
 }
 
-// structured is the route of a request that needed no reading.
+// structured returns the route of a protocol request, which has no words to route.
 func structured(intent card.Intent, request string) card.Route {
 	route := card.Route{
 		Intent: intent, Reason: "A structured " + request + " request; no words were routed.", DecidedBy: "protocol",
@@ -99,7 +100,7 @@ func (s *Session) reviewCard(a *action.Action) *card.Review {
 func (s *Session) outcome(route card.Route, a *action.Action, err error) (*card.Reply, error) {
 	reply := &card.Reply{Route: route}
 	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
-		a = s.k.settle(a)
+		a = s.k.expireIfDue(a)
 		s.recordRefusal(route, a, refusal)
 		reply.Narration, reply.Cards = "Refused, and nothing ran.", []card.Card{view.Refusal(refusal)}
 	} else if lacks := lacking(err); lacks != nil {
@@ -129,8 +130,11 @@ func lacking(err error) *adapter.Unavailable {
 	return nil
 }
 
-// settle returns a with a due expiry recorded, or as it is if that cannot be written.
-func (k *Kernel) settle(a *action.Action) *action.Action {
+func (k *Kernel) settle(a *action.Action) *action.Action { return k.expireIfDue(a) }
+
+// expireIfDue ends an action whose review has lapsed or whose token was revoked.
+// It returns a unchanged if that cannot be recorded.
+func (k *Kernel) expireIfDue(a *action.Action) *action.Action {
 	if a == nil || a.Revision == 0 {
 		return a
 	}

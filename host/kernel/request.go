@@ -11,6 +11,7 @@ import (
 	"github.com/ancientos/ancient/host/ledger"
 	"github.com/ancientos/ancient/host/meepo"
 	"github.com/ancientos/ancient/host/rubick"
+	"github.com/ancientos/ancient/host/view"
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route"
 )
@@ -121,7 +122,7 @@ func (s *Session) invokeOnce(ctx context.Context, r request, key string) (*card.
 	if err == nil && (a.Request != r.digest || !s.sees(a)) {
 		return nil, errorf(CodeConflict, "this key was used for a different request, %s", a.ID)
 	}
-	return s.outcome(r.route, s.k.settle(a), err)
+	return s.outcome(r.route, s.k.expireIfDue(a), err)
 }
 
 func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
@@ -132,7 +133,7 @@ func (s *Session) request(ctx context.Context, r request) (*card.Reply, error) {
 	return s.submit(ctx, r, action.NewID(action.Prefix), func() (*action.Plan, error) { return s.k.meepo.Plan(ctx, r.Request) })
 }
 
-// submit makes action id of what plan returns, and starts it or opens its review.
+// submit plans a new action with this id, and starts it or opens its review.
 func (s *Session) submit(ctx context.Context, r request, id string, plan func() (*action.Plan, error)) (*card.Reply, error) {
 	k := s.k
 	if err := s.reserve(id); err != nil {
@@ -162,7 +163,7 @@ func (s *Session) submit(ctx context.Context, r request, id string, plan func() 
 		return s.run(ctx, r.route, a, meepo.Origin{By: s.caller.ID, Routing: r.routing, Draft: r.Draft})
 	}
 	a, err = k.lich.Submit(a, r.routing)
-	return s.outcome(r.route, k.settle(a), err) // the token may have been revoked meanwhile
+	return s.outcome(r.route, k.expireIfDue(a), err) // the token may have been revoked meanwhile
 }
 
 func (s *Session) mayRequest(calls []rubick.Call) error {
@@ -198,17 +199,23 @@ func (s *Session) run(ctx context.Context, r card.Route, a *action.Action, origi
 	if err != nil {
 		return s.outcome(r, a, err)
 	}
-	return s.ran(r, job.Wait(ctx, replyWithin), started)
+	return s.jobReply(r, job.Wait(ctx, replyWithin), started)
 }
 
-// ran is the reply about a job, which this request has started or only joined.
-func (s *Session) ran(r card.Route, status meepo.Status, started bool) (*card.Reply, error) {
+// jobReply shows where a job stands. started is false if this request only joined it.
+func (s *Session) jobReply(r card.Route, status meepo.Status, started bool) (*card.Reply, error) {
 	reply, err := s.outcome(r, status.Action, status.Err)
-	if err == nil && started {
+	if err != nil {
+		return nil, err
+	}
+	if status.Err == nil && status.Action.State == card.Approved {
+		view.MarkRechecking(reply)
+	}
+	if started {
 		reply.Executed, reply.Mutated = status.Executed, status.Mutated
 		if status.Executed && status.Err != nil {
 			reply.Narration = "A step was dispatched, but what followed could not be recorded."
 		}
 	}
-	return reply, err
+	return reply, nil
 }

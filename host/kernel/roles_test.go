@@ -136,3 +136,15 @@ func TestANoisyAgentMeetsItsOwnLimits(t *testing.T) {
 	wantError(t, err, kernel.CodeOverLimit)
 	r.Ask("status")
 }
+
+func TestALimitedTokensCatalogDescribesOnlyItsCapabilities(t *testing.T) {
+	r := gated(t)
+	token, err := r.Admin.IssueToken(access.Request{Name: "reader", Role: card.Agent, Capabilities: []string{"files_read"}})
+	must(t, err)
+	reply, err := r.Connect(token, "").Session.Catalog(t.Context())
+	must(t, err)
+	catalog := card.Find[*card.Catalog](reply.Cards)
+	if len(catalog.Capabilities) != 1 || len(catalog.Vocabulary.Capabilities) != 1 || catalog.Vocabulary.Capabilities[0].Name != "files_read" {
+		t.Errorf("the catalog lists %v, and its vocabulary %v", catalog.Capabilities, catalog.Vocabulary.Capabilities)
+	}
+}

@@ -17,7 +17,7 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// message is a text as the core read it, with all that the reading rests on.
+// message is a routed text, with the context and the registry that it was routed against.
 type message struct {
 	text     string
 	route    card.Route
@@ -118,7 +118,7 @@ func (s *Session) requestCalls(ctx context.Context, r request, calls ...card.Cal
 // maxFocusValue keeps a file's whole content out of the focus, which every later route records.
 const maxFocusValue = 300
 
-// keepInFocus makes a request, with the action that its reply shows, what "it" stands for.
+// keepInFocus sets the focus to a request and the action in its reply, so that "it" refers to them.
 func (s *Session) keepInFocus(focus card.Query, reply *card.Reply) {
 	focus.Values = slices.DeleteFunc(slices.Clone(focus.Values), func(p card.Param) bool { return len(p.Value) > maxFocusValue })
 	if reply != nil {
@@ -180,7 +180,7 @@ type Policy struct {
 // PolicySubject is the name of that setting.
 const PolicySubject = "policy"
 
-// recordPolicy puts the vocabulary in the log the first time that an action rests on it.
+// recordPolicy logs the vocabulary the first time that an action is routed with it, for replay.
 func (k *Kernel) recordPolicy(routing *ledger.Routing) error {
 	if known := k.policy.Load(); known != nil && *known == routing.Policy {
 		return nil

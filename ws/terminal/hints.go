@@ -25,7 +25,7 @@ func (p *page) hints(cards []card.Card) {
 		case *card.Action:
 			if c.RunCommand != "" {
 				offer("Run it", "run", c.ID)
-			} else if c.State == card.Executing {
+			} else if c.State == card.Executing || c.State == card.Approved { // approved and already told to run
 				offer("Follow", "status", "--wait", c.ID)
 			} else if c.Undoable {
 				offer("Undo it", "undo", c.ID)
