@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -46,7 +44,7 @@ type deliveries struct {
 
 func newOutbox(p *Pusher, to destination, file string) *outbox {
 	var saved deliveries
-	data, _ := os.ReadFile(file)
+	data, _ := p.options.Load(file)
 	_ = json.Unmarshal(data, &saved) // without the file, pending reviews are announced again
 	o := &outbox{to: to, pusher: p, file: file, wake: make(chan struct{}, 1), announced: map[string]bool{}, queue: saved.Queue}
 	for _, id := range saved.Announced {
@@ -66,7 +64,7 @@ func (o *outbox) save() {
 		}
 	}
 	data, _ := json.Marshal(saved) // strings and numbers always encode
-	if err := home.WriteFile(o.file, data); err != nil {
+	if err := o.pusher.options.Save(o.file, data); err != nil {
 		o.pusher.options.Log.Warn("push notices may be repeated or lost after a restart", "problem", err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -23,8 +22,9 @@ import (
 type Options struct {
 	// PublicURL is the web console's address.
 	PublicURL string
-	// Dir is where each destination keeps a file of what it has and has not been sent.
-	Dir string
+	// Load and Save keep, in a named file, what a destination has and has not been sent.
+	Load func(name string) ([]byte, error)
+	Save func(name string, data []byte) error
 	// Expand fills in the secrets of a setting.
 	Expand func(string) (string, error)
 	Log    *slog.Logger
@@ -59,7 +59,7 @@ func Start(k *kernel.Kernel, s Settings, options Options) *Pusher {
 			return
 		}
 		to.titles = *cmp.Or(s.Titles, new(to.address.Hostname() != publicNtfy))
-		p.outboxes = append(p.outboxes, newOutbox(p, to, filepath.Join(options.Dir, "push-"+to.name+".json")))
+		p.outboxes = append(p.outboxes, newOutbox(p, to, "push-"+to.name+".json"))
 	}
 	if s.Ntfy != "" {
 		add(ntfy(s, options.Expand))

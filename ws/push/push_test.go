@@ -183,7 +183,8 @@ func TestProblemsAreReportedWithoutTheTopic(t *testing.T) {
 	for want, address := range map[string]string{"403": r.URL, "cannot be reached": gone.URL, "must end in a topic": r.URL + "/a.b?"} {
 		var log strings.Builder
 		pusher := push.Start(r.host.Kernel, push.Settings{Ntfy: address + "/" + topic, NtfyToken: "tk_1"}, push.Options{
-			Dir: t.TempDir(), Expand: func(setting string) (string, error) { return setting, nil }, Log: slog.New(slog.NewTextHandler(&log, nil)),
+			Load: func(string) ([]byte, error) { return nil, nil }, Save: func(string, []byte) error { return nil },
+			Expand: func(setting string) (string, error) { return setting, nil }, Log: slog.New(slog.NewTextHandler(&log, nil)),
 		})
 		r.request(want)
 		apptest.Eventually(t, "a problem", func() bool { return pusher.Probe(t.Context()) != nil })

@@ -3,9 +3,12 @@ package app
 import (
 	"context"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"reflect"
 
 	"github.com/ancientos/ancient/host/adapter"
+	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/host/rubick"
 	"github.com/ancientos/ancient/ws/discord"
 	"github.com/ancientos/ancient/ws/push"
@@ -55,7 +58,11 @@ func (t *transports) close() {
 func (a *App) configurePush(setup *Setup) {
 	secrets, console := setup.Registry.Secrets, publicURL(setup, a.about)
 	a.transports.push.configure([]any{setup.Push, console}, secrets, setup.Push.Ntfy != "" || setup.Push.Webhook != "", func() service {
-		return push.Start(a.Host.Kernel, setup.Push, push.Options{PublicURL: console, Dir: a.home.Dir, Expand: secrets.Expand, Log: slog.Default()})
+		return push.Start(a.Host.Kernel, setup.Push, push.Options{
+			PublicURL: console, Expand: secrets.Expand, Log: slog.Default(),
+			Load: func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(a.home.Dir, name)) },
+			Save: func(name string, data []byte) error { return home.WriteFile(filepath.Join(a.home.Dir, name), data) },
+		})
 	})
 }
 
