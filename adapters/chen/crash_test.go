@@ -120,8 +120,8 @@ func TestKillingTheHostInEachStep(t *testing.T) {
 
 func TestWithARealQBittorrent(t *testing.T) {
 	program, err := exec.LookPath("qbittorrent-nox")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("qbittorrent-nox is not installed")
+	if err != nil {
+		missing(t, "qbittorrent-nox is not installed")
 	}
 	must(t, err)
 	for name, magnet := range map[string]bool{"torrent": false, "magnet": true} {

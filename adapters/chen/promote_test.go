@@ -38,17 +38,26 @@ func (w *world) linked() bool {
 	return os.SameFile(source, promoted)
 }
 
+// missing skips a test for something that the machine lacks, but fails it in CI.
+func missing(t *testing.T, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(what)
+	}
+	t.Skip(what)
+}
+
 // otherMount returns a folder into which the test's files cannot be linked.
 func otherMount(t *testing.T) string {
 	dir, err := os.MkdirTemp("/dev/shm", "chen")
 	if err != nil {
-		t.Skip("there is no second mount at /dev/shm")
+		missing(t, "there is no second mount at /dev/shm")
 	}
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	probe := filepath.Join(t.TempDir(), "probe")
 	must(t, os.WriteFile(probe, nil, 0o600))
 	if os.Link(probe, filepath.Join(dir, "probe")) == nil {
-		t.Skip("/dev/shm is the mount of the temporary folder")
+		missing(t, "/dev/shm is the mount of the temporary folder")
 	}
 	return dir
 }
