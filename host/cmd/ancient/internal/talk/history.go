@@ -29,7 +29,7 @@ func historyCommand(find finder) *cobra.Command {
 	flags.StringVar(&filter.Capability, "capability", "", "a capability's name")
 	flags.StringVar(&filter.Requester, "requester", "", "who asked")
 	flags.StringVar(&filter.Decider, "decider", "", "who approved or declined")
-	flags.StringVar(&filter.Outcome, "outcome", "", "succeeded, failed, declined, approved, expired, waiting or running")
+	flags.StringVar(&filter.Outcome, "outcome", "", "succeeded, failed, declined, approved, expired, waiting, running, cancelled, automatic or undone")
 	flags.StringVar(&filter.Since, "since", "", "a time such as yesterday, monday, 3h, 14:30 or 2027-03-14")
 	flags.StringVar(&filter.Until, "until", "", "a time; the whole of a day that it names is included")
 	flags.BoolVar(&filter.Changes, "changes", false, "leave out the actions that only read")
