@@ -75,7 +75,7 @@ func exactSize(size int64) string {
 	return fmt.Sprintf("%s (%s bytes)", rounded(size), humanize.Comma(size))
 }
 
-// listedSize words an indexer's claim, which parseListedSize reads back.
+// listedSize formats the size that an indexer states, for parseListedSize to read back.
 func listedSize(size int64) string {
 	if size == 0 {
 		return "not stated"

@@ -56,7 +56,7 @@ func (p promote) recheck(ctx context.Context) (adapter.Step, error) {
 	return p.step(ctx, p.video(t), source)
 }
 
-// video words factVideo from qBittorrent's list, as the download step did.
+// video returns the value of factVideo from qBittorrent's list, as the download step did.
 func (p promote) video(t *transfer) string {
 	if p.Step.Fact(factVideo) == unknownVideo && len(t.contents.Concerns) == 0 {
 		return unknownVideo

@@ -124,7 +124,7 @@ func (s Settings) validate() error {
 	return errors.Join(problems...)
 }
 
-// checkURL does not quote the address, which may hold the very key that it must not.
+// checkURL does not quote the address, which may wrongly hold a key.
 func checkURL(table, address string) error {
 	u, err := url.Parse(address)
 	switch {

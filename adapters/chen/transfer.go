@@ -65,7 +65,7 @@ func (j job) own(ctx context.Context) (*transfer, error) {
 	return t, nil
 }
 
-// earlierDownload words factEarlier for a torrent that this action has yet to add.
+// earlierDownload returns factEarlier for a torrent that this action has yet to add.
 func (j job) earlierDownload(ctx context.Context, hash string) (string, error) {
 	t, err := j.find(ctx, hash)
 	if t == nil {

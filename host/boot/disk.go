@@ -15,7 +15,7 @@ import (
 
 const watchDiskEvery = 20 * time.Second
 
-// diskWatch looks after the room on the home's disk.
+// diskWatch monitors free space on the home's disk, and keeps the reserve file.
 type diskWatch struct {
 	home     home.Home
 	log      *zeus.Log
@@ -32,8 +32,8 @@ func (d *diskWatch) withReserve(work func() error) error {
 		return work()
 	}
 	err := work()
-	_ = d.log.Sign()         // which is tried again until it succeeds
-	_ = d.home.KeepReserve() // as is this
+	_ = d.log.Sign()         // the log retries by itself
+	_ = d.home.KeepReserve() // the next check retries
 	return err
 }
 

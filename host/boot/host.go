@@ -1,5 +1,5 @@
 // Package boot opens a home, wires the kernel's parts together, recovers
-// interrupted work and shuts down. It also holds the administrator's powers.
+// interrupted work and shuts down. It also holds the administrative operations.
 package boot
 
 import (
@@ -36,7 +36,7 @@ import (
 // shutdownGrace is how long a step in flight may take to end at shutdown.
 const shutdownGrace = 10 * time.Second
 
-// Options say where and when a host runs.
+// Options configure a host.
 type Options struct {
 	// Home has been prepared and locked by the caller.
 	Home home.Home
@@ -51,8 +51,8 @@ type Options struct {
 	Loaded <-chan struct{}
 }
 
-// Host is a Kernel with the powers of whoever can write the home. Only the
-// program's wiring holds one.
+// Host is a Kernel plus administration: tokens, pruning and shutdown. Transports
+// get only the Kernel.
 type Host struct {
 	*kernel.Kernel
 	options  Options

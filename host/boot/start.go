@@ -8,8 +8,8 @@ import (
 	"github.com/ancientos/ancient/host/zeus"
 )
 
-// auditAtOnce is the size up to which the log is read whole before the host is
-// ready. A longer one is read meanwhile, and only the actions in it have to wait.
+// auditAtOnce is the most records that are verified before the host is ready. A longer
+// log is verified in the background, and only actions from earlier runs wait for that.
 const auditAtOnce = 10_000
 
 const bootSubject = "boot"
@@ -23,7 +23,7 @@ type run struct {
 	Core    string `json:"core,omitempty"`
 }
 
-// Start checks the log, records the start and takes up interrupted work. A host
+// Start checks the log, records the start and resumes interrupted work. A host
 // whose evidence is broken or cannot be written starts all the same, to say so.
 func (h *Host) Start() error {
 	audit := func() {
@@ -68,7 +68,7 @@ func (h *Host) Start() error {
 	}
 	if last.Running { // a crash may have come between a revocation and the voiding of its requests
 		h.background.Go(func() {
-			if err := h.settleAll(); err != nil && h.ctx.Err() == nil {
+			if err := h.voidRevoked(); err != nil && h.ctx.Err() == nil {
 				slog.Warn("a revoked request could not be voided", "error", err)
 			}
 		})

@@ -44,7 +44,7 @@ func (h *Host) revoke(name string) (revoked []string, err error) {
 			visit.End(kernel.ErrRevoked)
 		}
 	}
-	return revoked, errors.Join(err, h.settleAll())
+	return revoked, errors.Join(err, h.voidRevoked())
 }
 
 // LoadTokenUsage reads when each token was last used.
@@ -55,7 +55,8 @@ func (h *Host) SaveTokenUsage() error { return h.tokens.SaveUsage(h.usagePath())
 
 func (h *Host) usagePath() string { return filepath.Join(h.options.Home.Cache(), "token-usage.json") }
 
-func (h *Host) settleAll() error { return h.meepo.ExpireAll(func(*ledger.Row) bool { return true }) }
+// voidRevoked ends the open actions of revoked tokens, along with any that have expired.
+func (h *Host) voidRevoked() error { return h.meepo.ExpireAll(func(*ledger.Row) bool { return true }) }
 
 // EnsureOperator makes operator.token a live token of the first operator.
 func (h *Host) EnsureOperator() error {

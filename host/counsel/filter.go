@@ -22,9 +22,9 @@ const (
 type filter struct {
 	partial string // the first bytes of a character
 	text    []byte // all that was read
-	settled int    // the text before this offset has been shown or withheld
+	flushed int    // the text before this offset has been shown or withheld
 	matcher matcher
-	// command is the trigger whose arguments, from settled on, are being read.
+	// command is the trigger whose arguments, from flushed on, are being read.
 	command trigger
 	inCode  bool // between backticks on this line
 
@@ -57,7 +57,7 @@ func (f *filter) close() string {
 	if f.command != "" {
 		f.withholdCommand()
 	}
-	f.settle(len(f.text))
+	f.flush(len(f.text))
 	if f.full {
 		f.show(cutMark)
 	}
@@ -75,11 +75,11 @@ func (f *filter) read(r rune) {
 	}
 	f.inCode = r != '\n' && f.inCode != (r == '`')
 	if found, ok := f.matcher.step(r, offset); ok {
-		f.settle(found.start)
-		f.command, f.settled = found.trigger, len(f.text)
+		f.flush(found.start)
+		f.command, f.flushed = found.trigger, len(f.text)
 		return
 	}
-	f.settle(f.matcher.safeUpTo(len(f.text)))
+	f.flush(f.matcher.safeUpTo(len(f.text)))
 }
 
 // endsCommand ends a tool's command with its line or its code span, and the others with their id.
@@ -94,12 +94,12 @@ func (f *filter) endsCommand(r rune) bool {
 func (f *filter) withholdCommand() {
 	f.withheld = true
 	f.show(withheldMark)
-	f.command, f.settled = "", len(f.text)
+	f.command, f.flushed = "", len(f.text)
 }
 
-func (f *filter) settle(upTo int) {
-	f.show(string(f.text[f.settled:upTo]))
-	f.settled = upTo
+func (f *filter) flush(upTo int) {
+	f.show(string(f.text[f.flushed:upTo]))
+	f.flushed = upTo
 }
 
 // show leaves out the white space at both ends of the answer.

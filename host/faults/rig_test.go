@@ -14,8 +14,8 @@ import (
 // patience is how long a test waits for what should happen at once.
 const patience = 2 * time.Minute
 
-// impatient is the context of a caller who does not wait for an action's end.
-var impatient = func() context.Context {
+// noWait is the context of a caller who does not wait for an action's end.
+var noWait = func() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	return ctx

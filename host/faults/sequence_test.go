@@ -79,7 +79,7 @@ func (s *sequence) move() error {
 	case roll < 88:
 		by := s.anyone()
 		s.note("%s cancels", by.name)
-		return agree(s.cancel(by))(by.session.Cancel(impatient, s.id))
+		return agree(s.cancel(by))(by.session.Cancel(noWait, s.id))
 	}
 	step := s.random.IntN(len(s.facts))
 	s.note("the target of step %d changes", step)
@@ -105,7 +105,7 @@ func (s *sequence) sendRequest() error {
 		params := fmt.Appendf(nil, `{"sequence":%d,"step":%d}`, s.index, step)
 		plan.Steps = append(plan.Steps, kernel.Step{Capability: name, Params: params})
 	}
-	reply, err := by.session.Invoke(impatient, plan)
+	reply, err := by.session.Invoke(noWait, plan)
 	if err != nil {
 		return err
 	}
@@ -131,29 +131,29 @@ func (s *sequence) sendDecision() error {
 	switch roll := s.random.IntN(20); {
 	case roll == 0:
 		s.note("%s forges a binding of review %d", by.name, number)
-		return agree(false)(by.session.Decide(impatient, binding[:8]+strings.Repeat("A", 32)))
+		return agree(false)(by.session.Decide(noWait, binding[:8]+strings.Repeat("A", 32)))
 	case roll < 10:
 		s.note("%s types %q, of review %d", by.name, words, number)
-		return agree(s.decide(by, number, approve))(by.session.Ask(impatient, kernel.Question{Text: words}))
+		return agree(s.decide(by, number, approve))(by.session.Ask(noWait, kernel.Question{Text: words}))
 	case roll < 14:
 		s.note("%s sends the binding for %q, of review %d, to run at once", by.name, words, number)
 		accepted := s.decide(by, number, approve)
 		if accepted && s.state == card.Approved {
 			s.attempt()
 		}
-		return agree(accepted)(by.session.DecideWith(impatient, kernel.Decision{Binding: binding, Run: true}))
+		return agree(accepted)(by.session.DecideWith(noWait, kernel.Decision{Binding: binding, Run: true}))
 	}
 	s.note("%s sends the binding for %q, of review %d", by.name, words, number)
-	return agree(s.decide(by, number, approve))(by.session.Decide(impatient, binding))
+	return agree(s.decide(by, number, approve))(by.session.Decide(noWait, binding))
 }
 
 func (s *sequence) sendExecute() error {
 	by := s.anyone()
 	s.note("%s executes", by.name)
 	if s.random.IntN(3) == 0 {
-		return agree(s.execute(by))(by.session.Ask(impatient, kernel.Question{Text: "Run action " + s.id}))
+		return agree(s.execute(by))(by.session.Ask(noWait, kernel.Question{Text: "Run action " + s.id}))
 	}
-	return agree(s.execute(by))(by.session.Execute(impatient, s.id))
+	return agree(s.execute(by))(by.session.Execute(noWait, s.id))
 }
 
 // agree checks that the host refuses a request just when the model does.

@@ -68,7 +68,7 @@ func decidesWithoutID(w words) bool {
 	case verb == "run":
 		return object.at(0) == "action" && (len(object) == 1 || looksLikeID(object[1]))
 	case approvals.has(verb), verb == "decline":
-		if auxiliaries.has(w[0]) && w.at(1) != "you" { // "can Luna approve her own requests?"
+		if auxiliaries.has(w[0]) && w.at(1) != "you" { // "may an agent approve a review?"
 			return false
 		}
 		// "I approve" only agrees.

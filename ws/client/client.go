@@ -22,7 +22,7 @@ const (
 
 // Options says where and as whom to connect.
 type Options struct {
-	// URL is the host's address, such as http://127.0.0.1:8420.
+	// URL is the host's address, such as http://127.0.0.1:7427.
 	URL   string
 	Token string
 	// Channel defaults to main. Name is the transport's, such as cli.
@@ -56,7 +56,7 @@ type Client struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 	current atomic.Pointer[connection]
-	// due are the callbacks that wait their turn.
+	// due queues the callbacks.
 	due    chan func()
 	closed atomic.Bool
 	// seq is where to resume; only the goroutine that reads touches it.
@@ -81,7 +81,7 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	return c, nil
 }
 
-// Viewer returns who the host takes this client for.
+// Viewer returns the principal, role and channel of the connection.
 func (c *Client) Viewer() card.Viewer { return c.current.Load().welcome.Viewer }
 
 // Done is closed when the client has stopped for good.

@@ -55,11 +55,6 @@ func (c *Client) ApproveAndRun(ctx context.Context, binding string) (*card.Reply
 	return c.Send(ctx, protocol.Request{Type: protocol.TypeDecide, Binding: binding, Run: true})
 }
 
-// Decline declines reviews by their ids, with a reason that may be empty.
-func (c *Client) Decline(ctx context.Context, reason string, reviews ...string) (*card.Reply, error) {
-	return c.Send(ctx, protocol.Request{Type: protocol.TypeDecline, Reviews: reviews, Reason: reason})
-}
-
 // Undo requests the inverse of an action. It returns as Invoke does.
 func (c *Client) Undo(ctx context.Context, action string) (*card.Reply, error) {
 	return c.Send(ctx, protocol.Request{Type: protocol.TypeUndo, Action: action})

@@ -110,7 +110,7 @@ func (f *follower) mirror(c card.Card) {
 }
 
 // refresh fetches the whole card with that id, which is the action or its
-// review, if the room shows it or is to. It reports whether it showed one.
+// review, if the room shows it or should. It reports whether it showed one.
 func (f *follower) refresh(action, id string, when posting) bool {
 	if when == editOnly && !f.room.tracks(id) {
 		return false
@@ -183,7 +183,7 @@ func (f *follower) reconcile(session *kernel.Session) bool {
 // inbox returns all the session's open actions, with their reviews.
 func inbox(ctx context.Context, session *kernel.Session) (cards []card.Card, err error) {
 	for cursor, more := "", true; more; more = cursor != "" {
-		reply, err := session.Inbox(ctx, cursor)
+		reply, err := session.SearchInbox(ctx, kernel.InboxFilter{}, cursor)
 		if err != nil {
 			return nil, err
 		}

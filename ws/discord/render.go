@@ -17,7 +17,7 @@ const (
 	red   = 0xdc2626
 )
 
-// nobody is who a message may ping.
+// nobody turns off all mentions in a message.
 var nobody = &discord.AllowedMentions{Parse: []discord.AllowedMentionType{}}
 
 func note(text string) []discord.Embed {

@@ -123,7 +123,7 @@ func diffInk(line string) Ink {
 	return Plain
 }
 
-// When words how far off an RFC 3339 time is.
+// When returns an RFC 3339 time relative to now, such as "3 hours ago".
 func (s Style) When(stamp string) string {
 	at, err := time.Parse(time.RFC3339, stamp)
 	if err != nil {

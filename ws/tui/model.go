@@ -156,7 +156,7 @@ func (m *model) redrawAll() {
 	m.detail.lines = nil
 }
 
-// hear takes in a card that the user did not just ask for.
+// hear handles a card that is not the reply to the user's message.
 func (m *model) hear(c card.Card) {
 	if id := m.learn(c); id != "" {
 		m.placeAction(id, false)

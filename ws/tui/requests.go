@@ -126,7 +126,7 @@ func (m *model) perform(c control, id string, review *card.Review) tea.Cmd {
 	}
 }
 
-// trouble words a failed request.
+// trouble describes a failed request.
 func trouble(err error) string {
 	if lost, ok := errors.AsType[*client.Error](err); ok && lost.Code == client.CodeDisconnected {
 		return "The connection was lost before the answer came. The inbox will show whether it took effect."

@@ -104,6 +104,6 @@ func nextEpisode(last numbering, rest string) (next numbering, found bool) {
 var notAnEpisode = pattern(`(?:x26[45]|\d{3}x\d{3,4})$`)
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the patterns startIfApproved four digits at most
+	n, _ := strconv.Atoi(digits) // the patterns allow four digits at most
 	return n
 }

@@ -137,7 +137,7 @@ func (s Service) Refused(reply Reply, keySetting string) error {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return s.Misconfigured(keySetting, "refuses the credentials (HTTP %d)", reply.Status)
 	case http.StatusNotFound:
-		// So answers a reverse proxy while the container behind it restarts, and a
+		// A reverse proxy answers this while the container behind it restarts, as does a
 		// media server for an item that its scan has just merged with another.
 		return &adapter.Wait{
 			Reason: fmt.Sprintf("%s answers HTTP 404 (if that lasts, check url under [%s] in ancient.toml)", s, s.Table),

@@ -106,7 +106,7 @@ func (h *Host) Advance(by time.Duration) { h.skew.Add(int64(by)) }
 func (h *Host) Configure(config string) {
 	h.t.Helper()
 	must(h.t, home.WriteFile(h.Home.Config(), []byte(config)))
-	h.server.App().Reload()
+	_, _ = h.server.App().Reload() // tests also write files that must not load
 }
 
 // NewToken issues a token to a new principal.

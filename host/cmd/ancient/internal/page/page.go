@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/ancientos/ancient/host/evidence"
@@ -88,8 +89,5 @@ func (p *Page) Aside(h home.Home, r evidence.Repair) {
 
 // Count returns "1 thing" or "n things".
 func Count[N int | int64](n N, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
+	return english.Plural(int(n), thing, "")
 }

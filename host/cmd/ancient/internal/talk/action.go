@@ -32,7 +32,7 @@ approval, the new review is printed and the command waits for its decision.
 		} else if err != nil {
 			return err
 		}
-		return c.seeThrough(ctx, reply, true)
+		return c.printOrFollow(ctx, reply, true)
 	})
 }
 
@@ -62,7 +62,7 @@ func statusCommand(find finder) *cobra.Command {
 		case err != nil:
 			return err
 		case *wait:
-			return c.seeThrough(ctx, reply, false)
+			return c.printOrFollow(ctx, reply, false)
 		case card.Find[*card.Action](reply.Cards) != nil:
 			return c.finish(reply, statusOK)
 		}
@@ -110,6 +110,6 @@ and run. With --wait the command waits for the decision, and runs it.
 		if err != nil {
 			return err
 		}
-		return c.seeThrough(ctx, reply, true)
+		return c.printOrFollow(ctx, reply, true)
 	})
 }

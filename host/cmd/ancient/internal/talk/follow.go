@@ -12,12 +12,12 @@ import (
 	"github.com/ancientos/ancient/ws/terminal"
 )
 
-// patience is how long the server may stay away while an action is followed.
-const patience = 5 * time.Minute
+// reconnectTimeout is how long the server may stay away while an action is followed.
+const reconnectTimeout = 5 * time.Minute
 
-// seeThrough prints the first reply if that is all there is to do, and
+// printOrFollow prints the first reply if that is all there is to do, and
 // otherwise follows its action.
-func (c *call) seeThrough(ctx context.Context, first *card.Reply, mayRun bool) error {
+func (c *call) printOrFollow(ctx context.Context, first *card.Reply, mayRun bool) error {
 	action := card.Find[*card.Action](first.Cards)
 	if c.changed == nil || action == nil || !action.State.Open() || answerStatus(first) != statusOK {
 		return c.finish(first, workStatus(first))
@@ -25,7 +25,7 @@ func (c *call) seeThrough(ctx context.Context, first *card.Reply, mayRun bool) e
 	return c.follow(ctx, action.ID, first, mayRun)
 }
 
-// follower sees one action to its end. Only the last reply goes to standard
+// follower follows one action to its end. Only the last reply goes to standard
 // output; reviews and progress go to standard error.
 type follower struct {
 	*call
@@ -42,7 +42,7 @@ func (c *call) follow(ctx context.Context, id string, first *card.Reply, mayRun 
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	f := &follower{call: c, id: id, mayRun: mayRun}
-	c.changed.aim(id)
+	c.changed.setAction(id)
 	if first != nil {
 		f.note(first)
 	}
@@ -95,16 +95,16 @@ func (f *follower) wait(ctx context.Context) error {
 		case <-f.host.Done():
 			return f.host.Err()
 		case <-giveUp:
-			return &exit{statusUnreachable, fmt.Sprintf("the server has been away for %v; later, try: %s status %s", patience, f.program(), f.id)}
+			return &exit{statusUnreachable, fmt.Sprintf("the server has been away for %v; later, try: %s status %s", reconnectTimeout, f.program(), f.id)}
 		case <-f.changed.wake:
 		}
 		switch news := f.changed.take(); {
 		case news.offline:
 			if giveUp == nil && f.host.Err() == nil {
 				f.say("The connection was lost. Reconnecting…")
-				giveUp = time.After(patience)
+				giveUp = time.After(reconnectTimeout)
 			}
-		case news.relinked || f.latest == nil:
+		case news.reconnected || f.latest == nil:
 			return nil
 		case news.action == nil || news.action.Revision < f.latest.Revision:
 		case news.action.State != f.latest.State || news.action.Review != f.latest.Review:
@@ -149,5 +149,5 @@ func (f *follower) showProgress(action *card.Action) {
 }
 
 func (f *follower) say(lines ...string) {
-	_ = writeLines(f.cmd.ErrOrStderr(), lines) // the work goes on without its commentary
+	_ = writeLines(f.cmd.ErrOrStderr(), lines) // a closed stderr must not stop the action
 }

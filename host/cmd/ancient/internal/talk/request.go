@@ -21,7 +21,7 @@ func doCommand(find finder) *cobra.Command {
 		Long:  "Request an action by its capability's name. Values are taken exactly as typed.\n\n" + waitHelp,
 		Example: `  ancient do files_list
   ancient do files_write path=todo.md content="buy milk"
-  ancient do files_write path=todo.md --file content=./draft.md`,
+  ancient do files_write path=todo.md --file content=./list.md`,
 		Args: cobra.MinimumNArgs(1),
 	}, find)
 	c.cmd.ValidArgsFunction = c.completeCapability(true)
@@ -49,7 +49,7 @@ func planCommand(find finder) *cobra.Command {
 	return c.requests(func(args []string) (client.Invocation, error) { return readPlan(args[0], c.cmd.InOrStdin()) })
 }
 
-// requests makes the command send the invocation that read builds, and see it through.
+// requests makes the command send the invocation that read builds, and follow its action.
 func (c *call) requests(read func(args []string) (client.Invocation, error)) *cobra.Command {
 	flags := c.cmd.Flags()
 	noWait := flags.Bool("no-wait", false, "print the first reply and leave")
@@ -75,6 +75,6 @@ func (c *call) requests(read func(args []string) (client.Invocation, error)) *co
 		} else if err != nil {
 			return err
 		}
-		return c.seeThrough(ctx, reply, true)
+		return c.printOrFollow(ctx, reply, true)
 	})
 }

@@ -21,14 +21,14 @@ type watch struct {
 type news struct {
 	action  *card.Action
 	offline bool
-	// relinked says that a connection was made since the last look.
-	relinked bool
+	// reconnected says that a connection was made since the last take.
+	reconnected bool
 }
 
 func newWatch() *watch { return &watch{wake: make(chan struct{}, 1)} }
 
-// aim picks the action. What happened to it before is lost, so ask for its status next.
-func (w *watch) aim(id string) {
+// setAction chooses the action to watch. Its earlier events are lost, so fetch its status next.
+func (w *watch) setAction(id string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.id = id
@@ -47,7 +47,7 @@ func (w *watch) event(event client.Event) {
 func (w *watch) link(connected bool, _ error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.news.offline, w.news.relinked = !connected, connected
+	w.news.offline, w.news.reconnected = !connected, connected
 	w.signal()
 }
 
