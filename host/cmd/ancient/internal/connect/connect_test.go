@@ -298,3 +298,12 @@ func TestAProjectsRulesAndTheCommentsAroundAServerAreKept(t *testing.T) {
 		t.Error(d.read("project/.mcp.json"))
 	}
 }
+
+func TestNumbersAndNullAreReadAsAgentsReadThem(t *testing.T) {
+	d := newDesk(t)
+	d.write(".cursor/mcp.json", `{"mcpServers": null}`)
+	d.write("project/.cursor/mcp.json", `{"mcpServers": {"local": {"command": "./absent", "args": ["--port", 8080], "env": {"DEBUG": true}}}}`)
+	d.run("", "connect", "cursor", "--yes")
+	wantAll(t, d.read(d.Home.Config()), "'--port', '8080'", "DEBUG = 'true'")
+	wantAll(t, d.read(".cursor/mcp.json"), `"ancient"`)
+}

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,8 +21,8 @@ var errSwitchedOff = errors.New("it is switched off")
 type entry struct {
 	Type     string            `json:"type"`
 	Command  string            `json:"command"`
-	Args     []string          `json:"args"`
-	Env      map[string]string `json:"env"`
+	Args     []scalar          `json:"args"`
+	Env      map[string]scalar `json:"env"`
 	Cwd      string            `json:"cwd"`
 	URL      string            `json:"url"`
 	Headers  map[string]string `json:"headers"`
@@ -36,6 +37,17 @@ type entry struct {
 	EnabledTools   []string          `json:"enabled_tools"`
 	DisabledTools  []string          `json:"disabled_tools"`
 	ToolTimeout    float64           `json:"tool_timeout_sec"`
+}
+
+// scalar is a string that may be written as a number or a boolean, as in "PORT": 8080.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(text []byte) error {
+	if strings.ContainsRune(`"[{n`, rune(text[0])) {
+		return json.Unmarshal(text, (*string)(s))
+	}
+	*s = scalar(text)
+	return nil
 }
 
 // ignored are the settings that mean nothing behind Ancient, which has its own approvals and waits.
@@ -66,10 +78,10 @@ func (a *agent) read(name string, value any, inProject bool) (*server, error) {
 	s := &server{name: name}
 	s.URL, s.Dir, s.Only, s.Except = v.expand(e.URL), v.expand(e.Cwd), e.EnabledTools, e.DisabledTools
 	s.Timeout.Duration = time.Duration(e.ToolTimeout * float64(time.Second))
-	s.Env, s.Headers = v.expandAll(e.Env), v.expandAll(e.Headers)
+	s.Env, s.Headers = expandAll(v, e.Env), expandAll(v, e.Headers)
 	if e.Command != "" {
-		for _, word := range append([]string{e.Command}, e.Args...) {
-			s.Command = append(s.Command, v.expand(word))
+		for _, word := range append([]scalar{scalar(e.Command)}, e.Args...) {
+			s.Command = append(s.Command, v.expand(string(word)))
 		}
 		s.startIn(a.project, inProject)
 	}
@@ -142,10 +154,10 @@ func (v *variables) expand(text string) string {
 	})
 }
 
-func (v *variables) expandAll(values map[string]string) map[string]string {
+func expandAll[T ~string](v *variables, values map[string]T) map[string]string {
 	expanded := map[string]string{}
 	for name, value := range values {
-		expanded[name] = v.expand(value)
+		expanded[name] = v.expand(string(value))
 	}
 	return expanded
 }

@@ -55,6 +55,9 @@ func (jsonFormat) add(text []byte, path []string, value any) ([]byte, error) {
 	for ; tree.Find(pointer(path[:len(path)-1])) == nil; path = path[:len(path)-1] {
 		value = table{path[len(path)-1]: value}
 	}
+	if found := tree.Find(pointer(path[:len(path)-1])); found.Value.Kind() == 'n' { // null stands for no members
+		found.Value = &hujson.Object{}
+	}
 	parent, err := parentOf(&tree, path)
 	if err != nil {
 		return nil, err
