@@ -84,7 +84,8 @@ func (f *Files) decodeChange(step adapter.Step) (c change, err error) {
 		places = append(places, &c.Touched[i].Path)
 	}
 	for _, p := range places {
-		if name, known := p.root.Name, true; name != "" {
+		if name := p.root.Name; name != "" {
+			var known bool
 			if p.root, known = f.roots.find(name); !known {
 				return c, adapter.Lacks(card.NeedsTarget, "there is no longer a root named %q", name).Remedy("Add it under [files.roots] in ancient.toml.")
 			}
@@ -207,6 +208,15 @@ func (h changer) upgrade(ctx context.Context, call adapter.Call) (adapter.Step, 
 	return step, nil
 }
 
+// withoutDigest is a state for the requester, who could check guesses at a file's content against its digest.
+func withoutDigest(state string) string {
+	state, _, hashed := strings.Cut(unstamped(state), ", SHA-256 ")
+	if hashed {
+		return state + ", as in the plan"
+	}
+	return state
+}
+
 // Observe finds a step done, not begun, or overtaken by something else.
 func (h changer) Observe(ctx context.Context, call adapter.Call) (adapter.Finding, error) {
 	c, err := h.decodeChange(call.Step)
@@ -229,7 +239,7 @@ func (h changer) Observe(ctx context.Context, call adapter.Call) (adapter.Findin
 		if same {
 			var details []string
 			for i, p := range places {
-				details = append(details, p.String()+": "+unstamped(outcome.facts[i].Value))
+				details = append(details, p.String()+": "+withoutDigest(outcome.facts[i].Value))
 			}
 			return adapter.Finding{Status: outcome.status, Detail: strings.Join(details, "; ")}, nil
 		}

@@ -128,7 +128,8 @@ func (e entry) toolState(ctx context.Context, pinned string, r rigor) (state str
 func (v *view) planCopying(e entry, state string) (keeping, string) {
 	switch {
 	case state == absent:
-		return keeping{}, fmt.Sprintf("Undoing it deletes %s, if the call creates it.", e.place)
+		keep, _ := v.promise("", 0) // an undo needs the journal's entry
+		return keep, fmt.Sprintf("Undoing it deletes %s, if the call creates it.", e.place)
 	case e.kind == kindFolder || e.kind == kindSpecial:
 		return keeping{}, fmt.Sprintf("What is in %s is not kept, so changes there cannot be undone.", e.title())
 	case e.size() > maxCopied:
@@ -224,6 +225,7 @@ func (t *touching) begin(p place, pinned string) (err error) {
 	}
 	t.entry.Before, t.entry.Made = state, len(p.missingFolders())
 	if t.keep.For == 0 || t.before.kind != kindFile && t.before.kind != kindLink {
+		t.entry.Promise = t.keep.Promise
 		err = t.record()
 	} else if kept, failure := t.prepareItem(); failure != nil {
 		err = failure

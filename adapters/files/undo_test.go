@@ -212,3 +212,11 @@ func TestAFolderWithALaterFileKeepsItsTime(t *testing.T) {
 		t.Errorf("a scan by time would miss the later file (%v)", err)
 	}
 }
+
+func TestWhatIsObservedHasNoDigest(t *testing.T) {
+	w := newWorld(t, tree{"workspace/pin": "1234"})
+	finding, err := w.handler("move").(adapter.Observer).Observe(t.Context(), w.act("move", args{"from": "pin", "to": "b"}).call(0))
+	if want := "pin: absent; b: 4 bytes, as in the plan"; err != nil || finding.Detail != want {
+		t.Errorf("got %q, %v; want %q", finding.Detail, err, want)
+	}
+}

@@ -97,3 +97,13 @@ func TestTheNetEffectEqualsTheSteps(t *testing.T) {
 		}
 	})
 }
+
+func TestATitleDoesNotSayWhatAToolWillFind(t *testing.T) {
+	plan := steps(adapter.FileChange{Op: adapter.FileCreate, Path: "a"}, adapter.FileChange{Op: adapter.FileEdit, Path: "b"})
+	for i := range plan {
+		plan[i].Identity = []adapter.Fact{{Subject: "MCP server"}}
+	}
+	if got := effect.Title(plan); got != "Let a tool change 2 files" || plan[0].Files[0].Op != adapter.FileCreate {
+		t.Errorf("got %q, and the plan has %v", got, plan[0].Files)
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
 )
 
@@ -19,6 +20,23 @@ var verbs = []struct {
 
 // maxPlacedClauses is the most clauses that can each name their folders and still fit a phone.
 const maxPlacedClauses = 3
+
+// Title is Summary for the requester too. It says of a tool's files only that they
+// may change, since whether they exist, or hold some text, is not for an agent to learn.
+func Title(steps []action.Step) string {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		if step := &steps[i]; len(step.Identity) > 0 { // a built-in step has none
+			step.Files = slices.Clone(step.Files)
+			for j, change := range step.Files {
+				step.Files[j] = adapter.FileChange{Op: adapter.FileTouch, Path: change.Path}
+			}
+		}
+	}
+	// What follows the semicolon is about overwriting, which drift could make untrue.
+	title, _, _ := strings.Cut(Of(steps).Summary(), "; ")
+	return title
+}
 
 // Summary is the net effect in one sentence: "Move 300 files from inbox/ into
 // 14 folders; nothing is overwritten". It is empty unless there are several file changes.
