@@ -56,7 +56,7 @@ type Job struct {
 
 func newJob(m *Meepo, a *action.Action, origin Origin) *Job {
 	j := &Job{Meepo: m, origin: origin, reviews: len(a.Reviews), done: make(chan struct{}), dueStep: -1}
-	j.recorder.init(a)
+	j.init(a)
 	return j
 }
 
