@@ -1815,7 +1815,7 @@ func (v *Plugin) ReadWire(r *wire.Reader) {
 
 // AppendWire appends v as a MessagePack map.
 func (v *Query) AppendWire(b []byte) []byte {
-	b = append(b, 0xde, 0, 2)
+	b = append(b, 0xde, 0, 0)
 	count := len(b) - 1
 	if v.Act != "" {
 		b[count]++
@@ -1893,15 +1893,21 @@ func (v *Query) AppendWire(b []byte) []byte {
 		b = append(b, "\xa8earliest"...)
 		b = wire.AppendInt(b, int64(v.Earliest))
 	}
-	b = append(b, "\xa6period"...)
-	b = v.Period.AppendWire(b)
+	if !v.Period.IsZero() {
+		b[count]++
+		b = append(b, "\xa6period"...)
+		b = v.Period.AppendWire(b)
+	}
 	if v.FollowUp {
 		b[count]++
 		b = append(b, "\xa9follow_up"...)
 		b = wire.AppendBool(b, v.FollowUp)
 	}
-	b = append(b, "\xa8answered"...)
-	b = v.Answered.AppendWire(b)
+	if !v.Answered.IsZero() {
+		b[count]++
+		b = append(b, "\xa8answered"...)
+		b = v.Answered.AppendWire(b)
+	}
 	return b
 }
 

@@ -134,12 +134,12 @@ type Query struct {
 	// Latest and Earliest keep that many matches from either end.
 	Latest   int    `json:"latest,omitempty"`
 	Earliest int    `json:"earliest,omitempty"`
-	Period   Period `json:"period"`
+	Period   Period `json:"period,omitzero"`
 	// FollowUp says that the query took its subject from the focus.
 	FollowUp bool `json:"follow_up,omitempty"`
 	// Answered is set only in a focus, beside Action: the call that the answer
 	// was about. It is what "it" stands for in an order, and is not a filter.
-	Answered Call `json:"answered"`
+	Answered Call `json:"answered,omitzero"`
 }
 
 // Period is a span of time as it was said. The core has no clock, so the host
@@ -163,3 +163,9 @@ type Period struct {
 	// Bound is since or before, for a span that is open at one end.
 	Bound string `json:"bound,omitempty"`
 }
+
+// IsZero reports whether the query says nothing: every reading has an act or a domain.
+func (q *Query) IsZero() bool { return q.Act == "" && q.Domain == "" }
+
+// IsZero reports whether the period is all time.
+func (p *Period) IsZero() bool { return *p == Period{} }

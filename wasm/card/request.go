@@ -103,3 +103,9 @@ type Choice struct {
 	Value   string `json:"value"`
 	Message string `json:"message"`
 }
+
+// IsZero reports whether nothing was requested or held back.
+func (r *Request) IsZero() bool { return r.Hold == "" && len(r.Calls) == 0 && !r.Undo && !r.Repeat }
+
+// IsZero reports whether there is no call.
+func (c *Call) IsZero() bool { return c.Capability == "" }

@@ -133,9 +133,3 @@ type Subject struct {
 	// Params have listed values. Those that a question names are in Query.Values.
 	Params []Parameter `json:"params,omitempty"`
 }
-
-// IsZero reports whether the query says nothing: every reading has an act or a domain.
-func (q *Query) IsZero() bool { return q.Act == "" && q.Domain == "" }
-
-// IsZero reports whether nothing was requested or held back.
-func (r *Request) IsZero() bool { return r.Hold == "" && len(r.Calls) == 0 && !r.Undo && !r.Repeat }

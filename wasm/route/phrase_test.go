@@ -19,6 +19,7 @@ func selection(r card.Route) string {
 }
 
 var selected = map[string]string{
+	"delete Cafe\u0301":                      "files_delete path=Cafe\u0301",
 	"delete Notes.TXT":                       "files_delete path=Notes.TXT",
 	"  DELETE   the file a.txt.\n":           "files_delete path=a.txt",
 	"@luna please delete a.txt, thanks! 🙏":   "files_delete path=a.txt",

@@ -66,10 +66,18 @@ func TestAPrincipalIsFoundHoweverItIsTyped(t *testing.T) {
 	}
 }
 
+func TestAnEverydayWordCanBeATarget(t *testing.T) {
+	for _, name := range []string{"Recipes", "Café", "Cafe\u0301", "q3-2026.pdf"} {
+		if got := converse(route.New(household), "who deleted "+name+"?").Query; got.Target != name {
+			t.Errorf("%q is read as %+v", name, got)
+		}
+	}
+}
+
 func TestAFollowUpIsAboutTheActionInFocus(t *testing.T) {
 	router := route.New(household)
 	focus := card.Query{Act: card.Ask, Domain: card.History, Want: card.WantList, Standing: card.WentWrong, Latest: 1, Action: "act_77aa01bc"}
-	for text, want := range map[string]string{"why?": focus.Action, "who asked for that?": focus.Action, "and yesterday?": "", "who deleted a.txt?": ""} {
+	for text, want := range map[string]string{"why?": focus.Action, "who wanted that?": focus.Action, "and yesterday?": "", "who deleted a.txt?": ""} {
 		if got := router.Read(text, &card.Context{Focus: focus}).Query; got.Action != want || got.Domain != card.History {
 			t.Errorf("%q is read as %+v", text, got)
 		}

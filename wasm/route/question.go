@@ -10,139 +10,6 @@ import (
 	"github.com/ancientos/ancient/wasm/route/query"
 )
 
-// Thresholds on the odds of a message's kind, in thousandths.
-const (
-	supportedKind  = 300 // enough for a query that names something here, or whose intent agrees
-	likelyKind     = 600 // enough for a greeting, a remark or a supposition
-	certainKind    = 850 // enough for a query with no other support
-	unarguableKind = 970 // enough to overrule the registry
-)
-
-// The most words in a greeting, and in a message that may lean on the one before.
-const longestGreeting, shortMessage = 4, 8
-
-// interpret finds what a message is about, once it has an intent from the model.
-func (r *Router) interpret(m *english.Message, route *card.Route) {
-	route.Query.Act = actOf(route.Intent, m)
-	asks := m.HasMood(english.Question)
-	if route.Topic != "" || route.DecidedBy == byExample || !asks && len(r.capabilities) > 0 && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
-		return
-	}
-	if r.isSettled(m, route) {
-		if route.Intent.IsAction() {
-			r.request(m, route, card.Order)
-		} else if route.Intent == card.Unknown {
-			r.request(m, route, "")
-		}
-		return
-	}
-	kind, odds := r.kind(route)
-	// After a request, a bare value or "and the other one" goes on with it.
-	continues := r.context.Focus.Act == card.Order && (kind == query.Ellipsis || !asks && kind != query.History && kind != query.Supposition && kind != query.Remark)
-	polite := asks && m.Words[m.Clauses[0].From].Is(english.Modal|english.Request) && r.isOrder(m, odds)
-	if polite && r.request(m, route, card.Order) || continues && r.request(m, route, "") || r.question(m, route, kind, odds) {
-		return
-	}
-	switch likely := odds >= likelyKind; {
-	case (likely || route.DecidedBy == byPolicy) && kind == query.Greeting && route.Intent != card.ConversationalAssent && (route.Intent == card.Unknown || !m.Asks() || route.Confidence < percent(likelyOdds)):
-		settle(route, card.Unknown, byReading, "It is a greeting.")
-		route.Query.Act, route.Confidence, route.Suggestions, route.Observations = card.Greet, percent(odds), nil, nil
-	case likely && (kind == query.Supposition || kind == query.Remark) && (!route.Intent.IsAction() || odds >= certainKind):
-		r.remark(m, route, kind, odds)
-	case route.Intent.IsAction():
-		r.request(m, route, card.Order)
-	case kind == query.Order || kind == query.Look:
-		if !r.request(m, route, "") && route.Query.Act == card.Tell && isNegated(m) {
-			route.Query.Act = card.Forbid
-		}
-	case len(route.Observations) > 0:
-	case asks && kind != query.Unrelated && (kind >= query.History || route.Intent != card.Unknown), kind == query.Report && route.Intent != card.Unknown && route.Confidence >= percent(likelyOdds):
-	case r.request(m, route, ""):
-	case kind == query.Unrelated && route.DecidedBy == byModel && route.Confidence < percent(clearOdds) && route.Intent != card.Unknown && !slices.ContainsFunc(m.Words, isOwn):
-		settleClass(route, model.Unknown, byReading)
-		route.Confidence, route.MatchedTerms, route.Also = percent(odds), nil, nil
-	}
-}
-
-// isOrder reports whether "can you ...?" names exactly what to do, and so asks for no rule.
-func (r *Router) isOrder(m *english.Message, odds int32) bool {
-	return odds < unarguableKind && len(r.capabilities) > 0 && !slices.ContainsFunc(m.Words, func(w english.Word) bool { return w.Is(english.Negation) }) &&
-		r.index.IsOrder(m, r.matching())
-}
-
-func (r *Router) kind(route *card.Route) (query.Kind, int32) {
-	r.sentence.Describe()
-	return r.sentence.Kind(classOf(route.Intent) < model.Advisory && route.Confidence >= percent(clearOdds))
-}
-
-// asksWhyNot tells the "why not?" that follows an answer from the one that agrees.
-func (r *Router) asksWhyNot(m *english.Message) bool {
-	return r.context.Focus.Domain != "" && len(m.Words) > 0 && m.Term(0, 1) == "why"
-}
-
-func actOf(intent card.Intent, m *english.Message) card.Act {
-	switch {
-	case intent.IsAction():
-		return card.Order
-	case intent == card.ConversationalAssent:
-		return card.Agree
-	case intent == card.Unknown && !m.Asks():
-		return card.Tell
-	}
-	return card.Ask
-}
-
-// isSettled spares the other models a message whose intent is sure, which names
-// nothing here, and which no query would narrow. It scans any other.
-func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
-	sure := route.Confidence >= percent(sureOdds) && len(route.Observations) == 0 && (r.context.Focus.Act == "" || len(m.Words) > shortMessage)
-	switch route.Intent {
-	case card.OperationalAwareness, card.ReplayInspection, card.WorkflowStateAnalysis, card.CapabilityInspection, card.GovernanceInspection:
-		sure = false
-	case card.CoordinationAwareness, card.PendingApprovals:
-		sure = sure && route.Confidence >= percent(graveOdds) && !slices.ContainsFunc(m.Clauses, looksBack)
-	case card.Unknown:
-		sure = sure && route.Confidence >= percent(graveOdds) && len(m.Words) > longestGreeting && !m.Words[m.Clauses[0].From].Is(english.Be|english.Request)
-	}
-	if sure && len(r.capabilities)+len(r.context.Principals) == 0 && !slices.ContainsFunc(m.Words, isLiteral) {
-		return true
-	}
-	return !r.scan(m) || sure && !r.sentence.IsGrounded() && (route.Intent != card.CoordinationAwareness || !r.sentence.HasPeriod())
-}
-
-// looksBack reports whether a clause has "did" or "have" rather than "is".
-func looksBack(c english.Clause) bool {
-	return c.Roles&(english.Auxiliary|english.Be) == english.Auxiliary
-}
-
-func isLiteral(w english.Word) bool { return w.Shape == english.Literal }
-
-// scan divides a message into terms, and marks those that the installation has a meaning for.
-func (r *Router) scan(m *english.Message) bool {
-	if !r.sentence.Scan(m, r.context.Principals) {
-		return false
-	}
-	if len(r.capabilities)+len(r.subjects.names) > 0 {
-		r.sentence.Name(r.mentions(m, r.sentence.Placeholders(), true).Used)
-	}
-	return true
-}
-
-// mentions finds what the registry has a meaning for. If observed is set, that includes the words for observations.
-func (r *Router) mentions(m *english.Message, skip []bool, observed bool) match.Mentions {
-	var found match.Mentions
-	if !slices.Contains(skip, false) {
-		return found
-	}
-	if len(r.capabilities) > 0 {
-		found = r.index.Mentions(m, skip, r.matching())
-	}
-	if observed && len(r.subjects.names) > 0 {
-		r.subjects.addMentions(m, skip, &found)
-	}
-	return found
-}
-
 // question fills in the query of a message, and reports whether it has one.
 func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind, odds int32) bool {
 	focus, observed := &r.context.Focus, len(route.Observations) > 0
@@ -208,7 +75,7 @@ func (r *Router) isSupported(m *english.Message, route *card.Route, kind query.K
 		return true
 	case r.sentence.IsGrounded():
 		return class == model.Unknown || odds >= likelyKind
-	case kind == query.State && !refers && m.Words[m.Clauses[0].From].Is(english.Be|english.Request): // "is the freezer on?"
+	case kind == query.State && !refers && opensLikeState(m):
 		return odds >= certainKind
 	}
 	return odds >= certainKind && !refers && r.sentence.IsAboutSystems() && route.Confidence < percent(graveOdds)
@@ -249,24 +116,6 @@ func answers(intent card.Intent, domain card.Domain) bool {
 		return domain == card.Rules
 	}
 	return false
-}
-
-// remark keeps the subject of a report or a supposition, for the next message's
-// "it". A complaint may be offered something, and is never staged.
-func (r *Router) remark(m *english.Message, route *card.Route, kind query.Kind, odds int32) {
-	if route.Intent.IsAction() {
-		settle(route, card.Unknown, byReading, "It speaks of an action, and does not ask for one.")
-		route.Confidence = percent(odds)
-	}
-	quotes := slices.ContainsFunc(m.Words, func(w english.Word) bool { return w.Is(english.Speech) })
-	if kind == query.Remark && !quotes && r.request(m, route, card.Tell) {
-		return
-	}
-	q, _ := r.read(m, kind, false)
-	route.Query = card.Query{Act: card.Tell, Capabilities: q.Capabilities, Values: q.Values}
-	if kind == query.Supposition {
-		route.Query.Act = card.Suppose
-	}
 }
 
 // mayAsk reports whether a clause that was taken for an order or a denial could be a question.

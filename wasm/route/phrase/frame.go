@@ -78,12 +78,12 @@ func (f *frame) findEnds(m *english.Message) {
 	}
 }
 
-// trimMarks removes final punctuation or an emoji, but not the dots of a path.
+// trimMarks removes final punctuation or an emoji, but not the dots of a path or a combining accent.
 func (f *frame) trimMarks(text string) string {
 	r, size := utf8.DecodeLastRuneInString(text)
 	rest := text[:len(text)-size]
 	switch c := fold.Rune(r); {
-	case size == 0, strings.ContainsRune("👎❌🚫⛔🛑🙅✋🤔", r):
+	case size == 0, r >= 0x300 && r <= 0x36f, strings.ContainsRune("👎❌🚫⛔🛑🙅✋🤔", r):
 		return text
 	case c == '?':
 		f.marked = true

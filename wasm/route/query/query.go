@@ -126,8 +126,16 @@ func (s *Sentence) NeedsTag(i int) bool {
 	return t.named || !w.Is(english.Wh|english.Auxiliary|english.Modal|english.Determiner|english.Filler|english.Pronoun|english.Subject) || s.isSelf(t)
 }
 
-func (s *Sentence) followsDeterminer(t *Term) bool {
-	return t.From > 0 && s.m.Words[t.From-1].Is(english.Determiner) && !s.m.Words[t.From].Concepts[0].IsOwn()
+// mustBeName overrules the tagger for a word that no question is put with.
+// Dropping a name would answer a wider question than was asked.
+func (s *Sentence) mustBeName(i int) bool {
+	t := &s.Terms[i]
+	w := &s.m.Words[t.From]
+	if t.form != ordinary || w.Role&^english.Address != 0 || w.Verb != 0 || w.Concepts[0].IsOwn() {
+		return false
+	}
+	object := i > 0 && !t.opens && (s.tags[i-1] == Deed || s.m.Words[t.From-1].Is(english.Determiner))
+	return t.named && w.Concepts[0] == 0 || object && (t.named || w.Concepts[0] == english.Everyday || s.isUnseen(*t))
 }
 
 func (s *Sentence) isSelf(t *Term) bool {
@@ -140,7 +148,6 @@ func (s *Sentence) isSelf(t *Term) bool {
 
 func (s *Sentence) tagOf(i int) Tag {
 	t := &s.Terms[i]
-	w := &s.m.Words[t.From]
 	if !s.NeedsTag(i) {
 		return Frame
 	}
@@ -148,7 +155,7 @@ func (s *Sentence) tagOf(i int) Tag {
 	switch tag := Tag(Tags.pick(&scores)); {
 	case t.form == principal && tag != Frame && tag != Decider && !t.named:
 		return Requester
-	case t.form == literal && tag != Requester, tag == Requester && t.form == ordinary && t.named && !s.isSelf(t), tag == Frame && t.named && w.Role&^english.Address == 0 && w.Verb == 0 && (w.Concepts[0] == 0 || s.followsDeterminer(t)):
+	case t.form == literal && tag != Requester, tag == Requester && t.form == ordinary && t.named && !s.isSelf(t), tag == Frame && s.mustBeName(i):
 		return Name
 	default:
 		return tag
@@ -198,7 +205,7 @@ func (s *Sentence) readSubject(q *card.Query, mentions func(skip []bool) match.M
 	for i := range s.Terms {
 		hasTarget = hasTarget || s.tags[i] == Name && !s.Terms[i].named
 	}
-	// "The tax file" is about whatever touched it, and not only the capabilities that speak of files.
+	// "The lease file" is about whatever touched it, and not only the capabilities that speak of files.
 	found := mentions(s.mark(func(i int) bool {
 		tag := s.tags[i]
 		return tag != Deed && tag != Name && (tag != Category || hasTarget) || s.Terms[i].form == literal && !s.Terms[i].named

@@ -124,7 +124,7 @@ func (s *Sentence) identify(t *Term, timed bool) {
 }
 
 // unspaced returns the end of the words that are typed as one, such as
-// tax-2025.txt, and their shape.
+// report-2024.pdf, and their shape.
 func (s *Sentence) unspaced(from int) (to int, shape english.Shape) {
 	m := s.m
 	shape = m.Words[from].Shape
