@@ -25,7 +25,7 @@ const longestGreeting, shortMessage = 4, 8
 func (r *Router) interpret(m *english.Message, route *card.Route) {
 	route.Query.Act = actOf(route.Intent, m)
 	asks := m.HasMood(english.Question)
-	if route.Topic != "" || route.DecidedBy == byExample || !asks && len(r.capabilities) > 0 && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
+	if route.Topic != "" || route.DecidedBy == byExample || !asks && r.mayBeOrder(m, route) && r.index.IsOrder(m, r.matching()) && r.request(m, route, card.Order) {
 		return
 	}
 	if r.isSettled(m, route) {
@@ -44,6 +44,12 @@ func (r *Router) interpret(m *english.Message, route *card.Route) {
 	if !r.question(m, route, kind, odds) {
 		r.withoutQuery(m, route, kind, odds)
 	}
+}
+
+// mayBeOrder spares the registry a long message that is surely for a report.
+func (r *Router) mayBeOrder(m *english.Message, route *card.Route) bool {
+	reported := classOf(route.Intent) <= model.Advisory && route.Confidence >= percent(graveOdds) && len(m.Words) > shortMessage
+	return len(r.capabilities) > 0 && !reported
 }
 
 // continuesRequest reports whether a message may go on with the request before it, as a bare value does.
@@ -112,7 +118,10 @@ func actOf(intent card.Intent, m *english.Message) card.Act {
 // nothing here, and which no query would narrow. It scans any other.
 func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
 	sure := route.Confidence >= percent(sureOdds) && len(route.Observations) == 0 && (r.context.Focus.Act == "" || len(m.Words) > shortMessage)
+	plain := false // no name in it would make it a query
 	switch route.Intent {
+	case card.TopologyInspection, card.CoordinationProposalReview, card.ConstitutionalInspection:
+		plain = route.Confidence >= percent(unarguableKind)
 	case card.OperationalAwareness, card.ReplayInspection, card.WorkflowStateAnalysis, card.CapabilityInspection, card.GovernanceInspection:
 		sure = false
 	case card.CoordinationAwareness, card.PendingApprovals:
@@ -120,7 +129,7 @@ func (r *Router) isSettled(m *english.Message, route *card.Route) bool {
 	case card.Unknown:
 		sure = sure && len(m.Words) > longestGreeting && !opensLikeState(m) && route.Confidence >= percent(graveOdds)
 	}
-	if sure && len(r.capabilities)+len(r.context.Principals) == 0 && !slices.ContainsFunc(m.Words, isLiteral) {
+	if sure && (plain || len(r.capabilities)+len(r.context.Principals) == 0 && !slices.ContainsFunc(m.Words, isLiteral)) {
 		return true
 	}
 	return !r.scan(m) || sure && !r.sentence.IsGrounded() && (route.Intent != card.CoordinationAwareness || !r.sentence.HasPeriod())

@@ -142,6 +142,7 @@ func (x *Index) message(m *english.Message) *sentence {
 // read groups a message's tokens into words and gives them their meanings. Typos are mended if mend is set.
 func (x *Index) read(m *english.Message, mend bool) *sentence {
 	s := &sentence{text: strings.Clone(m.Text), words: make([]*word, 0, min(len(m.Words), maxWords))}
+	all := make([]word, cap(s.words))
 	for i := 0; i < len(m.Words); {
 		if m.Words[i].Shape == english.Emoji {
 			i++
@@ -150,7 +151,8 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 		if s.truncated = len(s.words) == maxWords; s.truncated {
 			break
 		}
-		w := x.nextWord(m, s.text, i)
+		w := &all[len(s.words)]
+		x.nextWord(w, m, s.text, i)
 		s.words, i = append(s.words, w), w.lastToken+1
 	}
 	if n := len(s.words); n > 0 {
@@ -172,10 +174,10 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 	return s
 }
 
-// nextWord reads the word that starts at token i.
-func (x *Index) nextWord(m *english.Message, text string, i int) *word {
+// nextWord reads the word that starts at token i into w.
+func (x *Index) nextWord(w *word, m *english.Message, text string, i int) {
 	token := &m.Words[i]
-	w := &word{start: int(token.Start), end: int(token.End), firstToken: i, lastToken: i, gap: token.Gap, quoted: token.Quoted}
+	w.start, w.end, w.firstToken, w.lastToken, w.gap, w.quoted = int(token.Start), int(token.End), i, i, token.Gap, token.Quoted
 	if i > 0 && w.gap == english.NoGap && strings.ContainsAny(text[m.Words[i-1].End:w.start], ",&") {
 		w.gap = english.Comma // the reader drops it before a last word that it takes for a name
 	}
@@ -198,7 +200,6 @@ func (x *Index) nextWord(m *english.Message, text string, i int) *word {
 		w.text = fold.String(w.typed[:min(len(w.typed), 256)])
 		w.stem = x.lexicon.joinedStems(w.text)
 	}
-	return w
 }
 
 const quoteMarks = "\"“”„«»`"

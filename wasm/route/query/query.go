@@ -135,7 +135,7 @@ func (s *Sentence) mustBeName(i int) bool {
 		return false
 	}
 	object := i > 0 && !t.opens && (s.tags[i-1] == Deed || s.m.Words[t.From-1].Is(english.Determiner))
-	return t.named && w.Concepts[0] == 0 || object && (t.named || w.Concepts[0] == english.Everyday || s.isUnseen(*t))
+	return t.named && w.Concepts[0] == 0 || object && (t.named || w.Concepts[0] == english.Everyday)
 }
 
 func (s *Sentence) isSelf(t *Term) bool {
