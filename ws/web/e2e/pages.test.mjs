@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
+import { join } from "node:path";
 import { test } from "node:test";
-import { Host, eventually, listen, requestWrite } from "./host.mjs";
+import { Host, eventually, listen, requestWrite, root } from "./host.mjs";
 import {
   CONFIG,
   MARKUP,
@@ -10,6 +11,7 @@ import {
   assertAccessible,
   button,
   host,
+  lamps,
   online,
   openTab,
   say,
@@ -46,6 +48,37 @@ test("a tap completes a request in words, and the preview knows what it refers t
   await shown(page.locator(".preview"), "Needs approval");
   await shown(page.locator(".preview"), /caddy/);
   await shown((await say(page, "what did I approve today?")).locator("a.row"), "Restart a service: caddy");
+});
+
+test("a candidate that lacks a text takes it as typed", async (t) => {
+  const { page } = await signedIn(t, { device: PHONE });
+  const asked = await say(page, "post a note");
+  const text = `don't wait, "dinner" is copies=2 \\ ready`;
+  await asked.getByLabel("Message: any text").fill(text);
+  await assertAccessible(page);
+  await button(asked, "Continue").first().tap();
+  const turn = page.locator(".turn").last();
+  await button(turn, "Approve and run").tap();
+  await shown(turn, "Completed");
+  assert.equal(JSON.parse(lamps.requests.at(-1)?.replace(/^\S+ /, "") ?? "").message, text);
+});
+
+test("the command on a plugin's card grants it", async (t) => {
+  const own = new Host();
+  t.after(() => own.remove());
+  await own.start();
+  await own.run(["plugin", "build", join(root, "plugins/notes"), "--install"]);
+  const page = await visit(t, `${own.url}/#pair=${await own.pairingCode()}`, PHONE);
+  await openTab(page, "Capabilities");
+  const card = page.locator("article.plugin");
+  const command = await card.getByText(/^ancient plugin grant/).innerText();
+  await shown(card, "Not granted");
+
+  own.write("notes/todo.md", "");
+  const [, ...args] = command.split(" ").map((word) => word.replace("PATH", join(own.home, "workspace/notes")));
+  await own.run([...args, "--yes"]);
+  await shown(card, /^Granted$/);
+  assert.doesNotMatch(await card.innerText(), /Not granted|plugin grant/);
 });
 
 test("10,000 open reviews are paged", async (t) => {

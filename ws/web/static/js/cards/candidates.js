@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { words } from "../parts.js";
+import { labelled, words } from "../parts.js";
 import { section } from "./report.js";
 
 /** @import { Candidate, Missing, Report } from "../../cards.js" */
@@ -30,8 +30,21 @@ function candidateView({ label, message, missing = [] }, say) {
     );
     return h("div", { class: "suggestions", role: "group", "aria-label": name }, buttons);
   }
-  const heading = missing[0]?.choices?.length
-    ? h("strong", "", label)
-    : h("button", { class: "button", onclick: () => say(message) }, label, icon("next"));
-  return h("div", "candidate", heading, missing.map(prompt));
+  const [first, ...rest] = missing;
+  if (!first)
+    return h("div", "candidate", h("button", { class: "button", onclick: () => say(message) }, label, icon("next")));
+  const asked = first.choices?.length ? prompt(first) : valueForm(message, first, say);
+  return h("div", "candidate", h("strong", "", label), asked, rest.map(prompt));
+}
+
+/** Adds a typed value to the call, quoted so that it stays one value. @param {string} call @param {Missing} value @param {(message: string) => unknown} say */
+function valueForm(call, { name, hint }, say) {
+  const input = h("input", { required: true, autocapitalize: "none", autocomplete: "off", enterkeyhint: "send" });
+  /** @param {SubmitEvent} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    say(`${call.replace(/^(\S+)\(\)$/, "$1")} ${name}=${JSON.stringify(input.value.trim())}`);
+  }
+  const next = h("button", { class: "button", "aria-label": "Continue" }, icon("next"));
+  return h("form", { onsubmit }, labelled(`${words(name)}: ${hint}`, input), next);
 }
