@@ -461,9 +461,10 @@ export class Client {
     }
     const id = String(++this.#lastId);
     const frame = JSON.stringify({ ...fields, id });
-    const allowed = (this.#options.deadline ?? PATIENCE_MS) + frame.length / SLOWEST_BYTES_PER_MS;
+    // The wait for the first connection counts against the deadline.
+    const due = performance.now() + (this.#options.deadline ?? PATIENCE_MS) + frame.length / SLOWEST_BYTES_PER_MS;
     const send = () => {
-      const notAfter = Math.floor(this.#clockOffset + performance.now() + allowed);
+      const notAfter = Math.floor(this.#clockOffset + due);
       this.#socket?.send(TIME_LIMITED.includes(fields.type) ? `${frame.slice(0, -1)},"not_after":${notAfter}}` : frame);
     };
     if (this.state === "online") send();

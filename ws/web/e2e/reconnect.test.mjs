@@ -72,16 +72,55 @@ test("a tap just after the device goes offline is never sent", async (t) => {
   assert.equal(await stateNow(client, action), "awaiting_lich");
 });
 
-test("a tap that a stalled link delivers late does nothing", async (t) => {
+for (const [before, after] of [
+  [0, 2000],
+  [2500, 0],
+]) {
+  test(`a tap ${before} ms into a stall that ends ${after} ms later is never sent`, async (t) => {
+    const link = await flakyLink(t);
+    const { page, client } = await signedIn(t, { url: link.url, device: PHONE });
+    const { action } = await requestWrite(client, `stalled-${before}.txt`, "x");
+    const card = await openAction(page, action.id);
+    await button(card, "Approve").click({ trial: true });
+    link.stall();
+    await sleep(before);
+    await button(card, "Approve and run").tap();
+    await sleep(after);
+    link.flow();
+    await shown(card, "nothing was sent");
+    await sleep(1000);
+    assert.equal(await stateNow(client, action), "awaiting_lich");
+
+    await button(card, "Approve and run").tap();
+    await shown(card, "Completed and observed");
+    assert.doesNotMatch(await card.innerText(), /nothing was sent/);
+  });
+}
+
+test("a form sent on a stalled link is never sent, and keeps what was typed", async (t) => {
   const link = await flakyLink(t);
-  const { page, client } = await signedIn(t, { url: link.url });
-  const { action } = await requestWrite(client, "stalled.txt", "x");
-  const card = await openAction(page, action.id);
-  await button(card, "Approve").click({ trial: true });
+  const { page, client } = await signedIn(t, { url: link.url, device: PHONE });
+  await page.goto(`${link.url}/#/capabilities/note_post`);
+  await page.locator('[name="message"]').fill("into the void");
   link.stall();
-  await button(card, "Approve and run").click();
-  await sleep(3200);
+  await button(page, "Run now").tap();
+  await shown(page, "nothing was sent");
   link.flow();
+  await sleep(1000);
+  assert.deepEqual((await client.history()).cards.find((card) => card.kind === "history")?.rows ?? [], []);
+  assert.equal(await page.locator('[name="message"]').inputValue(), "into the void");
+});
+
+test("a tap whose link stalls just after the ping is refused by the host", async (t) => {
+  const { page, client } = await signedIn(t);
+  await page.routeWebSocket(/\/ws$/, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage((frame) => sleep(frame.includes('"decide"') ? 3200 : 0).then(() => server.send(frame)));
+  });
+  await page.reload();
+  const { action } = await requestWrite(client, "late.txt", "x");
+  const card = await openAction(page, action.id);
+  await button(card, "Approve and run").click();
   await shown(card, /nothing was done/);
   assert.equal(await stateNow(client, action), "awaiting_lich");
 });

@@ -1,12 +1,12 @@
 // The console's one connection. Every card that arrives, in a reply or an event, passes through here.
 
-import { AncientError, Client } from "../ancient.js";
+import { Client } from "../ancient.js";
 import { checkpoint, followCheckpoint } from "./checkpoint.js";
 import { absorb, forgetUnwatched, watchedOpenActions } from "./jobs.js";
 import { saved } from "./saved.js";
 import { Signal } from "./signal.js";
 
-/** @import { ConnectionState, Welcome } from "../ancient.js" */
+/** @import { AncientError, ConnectionState, Welcome } from "../ancient.js" */
 /** @import { Action, Card, Reply, Session } from "../cards.js" */
 
 // After a long absence, older events are skipped and the open work is fetched instead.
@@ -59,15 +59,9 @@ export function connect(token) {
   setInterval(() => isOnline() && !document.hidden && poll.set(undefined), POLL_MS);
 }
 
-/** @param {(client: Client) => Promise<Reply>} send */
+/** For reads and Cancel; all else goes through `act`. @param {(client: Client) => Promise<Reply>} send */
 export async function request(send) {
-  const reply = await send(client).catch((error) => {
-    if (error.code !== "disconnected") throw error;
-    throw new AncientError(
-      error.code,
-      `${error.message} It cannot take effect more than a few seconds after it was sent.`,
-    );
-  });
+  const reply = await send(client);
   if (reply.evidence.checkpoint !== checkpoint.value) checkLog(reply.evidence.checkpoint);
   reply.cards.forEach(absorb);
   return reply;

@@ -17,9 +17,9 @@ export function withLinks(text) {
   return decorate(text, /\b(act_[0-9a-f]{6,16})\b/, (id) => h("a", { href: `#/action/${id}` }, id), withShortDigests);
 }
 
-/** Sets `commands` in code type. @param {string} text */
-export function withCode(text) {
-  return decorate(text, /`([^`\n]+)`/, (command) => h("code", "", command));
+/** Sets `commands` in code type. @param {string} text @param {(rest: string) => (Node | string)[]} [renderRest] */
+export function withCode(text, renderRest) {
+  return decorate(text, /`([^`\n]+)`/, (command) => h("code", "", command), renderRest);
 }
 
 /** Shortens each digest, which no one compares to its end. @param {string} text */

@@ -1,6 +1,7 @@
 // The buttons of an action. None is ever focused for the user or is a form's default,
 // and each decision is tied to the very review that it was drawn under.
 
+import { act } from "../act.js";
 import { h } from "../dom.js";
 import { isElsewhere, joinChannel, request, role } from "../host.js";
 import { icon } from "../icons.js";
@@ -80,7 +81,7 @@ function controlsView(choices, report) {
     async function onclick() {
       if (pressedEarly || !isSettled(controls) || controls.ariaBusy) return;
       controls.ariaBusy = "true";
-      await report(request(send));
+      await report(act(send));
       controls.ariaBusy = null;
     }
     controls.append(

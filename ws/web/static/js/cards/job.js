@@ -36,6 +36,7 @@ export function jobCard(id, { unfolded = false } = {}) {
 
   /** Shows why a request failed, or goes to the action that an undo opened. @param {Promise<Reply>} outcome */
   async function report(outcome, place = answer) {
+    steadily(() => fill(place)); // an earlier "nothing was sent" is not true of this request
     try {
       const { cards } = await outcome;
       const opened = jobIds(cards).find((other) => other !== id);

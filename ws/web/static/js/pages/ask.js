@@ -1,5 +1,6 @@
 // The conversation. It lives only in this tab: neither the host nor the browser keeps a transcript.
 
+import { act } from "../act.js";
 import { assentViews, cardViews } from "../cards/card.js";
 import { jobRow } from "../cards/rows.js";
 import { reveal, steadily } from "../cards/steady.js";
@@ -8,7 +9,7 @@ import { announce, fill, h } from "../dom.js";
 import { connection, refreshSession, request } from "../host.js";
 import { jobIds } from "../jobs.js";
 import { callout, failure, scroller } from "../parts.js";
-import { withLinks } from "../prose.js";
+import { withCode, withLinks } from "../prose.js";
 import { composer } from "./composer.js";
 import { routeExplanation } from "./preview.js";
 import { suggestions, welcome } from "./welcome.js";
@@ -17,6 +18,12 @@ import { suggestions, welcome } from "./welcome.js";
 /** @import { Page } from "../shell.js" */
 
 const TURN_LIMIT = 100;
+
+/** @param {string} text */
+function isQuestion(text) {
+  const route = localRoute(text);
+  return route?.execution_authority === "none" && route.intent !== "lich_decision";
+}
 
 /** @returns {Page} */
 export function askPage() {
@@ -36,8 +43,7 @@ export function askPage() {
 
   /** A suggestion is sent at a tap only if it is a question. @param {string} text */
   function follow(text) {
-    const route = localRoute(text);
-    if (route?.execution_authority === "none" && route.intent !== "lich_decision" && !text.includes("{")) send(text);
+    if (isQuestion(text) && !text.includes("{")) send(text);
     else startRequest(text);
   }
 
@@ -73,7 +79,7 @@ export function askPage() {
       if (!scrolledAway) reveal(answer.parentElement ?? answer);
     };
     try {
-      const reply = await request((client) => client.ask(text, { cursor, onDelta }));
+      const reply = await (isQuestion(text) ? request : act)((client) => client.ask(text, { cursor, onDelta }));
       steadily(() => {
         shrinkEarlier(jobIds(reply.cards));
         fill(answer, replyView(reply, text));
@@ -103,7 +109,7 @@ export function askPage() {
     // The card of an action keeps up with it, while words about its state would soon be untrue.
     const selfEvident = cards.length > 0 && cards.every((card) => card.kind === "action" || card.kind === "review");
     return [
-      narration && !selfEvident && h("p", "narration prose", withLinks(narration)),
+      narration && !selfEvident && h("p", "narration prose", withCode(narration, withLinks)),
       ...(route.intent === "conversational_assent" ? assentViews(cards) : cardViews(cards, send)),
       cursor && h("button", { class: "button", onclick: () => send(text, cursor) }, "Show the next page"),
       routeExplanation(route),

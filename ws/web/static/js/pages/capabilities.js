@@ -1,9 +1,10 @@
 // Everything that can be requested, each with a form, and the plugins with their grants.
 
+import { act } from "../act.js";
 import { lacking, plainCards } from "../cards/card.js";
 import { jobRow } from "../cards/rows.js";
 import { fill, h } from "../dom.js";
-import { catalog, connection, request, role } from "../host.js";
+import { catalog, connection, role } from "../host.js";
 import { icon } from "../icons.js";
 import { jobIds } from "../jobs.js";
 import { chip, emptyState, facts, failure, labelled, literal, pageHead, scroller, slot } from "../parts.js";
@@ -132,7 +133,7 @@ function requestForm({ name, schema, authority_mode }) {
     fill(answer, chip({ tone: "busy", icon: "spinner", label: "Working…" }));
     try {
       const invocation = { capability: name, params: fields.read(), objective: reason.value, key };
-      const { cards } = await request((client) => client.invoke(invocation));
+      const { cards } = await act((client) => client.invoke(invocation));
       key = newKey();
       showOutcome(cards);
     } catch (error) {

@@ -1,9 +1,9 @@
 // Declines many requests at once. There is no such button for approving.
 
+import { act } from "../act.js";
 import { plainCards } from "../cards/card.js";
 import { confirmed } from "../confirm.js";
 import { h } from "../dom.js";
-import { request } from "../host.js";
 import { callout, counted, facts, failure, labelled } from "../parts.js";
 
 /** @import { Queue } from "../../cards.js" */
@@ -26,7 +26,7 @@ export function declineAllButton({ total, requesters = [] }, done) {
     const why = labelled(["Reason", h("span", "muted", " optional")], reason, "Each requester is told this.");
     if (!(await confirmed(`Decline ${count} requests?`, `Decline ${count}`, shares, why))) return;
     try {
-      const { narration, cards } = await request((client) => client.decline(ids, reason.value));
+      const { narration, cards } = await act((client) => client.decline(ids, reason.value));
       done([callout(cards.length > 0 ? "warning" : "good", narration), ...plainCards(cards.slice(0, 3))]);
     } catch (error) {
       done([failure(error)]);

@@ -1,5 +1,6 @@
 // The devices and agents that have access, each of which can be revoked here.
 
+import { act } from "../act.js";
 import { plainCards } from "../cards/card.js";
 import { confirmed } from "../confirm.js";
 import { fill, h } from "../dom.js";
@@ -26,7 +27,7 @@ export function tokenList() {
   async function revoke({ name, revoking }) {
     if (!(await confirmed(`Revoke ${name}?`, "Revoke", h("p", "", revoking)))) return;
     fill(answer);
-    await request((client) => client.revoke(name)).then(show, (error) => fill(answer, failure(error)));
+    await act((client) => client.revoke(name)).then(show, (error) => fill(answer, failure(error)));
   }
 
   /** @param {Device} device */
