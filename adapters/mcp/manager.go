@@ -86,15 +86,15 @@ func (m *Manager) Configure(servers map[string]Settings, observations []Observat
 func (m *Manager) Loaded() <-chan struct{} { return m.loaded }
 
 // AwaitStart waits until each server that has just been configured has connected
-// or failed to, but for no longer than patience after its start.
-func (m *Manager) AwaitStart(ctx context.Context, patience time.Duration) {
+// or failed to, but for no longer than timeout after its start.
+func (m *Manager) AwaitStart(ctx context.Context, timeout time.Duration) {
 	m.mu.Lock()
 	servers := m.servers
 	m.mu.Unlock()
 	for _, s := range servers {
 		select {
 		case <-s.tried:
-		case <-time.After(time.Until(s.started.Add(patience))):
+		case <-time.After(time.Until(s.started.Add(timeout))):
 		case <-ctx.Done():
 		}
 	}

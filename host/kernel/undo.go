@@ -36,7 +36,7 @@ func (s *Session) undo(ctx context.Context, r card.Route, id, file string) (*car
 		if err != nil {
 			return nil, err
 		}
-		plan, err := s.k.meepo.PlanUndo(ctx, s.caller, s.k.settle(done), undos, file)
+		plan, err := s.k.meepo.PlanUndo(ctx, s.caller, s.k.expireIfDue(done), undos, file)
 		if err == nil && !lich.MayUse(s.caller.Token, plan) {
 			return nil, forbidden
 		}
@@ -57,7 +57,7 @@ func (k *Kernel) undosSince(a *action.Action) (undos []*action.Action, err error
 			return nil, err
 		}
 		if !undo.Pruned {
-			undos = append(undos, k.settle(undo))
+			undos = append(undos, k.expireIfDue(undo))
 		}
 	}
 	return undos, err

@@ -48,11 +48,7 @@ func (m *Meepo) PlanUndo(ctx context.Context, caller access.Caller, done *action
 		}
 	}
 	if len(u.sequence.Steps) == 0 {
-		if by := u.done[pastStep{done, chosen[0]}.ref()]; by != nil && len(omitted) == 0 {
-			return nil, adapter.Lacks(card.NeedsTarget, "%s has been undone already, by %s", done.ID, by[0].of.ID).
-				Remedy("To do it again, undo %s.", by[0].of.ID)
-		}
-		return nil, nothingToUndo(done, omitted)
+		return nil, nothingToUndo(done, u.undoneBy(done, chosen), omitted)
 	}
 	plan := m.newPlan(caller, "", u.sequence.Steps)
 	u.entries.gate(plan)
@@ -129,14 +125,20 @@ func changedBy(done *action.Action, wanted func(*action.Step) bool) (indexes []i
 	return indexes
 }
 
-func nothingToUndo(done *action.Action, omitted []*adapter.Unavailable) error {
-	if len(omitted) == 0 {
+func nothingToUndo(done *action.Action, undoneBy string, omitted []*adapter.Unavailable) error {
+	switch {
+	case len(omitted) == 0 && undoneBy != "":
+		return adapter.Lacks(card.NeedsTarget, "%s has been undone already, by %s", done.ID, undoneBy).Remedy("To do it again, undo %s.", undoneBy)
+	case len(omitted) == 0:
 		return adapter.Lacks(card.NeedsTarget, "all that %s changed is already as it was before", done.ID).
 			Remedy("There is nothing to do: it has been undone, or never took effect.")
 	}
 	lacks := omitted[0]
 	if len(omitted) > 1 {
 		lacks.Missing += fmt.Sprintf(" (nor can its %d other changes be undone)", len(omitted)-1)
+	}
+	if undoneBy != "" {
+		lacks.Missing += "; the rest has been undone already, by " + undoneBy
 	}
 	return lacks
 }

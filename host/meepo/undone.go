@@ -61,3 +61,13 @@ func (r reversals) inEffect(p pastStep) (steps []pastStep) {
 	}
 	return steps
 }
+
+// undoneBy returns the id of an undo that took back one of these steps of a, or "".
+func (r reversals) undoneBy(a *action.Action, indexes []int) string {
+	for _, i := range indexes {
+		if steps := r.done[pastStep{a, i}.ref()]; steps != nil {
+			return steps[0].of.ID
+		}
+	}
+	return ""
+}
