@@ -27,7 +27,7 @@ type reading struct {
 	text   string
 	group  string // the domain that was expected, follow_up or other
 	faults []string
-	trace []string
+	trace  []string
 }
 
 func readQueries(set string) ([]reading, error) {

@@ -67,9 +67,10 @@ func alternatives(text string) (all []string) {
 func closing(text string, open, shut byte) (int, error) {
 	depth := 0
 	for i := range len(text) {
-		if text[i] == open {
+		switch text[i] {
+		case open:
 			depth++
-		} else if text[i] == shut {
+		case shut:
 			if depth--; depth == 0 {
 				return i, nil
 			}

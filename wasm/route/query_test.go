@@ -105,6 +105,26 @@ func TestOnlyAnOrderHasCalls(t *testing.T) {
 	}
 }
 
+func TestBackingOutClosesAChoice(t *testing.T) {
+	router := route.New(household)
+	for _, text := range []string{"no", "No thanks", "never mind", "cancel", "cancel that", "forget it", "not gitea", "none of them"} {
+		if got := converse(router, "restart a service", text); got.Query.Act != card.Forbid || len(got.Request.Candidates) > 0 {
+			t.Errorf("%q is read as %+v with %+v", text, got.Query, got.Request)
+		}
+		if got := converse(router, "restart a service", text, "gitea"); len(got.Request.Calls) > 0 {
+			t.Errorf("a value after %q asks for %+v", text, got.Request.Calls)
+		}
+	}
+}
+
+func TestTheAskerCanBeTheRequester(t *testing.T) {
+	for text, want := range map[string]string{"what did i do today": card.Self, "what did I ask for?": card.Self, "what did I decline?": ""} {
+		if got := converse(route.New(household), text).Query; got.Requester != want || got.Domain != card.History {
+			t.Errorf("%q is read as %+v", text, got)
+		}
+	}
+}
+
 // TestConversationSoup checks that a route depends on its text and context alone.
 func TestConversationSoup(t *testing.T) {
 	pieces := strings.Split(`who|why|what|did|is|it|and|about|not|the|last|since|3|3pm|2026-1|may|ago|hours|half|of|at|yesterday|night|owl|robin's|`+

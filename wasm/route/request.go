@@ -67,3 +67,28 @@ func (r *Router) besidePhrase(m *english.Message, route *card.Route) {
 		route.Query = card.Query{Act: card.Order, Capabilities: []string{route.Capability}, Values: route.Params}
 	}
 }
+
+// backsOut closes an open choice of candidates on "no", "never mind" or "not
+// that one", so that a later bare value cannot complete it.
+func (r *Router) backsOut(m *english.Message, route *card.Route) bool {
+	if focus := &r.context.Focus; focus.Act != card.Order || focus.Want != card.WantValues || m.HasMood(english.Question) {
+		return false
+	}
+	refused := false
+	for i := 0; i < len(m.Words); i += int(m.Words[i].Span) {
+		switch w := &m.Words[i]; {
+		case w.Is(english.Negation) && len(m.Clauses) == 1:
+			refused, i = true, len(m.Words)-1
+		case w.Is(english.Retraction) || slices.Contains([]string{"no", "nope", "nah", "cancel", "none", "neither", "nothing"}, m.Term(i, 1)):
+			refused = true
+		case !w.Is(english.Function):
+			return false
+		}
+	}
+	if refused {
+		// The intent is that of the request which it ends, and the host keeps the empty focus.
+		settle(route, card.ExecutionRequest, byPolicy, "It withdraws the request before it.")
+		route.Request, route.Query = card.Request{Hold: card.HoldNotAnOrder, Note: "That request is dropped."}, card.Query{Act: card.Forbid}
+	}
+	return refused
+}

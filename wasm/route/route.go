@@ -108,6 +108,7 @@ func (r *Router) decide(text string, route *card.Route) {
 	switch {
 	case len(r.capabilities) > 0 && r.index.IsCall(text, r.matching()): // a tap on a candidate
 		r.request(m, route, card.Order)
+	case r.backsOut(m, route):
 	case namedReport(m, route):
 		route.Query.Act = card.Ask
 	case r.registeredPhrase(m, route):

@@ -151,6 +151,9 @@ func (s *Sentence) tagOf(i int) Tag {
 	if !s.NeedsTag(i) {
 		return Frame
 	}
+	if t.form == ordinary && s.isSelf(t) && i+1 < len(s.Terms) && s.m.Term(s.Terms[i+1].From, 1) == "do" { // "what did I do?"
+		return Requester
+	}
 	scores := weigh(tagWeights, s.DescribeTerm(i))
 	switch tag := Tag(Tags.pick(&scores)); {
 	case t.form == principal && tag != Frame && tag != Decider && !t.named:
