@@ -79,6 +79,11 @@ func (f *Files) Pin(ctx context.Context, call adapter.Call, step *adapter.Step, 
 		}
 		e.showTouch(step, touch.Touch, state)
 	}
+	if len(all) == 2 && len(step.Files) == 2 && all[0].MovesToNext && all[1].Path != "" {
+		step.Files[0].Op, step.Files[0].To = adapter.FileMove, step.Files[1].Path
+		to := step.Fact(all[1].subject())
+		step.Files[0].Overwrites, step.Files = to != absent && to != anyFolder && to != unforeseen, step.Files[:1]
+	}
 	if len(c.Touched) > 0 {
 		step.Data, step.Undo = c.encode(), strings.Join(sentences, " ")
 	}

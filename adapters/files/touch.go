@@ -15,6 +15,8 @@ type Touch struct {
 	// Content is the file's new content, if that is known. Edit may work it out from the old.
 	Content *string
 	Edit    func(old string) (content string, ok bool)
+	// MovesToNext says that the file is moved to the path of the next touch.
+	MovesToNext bool
 }
 
 // CheckReach refuses touches that lead to kept files, also through a link.

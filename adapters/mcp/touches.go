@@ -45,6 +45,9 @@ func (s Settings) touches(tool string, params json.RawMessage) ([]files.Touch, e
 	switch {
 	case len(touches) > maxTouches:
 		return nil, adapter.Lacks(card.NeedsParameter, "the call names more than %d files", maxTouches).Remedy("Split it into several calls.")
+	case len(touches) == 2 && len(arguments) == 2 && tool == "move_file" && arguments["source"] != nil && arguments["destination"] != nil:
+		slices.Reverse(touches) // they were in the order of their names
+		touches[0].MovesToNext = true
 	case len(touches) == 1:
 		touches[0].Content, touches[0].Edit = newContent(tool, arguments), edits(arguments)
 	}

@@ -22,14 +22,16 @@ var verbs = []struct {
 const maxPlacedClauses = 3
 
 // Title is Summary for the requester too. It says of a tool's files only that they
-// may change, since whether they exist, or hold some text, is not for an agent to learn.
+// are moved or may change, since whether they exist, or hold some text, is not for an agent to learn.
 func Title(steps []action.Step) string {
 	steps = slices.Clone(steps)
 	for i := range steps {
 		if step := &steps[i]; len(step.Identity) > 0 { // a built-in step has none
 			step.Files = slices.Clone(step.Files)
 			for j, change := range step.Files {
-				step.Files[j] = adapter.FileChange{Op: adapter.FileTouch, Path: change.Path}
+				if step.Files[j] = (adapter.FileChange{Op: change.Op, Path: change.Path, To: change.To}); change.To == "" {
+					step.Files[j].Op = adapter.FileTouch
+				}
 			}
 		}
 	}

@@ -55,7 +55,7 @@ func tree(net effect.Net) (folders []card.Folder) {
 // inTree reports whether the tree says all that a step does: it only moves,
 // copies, deletes or restores, and can be undone.
 func inTree(step *action.Step) bool {
-	return step.Restorable && step.Diff == "" && step.Preview == "" && len(step.Files) > 0 &&
+	return step.Restorable && step.Diff == "" && step.Preview == "" && len(step.Identity) == 0 && len(step.Files) > 0 &&
 		!slices.ContainsFunc(step.Files, func(c adapter.FileChange) bool {
 			return !slices.Contains([]adapter.FileOp{adapter.FileMove, adapter.FileCopy, adapter.FileDelete, adapter.FileRestore}, c.Op)
 		})

@@ -125,3 +125,19 @@ func TestReviewSaysWhenNothingIsPinned(t *testing.T) {
 		}
 	}
 }
+
+func TestTheServersMovesAreSummedUpAsMoves(t *testing.T) {
+	s := newShare(t)
+	s.write("other.txt", "tea\n")
+	s.client.call("ancient_submit_plan", `{"objective":"Tidy","steps":[
+		{"tool":"share_move_file","arguments":{"source":"list.txt","destination":"a.txt"}},
+		{"tool":"share_move_file","arguments":{"source":"other.txt","destination":"b.txt"}}]}`)
+	review := s.review()
+	if !strings.HasPrefix(review.Summary, "Move 2 files") || !strings.Contains(review.Text, "a.txt: moved from "+s.dir+"/list.txt") || review.Steps[0].InTree {
+		t.Error(review.Text)
+	}
+	s.run(review)
+	s.undo(review.Action)
+	s.want("list.txt", "milk\nbread\n")
+	s.want("b.txt", "")
+}
