@@ -9,7 +9,7 @@ import (
 )
 
 // Sequence is steps that have not run, and the world as they will leave it.
-// Adding a step takes no longer for there being many. It is not safe for
+// Adding a step takes constant time, however many there are. It is not safe for
 // concurrent use.
 type Sequence struct {
 	Steps []Step
