@@ -130,8 +130,6 @@ func lacking(err error) *adapter.Unavailable {
 	return nil
 }
 
-func (k *Kernel) settle(a *action.Action) *action.Action { return k.expireIfDue(a) }
-
 // expireIfDue ends an action whose review has lapsed or whose token was revoked.
 // It returns a unchanged if that cannot be recorded.
 func (k *Kernel) expireIfDue(a *action.Action) *action.Action {
