@@ -77,7 +77,7 @@ func (r *Router) backsOut(m *english.Message, route *card.Route) bool {
 	refused := false
 	for i := 0; i < len(m.Words); i += int(m.Words[i].Span) {
 		switch w := &m.Words[i]; {
-		case w.Is(english.Negation) && len(m.Clauses) == 1:
+		case w.Is(english.Negation) && len(m.Clauses) == 1 && !m.HasMood(english.Prohibition):
 			refused, i = true, len(m.Words)-1
 		case w.Is(english.Retraction) || slices.Contains([]string{"no", "nope", "nah", "cancel", "none", "neither", "nothing"}, m.Term(i, 1)):
 			refused = true
