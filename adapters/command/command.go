@@ -31,6 +31,8 @@ type Settings struct {
 	// Each must then be a plain word, unless FreeText names its parameter.
 	Unreviewed bool
 	FreeText   []string
+	// Defaults, by parameter, are values that the operator wrote, so they need not be plain.
+	Defaults map[string]string
 	// OffLimits, if set, reports whether such a word must not lead to a path.
 	OffLimits func(path string) bool
 	// Preview, if set, is a read-only run whose output the review shows and pins.
@@ -55,6 +57,7 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	if check != nil {
 		check := *check
 		check.Unreviewed, check.FreeText, check.OffLimits = s.Unreviewed, s.FreeText, s.OffLimits
+		check.Defaults = s.Defaults
 		if _, parts.Check, err = compile(check, params, secrets); err != nil {
 			return adapter.Set{}, fmt.Errorf("check.%w", err)
 		}
@@ -62,7 +65,7 @@ func New(s Settings, check *Settings, params []string, secrets *adapter.Secrets)
 	if s.Preview != nil {
 		preview := *s.Preview // it runs before the review, and beside the action
 		preview.Unreviewed, preview.FreeText, preview.Dir = true, s.FreeText, cmp.Or(preview.Dir, s.Dir)
-		preview.OffLimits = s.OffLimits
+		preview.OffLimits, preview.Defaults = s.OffLimits, s.Defaults
 		if _, parts.Preview, err = compile(preview, params, secrets); err != nil {
 			return adapter.Set{}, fmt.Errorf("preview.%w", err)
 		}

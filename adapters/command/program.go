@@ -24,6 +24,7 @@ type program struct {
 	exitCodes []int
 	// plainOnly names the parameters whose values must be plain words.
 	plainOnly []string
+	defaults  map[string]string
 	offLimits func(path string) bool
 }
 
@@ -31,7 +32,7 @@ func newProgram(s Settings, params []string, secrets *adapter.Secrets) (*program
 	if len(s.Argv) == 0 || s.Argv[0] == "" {
 		return nil, errors.New(`argv: name the program and its arguments, such as ["systemctl", "--user", "restart", "{unit}"]`)
 	}
-	p := &program{secrets: secrets, exitCodes: s.ExitCodes, offLimits: s.OffLimits}
+	p := &program{secrets: secrets, exitCodes: s.ExitCodes, defaults: s.Defaults, offLimits: s.OffLimits}
 	if len(p.exitCodes) == 0 {
 		p.exitCodes = []int{0}
 	}
@@ -119,10 +120,15 @@ func (p *program) Ready() error {
 }
 
 func (p *program) command(ctx context.Context, in template.Input) (*exec.Cmd, error) {
-	if err := checkUnreviewed(p.plainOnly, in.Values); err != nil {
+	chosen := slices.DeleteFunc(slices.Clone(p.plainOnly), func(name string) bool {
+		value, err := in.Values.Get(name)
+		fallback, has := p.defaults[name]
+		return err == nil && has && value.Text == fallback
+	})
+	if err := checkUnreviewed(chosen, in.Values); err != nil {
 		return nil, err
 	}
-	if err := p.checkReach(in.Values); err != nil {
+	if err := p.checkReach(chosen, in.Values); err != nil {
 		return nil, err
 	}
 	arguments, err := fillArguments(p.arguments, in.Values)

@@ -11,7 +11,7 @@ import (
 
 // checkReach refuses an unreviewed word that names something off limits. A plain
 // word is a path from the working folder, and the user's home often holds Ancient's.
-func (p *program) checkReach(values template.Values) error {
+func (p *program) checkReach(names []string, values template.Values) error {
 	if p.offLimits == nil {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (p *program) checkReach(values template.Values) error {
 	}
 	for _, t := range templates {
 		for _, name := range t.Names(template.Param) {
-			if !slices.Contains(p.plainOnly, name) {
+			if !slices.Contains(names, name) {
 				continue
 			}
 			value, err := values.Get(name)

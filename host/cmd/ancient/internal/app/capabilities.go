@@ -98,6 +98,7 @@ func (s *Setup) buildCapability(t capabilityTable) (adapter.Set, error) {
 			return adapter.Set{}, err
 		}
 		call.Preview, call.FreeText = preview, slices.Concat(t.Verbatim, t.Params.listed())
+		call.Defaults = t.Params.textDefaults()
 		call.Touches, call.Keeper, call.OffLimits = t.Touches, keeper{s.files}, s.home.Exposes
 		call.Unreviewed = t.mode() == card.AutoExecute && (t.PlanReview == nil || !*t.PlanReview)
 		return command.New(*call, check, params, secrets)

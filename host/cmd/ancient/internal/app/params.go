@@ -111,6 +111,17 @@ func (tables paramTables) listed() (names []string) {
 	return names
 }
 
+// textDefaults returns the defaults that are text, by parameter.
+func (tables paramTables) textDefaults() map[string]string {
+	defaults := map[string]string{}
+	for name, table := range tables {
+		if text, ok := table["default"].(string); ok {
+			defaults[name] = text
+		}
+	}
+	return defaults
+}
+
 // choices returns an observation's parameters, each of which must list its values.
 func (tables paramTables) choices(order []string) (params []card.Parameter, err error) {
 	for _, name := range order {

@@ -233,3 +233,19 @@ func TestARestoreKeepsWhatTheOperatorConfirmedSince(t *testing.T) {
 		t.Fatal("the backup's gate is back")
 	}
 }
+
+func TestADefaultNeedNotBeAPlainWord(t *testing.T) {
+	user := apptest.Start(t, `[capability.say]
+adapter = "command"
+argv = ["printf", "[%s]", "{blank}", "{since}"]
+authority_mode = "auto_execute"
+params.blank = { type = "string", default = "" }
+params.since = { type = "string", default = "1 hour ago" }`).Operator()
+	reply := user.Invoke("say", `{}`)
+	if reply.Action == nil || user.Settled(reply.Action.ID).Action.Result != "[][1 hour ago]" {
+		t.Error(reply.Text())
+	}
+	if reply := user.Invoke("say", `{"since":"2 hours ago"}`); reply.Unavailable == nil {
+		t.Error(reply.Text())
+	}
+}
