@@ -15,15 +15,17 @@ const page = 50
 // historyQuestions holds a question of each kind. Given a number that changes, each is new to the host.
 var historyQuestions = []struct {
 	kind string
-	text func(n, actions int) string
+	// share is the largest part of the home's actions that the answer may cover.
+	share float64
+	text  func(n, actions int) string
 }{
-	{"by target", func(n, actions int) string {
-		return fmt.Sprintf("Who switched the lamp %s%d?", workingLamp, n*7919%actions|1)
+	{"by target", 0.02, func(n, actions int) string {
+		return fmt.Sprintf("Who switched the %s%d lamp?", workingLamp, n*7919%actions|1)
 	}},
-	{"by requester", func(n, _ int) string { return fmt.Sprintf("What did %s do %s?", agents[n%len(agents)], period(n)) }},
-	{"by outcome", func(n, _ int) string { return fmt.Sprintf("What failed %s?", period(n)) }},
-	{"by time", func(n, _ int) string { return fmt.Sprintf("What happened %s?", period(n)) }},
-	{"a count", func(n, _ int) string { return fmt.Sprintf("How many actions failed %s?", period(n)) }},
+	{"by requester", 0.7, func(n, _ int) string { return fmt.Sprintf("What did %s do %s?", agents[n%len(agents)], period(n)) }},
+	{"by outcome", 0.1, func(n, _ int) string { return fmt.Sprintf("What failed %s?", period(n)) }},
+	{"by time", 2, func(n, _ int) string { return fmt.Sprintf("What happened %s?", period(n)) }},
+	{"a count", 0.1, func(n, _ int) string { return fmt.Sprintf("How many actions failed %s?", period(n)) }},
 }
 
 // period is long enough to hold all of a large home that was made a year ago.
@@ -52,7 +54,7 @@ func (b *bench) history() error {
 	var slowest figure
 	for _, q := range historyQuestions {
 		figures, err := b.inTurn(timing(func(h *host, c *client) error {
-			return c.askHistory(q.text(int(nextNumber()), actions[h]))
+			return c.askHistory(q.text(int(nextNumber()), actions[h]), q.share*float64(actions[h]))
 		}), large, small)
 		if err != nil {
 			return err
@@ -112,7 +114,7 @@ func (h *host) firstHistoryAnswer(size string) error {
 			return err
 		}
 		defer c.close()
-		return c.askHistory("What failed " + period(0) + "?")
+		return c.askHistory("What failed "+period(0)+"?", float64(h.bench.records))
 	})
 	if err != nil {
 		return err
@@ -125,14 +127,14 @@ func (h *host) firstHistoryAnswer(size string) error {
 	return err
 }
 
-// askHistory checks that a question is answered from the history, with some actions.
-func (c *client) askHistory(text string) error {
+// askHistory checks that a question is answered from the history, and that its filter was understood.
+func (c *client) askHistory(text string, most float64) error {
 	reply, err := c.ask(text)
 	if err != nil {
 		return err
 	}
-	if found := card.Find[*card.HistoryPage](reply.Cards); found == nil || found.Total == 0 {
-		return fmt.Errorf("%q found no action: %s", text, reply.Narration)
+	if found := card.Find[*card.HistoryPage](reply.Cards); found == nil || found.Total == 0 || float64(found.Total) > most {
+		return fmt.Errorf("%q got the wrong answer: %.200s", text, reply.Narration)
 	}
 	return nil
 }
