@@ -29,12 +29,7 @@ type InboxFilter struct {
 	Brief bool
 }
 
-// Inbox lists the open actions, oldest first, each with its review.
-func (s *Session) Inbox(ctx context.Context, cursor string) (*card.Reply, error) {
-	return s.SearchInbox(ctx, InboxFilter{}, cursor)
-}
-
-// SearchInbox is Inbox for the actions that match a filter.
+// SearchInbox lists the open actions that match a filter, oldest first, each with its review.
 func (s *Session) SearchInbox(_ context.Context, filter InboxFilter, cursor string) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
 		if filter.State != "" && !filter.State.Open() {

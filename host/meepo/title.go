@@ -74,7 +74,5 @@ func filesTitle(steps []action.Step) string {
 	if len(steps) == 1 {
 		return ""
 	}
-	// What follows the semicolon is about overwriting, which drift could make untrue.
-	title, _, _ := strings.Cut(effect.Of(steps).Summary(), "; ")
-	return title
+	return effect.Title(steps)
 }

@@ -202,6 +202,9 @@ func addSteps(c *card.Review, steps []action.Step, who Audience) {
 		if who == Requester {
 			if revealsFiles(&step) {
 				step.Facts = nil
+				if len(step.Identity) > 0 { // these say what a tool's paths lead to
+					step.Targets, step.Undo, step.Unpinned = nil, "", false
+				}
 			}
 			step.Diff, step.Preview = "", ""
 		}
