@@ -26,7 +26,7 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 		}
 		if route.DecidedBy != byPhrase && r.scan(m) {
 			kind, odds := r.kind(&route)
-			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+card.Visible(r.sentence.Trace()))
+			route.Trace = append(route.Trace, "reading: "+query.Kinds.Labels[kind]+" "+strconv.Itoa(percent(odds))+"%; "+card.VisibleLine(r.sentence.Trace()))
 		}
 	}
 	route.Trace = append(route.Trace, "decided by "+route.DecidedBy+": "+route.Reason)
@@ -36,7 +36,7 @@ func (r *Router) Explain(text string, context *card.Context) card.Route {
 func describeClause(m *english.Message, c *english.Clause) string {
 	const policy = english.Action | english.Sweeping | english.Vital | english.Safeguard |
 		english.Negation | english.Retraction | english.Condition
-	line := c.Mood.String() + ` "` + card.Visible(m.Text[m.Words[c.From].Start:m.Words[c.To-1].End]) + `"`
+	line := c.Mood.String() + ` "` + card.VisibleLine(m.Text[m.Words[c.From].Start:m.Words[c.To-1].End]) + `"`
 	var terms []string
 	for i := c.From; i < c.To && len(terms) < maxTraced; i += int(m.Words[i].Span) {
 		if w := &m.Words[i]; w.Is(policy) {
