@@ -77,7 +77,7 @@ func TestHistoryShowsTheReasonForADecline(t *testing.T) {
 	r.say(owner, listed, "Decline Lich review "+id+" because the list is elsewhere")
 	r.awaitDisabled(review)
 	r.say(owner, listed, "What was declined?")
-	if answer := r.find("<t:", "").text(); !regexp.MustCompile(`\*\*.*a\.txt.*\*\*\nDeclined · operator · <t:\d+:f> · act.*\n> .*the list is elsewhere`).MatchString(answer) {
+	if answer := r.find("<t:", "").text(); !regexp.MustCompile(`\*\*.*a\.txt.*\*\*\ndeclined · operator · <t:\d+:f> · act.*\n> .*the list is elsewhere`).MatchString(answer) {
 		t.Error(answer)
 	}
 }

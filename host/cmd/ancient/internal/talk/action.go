@@ -2,6 +2,7 @@ package talk
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -96,7 +97,12 @@ func undoCommand(find finder) *cobra.Command {
 		Long: `Open a review of the steps that take an action back. Nothing changes until it is approved
 and run. With --wait the command waits for the decision, and runs it.
 ` + statusHelp,
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New(`name one action, which "ancient history" lists, or say: ancient ask "undo that"`)
+			}
+			return nil
+		},
 	}, find)
 	wait := c.cmd.Flags().Bool("wait", false, "wait for the decision, then run the undo and follow it to the end")
 	return c.prints(func(ctx context.Context, args []string) error {

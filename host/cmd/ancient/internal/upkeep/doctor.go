@@ -89,7 +89,7 @@ func (d *doctor) checkServer(ctx context.Context) {
 	}
 	var server app.Condition
 	if err == nil {
-		ctx, cancel := context.WithTimeout(ctx, serverPatience)
+		ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 		defer cancel()
 		server, err = app.Inspect.Call(ctx, d.home, true)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/ancientos/ancient/host/zeus"
 )
 
-const serverPatience = 30 * time.Second
+const serverTimeout = 30 * time.Second
 
 func (d *doctor) checkHome() bool {
 	_, err := os.ReadDir(d.home.Dir)
