@@ -74,6 +74,17 @@ func TestAnEverydayWordCanBeATarget(t *testing.T) {
 	}
 }
 
+func TestAnUnknownWordIsAName(t *testing.T) {
+	for _, text := range []string{"What happened to desk777?", "Who switched desk777?", "Who switched the lamp desk777?", "when was desk777 restarted"} {
+		for _, name := range []string{"desk777", "zorblax"} {
+			text := strings.ReplaceAll(text, "desk777", name)
+			if got := converse(route.New(household), text).Query; !strings.Contains(got.Target, name) {
+				t.Errorf("%q is read as %+v", text, got)
+			}
+		}
+	}
+}
+
 func TestAFollowUpIsAboutTheActionInFocus(t *testing.T) {
 	router := route.New(household)
 	focus := card.Query{Act: card.Ask, Domain: card.History, Want: card.WantList, Standing: card.WentWrong, Latest: 1, Action: "act_77aa01bc"}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -135,6 +136,12 @@ func (s *Sentence) mustBeName(i int) bool {
 		return false
 	}
 	object := i > 0 && !t.opens && (s.tags[i-1] == Deed || s.m.Words[t.From-1].Is(english.Determiner))
+	if i > 0 && !t.opens && (i == len(s.Terms)-1 || s.Terms[i+1].form == period) && s.isUnseen(*t) {
+		before := &s.m.Words[t.From-1]
+		if s.tags[i-1] == Deed || s.tags[i-1] == Category || s.tags[i-1] == Name && s.Terms[i-1].class == classOpen<<8 || before.Verb != 0 || before.Is(english.Filler) || s.m.Term(t.From-1, 1) == "to" {
+			return true
+		}
+	}
 	return t.named && w.Concepts[0] == 0 || object && (t.named || w.Concepts[0] == english.Everyday)
 }
 
@@ -153,6 +160,9 @@ func (s *Sentence) tagOf(i int) Tag {
 	}
 	if t.form == ordinary && s.isSelf(t) && i+1 < len(s.Terms) && s.m.Term(s.Terms[i+1].From, 1) == "do" { // "what did I do?"
 		return Requester
+	}
+	if w := &s.m.Words[t.From]; t.form == ordinary && w.Shape == english.Plain && bytes.ContainsAny(s.m.Letters(w), "0123456789") { // "nas01"
+		return Name
 	}
 	scores := weigh(tagWeights, s.DescribeTerm(i))
 	switch tag := Tag(Tags.pick(&scores)); {
