@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -116,8 +117,8 @@ func TestBothEncodingsCarryTheSameMaps(t *testing.T) {
 			for _, request := range send {
 				p.send(request)
 			}
-			// The checkpoint moves on by itself.
-			frames[i], _, _ = strings.Cut(p.json(), `"checkpoint"`)
+			// The checkpoint and the clock move on by themselves.
+			frames[i], _, _ = strings.Cut(regexp.MustCompile(`"now":\d+`).ReplaceAllString(p.json(), "now"), `"checkpoint"`)
 		}
 		if frames[0] != frames[1] || strings.HasPrefix(frames[0], `{"type":"error"`) {
 			t.Errorf("MessagePack: %s\nJSON: %s", frames[0], frames[1])

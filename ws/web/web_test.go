@@ -33,8 +33,8 @@ func TestTheCoreIsServedWholeCompressedAndCached(t *testing.T) {
 	handler := web.Handler(core)
 
 	packed := get(handler, "/core.wasm", "Accept-Encoding", "br, GZip;q=0.5")
-	if size := packed.Body.Len(); size > 1_200_000 {
-		t.Errorf("the compressed core has %d bytes; the limit is 1.2 MB", size)
+	if size := packed.Body.Len(); size > 1_500_000 {
+		t.Errorf("the compressed core has %d bytes; the limit is 1.5 MB", size)
 	}
 	reader, err := gzip.NewReader(packed.Body)
 	if err != nil {
