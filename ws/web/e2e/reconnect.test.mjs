@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { eventually, requestWrite, stateNow } from "./host.mjs";
+import { eventually, jobOf, requestWrite, stateNow } from "./host.mjs";
 import {
   PHONE,
   button,
@@ -123,6 +123,27 @@ test("a tap whose link stalls just after the ping is refused by the host", async
   await button(card, "Approve and run").click();
   await shown(card, /nothing was done/);
   assert.equal(await stateNow(client, action), "awaiting_lich");
+});
+
+test("a decision that lost only its reply is not put in doubt", async (t) => {
+  const { page, client } = await signedIn(t);
+  const release = holdLamps();
+  t.after(release);
+  let cut = () => {};
+  let connections = 0;
+  await page.routeWebSocket(/\/ws$/, (socket) => {
+    connections++;
+    cut = () => socket.close();
+    socket.connectToServer().onMessage((frame) => /"reply".*"executing"/.test(String(frame)) || socket.send(frame));
+  });
+  await page.reload();
+  const { action } = jobOf(await client.invoke({ capability: "lamp_set", params: { name: "boathouse" } }));
+  const card = await openAction(page, action.id);
+  await button(card, "Approve and run").click();
+  await shown(card, "Running");
+  cut();
+  await eventually("the page has connected again", () => connections > 1);
+  assert.doesNotMatch(await card.innerText(), /may not have arrived/);
 });
 
 test("a host that has frozen is soon shown as unreachable, and not as healthy", async (t) => {

@@ -11,6 +11,7 @@ import { progressView } from "./progress.js";
 import { statusChip, timing } from "./rows.js";
 import { isOnScreen, isScrolledPast, reveal, steadily } from "./steady.js";
 
+/** @import { AncientError } from "../../ancient.js" */
 /** @import { Action, Reply, Review } from "../../cards.js" */
 /** @import { Job } from "../jobs.js" */
 
@@ -37,13 +38,16 @@ export function jobCard(id, { unfolded = false } = {}) {
   /** Shows why a request failed, or goes to the action that an undo opened. @param {Promise<Reply>} outcome */
   async function report(outcome, place = answer) {
     steadily(() => fill(place)); // an earlier "nothing was sent" is not true of this request
+    const state = job(id).value.action?.state;
     try {
       const { cards } = await outcome;
       const opened = jobIds(cards).find((other) => other !== id);
       steadily(() => fill(place, plainCards(cards)));
       if (opened && card.checkVisibility()) location.hash = `#/action/${opened}`;
     } catch (error) {
-      steadily(() => fill(place, failure(error)));
+      // Events have already shown what came of a request that lost only its reply.
+      const moot = /** @type {AncientError} */ (error).code === "disconnected" && job(id).value.action?.state !== state;
+      if (!moot) steadily(() => fill(place, failure(error)));
     }
     if (place.hasChildNodes()) reveal(place, "nearest");
   }
