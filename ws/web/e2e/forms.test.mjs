@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "./host.mjs";
-import { PHONE, assertAccessible, button, holdLamps, lamps, openTab, shown, signedIn } from "./world.mjs";
+import { CONFIG, PHONE, assertAccessible, button, holdLamps, host, lamps, openTab, shown, signedIn } from "./world.mjs";
 
 /** @import { Page } from "../../../build/node/tools.js" */
 
@@ -55,6 +55,30 @@ test("a form keeps the declared order, takes numbers as typed, and marks the fie
   await button(page, "Run now").click();
   await shown(page.locator("article.job"), "Completed");
   assert.deepEqual(lastBody(), { weight: 0.5, message: "hello", copies: 2 });
+});
+
+test("a command's form takes a blank optional field and a plain list, and marks a refused value", async (t) => {
+  const { page } = await signedIn(t, { device: PHONE });
+  t.after(() => host.configure(CONFIG));
+  host.configure(`${CONFIG}
+[capability.label_print]
+description = "Print a label"
+adapter = "command"
+argv = ["echo", "{text}", "{font}"]
+authority_mode = "auto_execute"
+params.text = { type = "string" }
+params.font = { type = "string", optional = true }
+params.trays = { type = "array", items = { type = "integer" } }
+`);
+  await openForm(page, "label_print");
+  await field(page, "text").fill("-jam");
+  await field(page, "trays").fill("1, 2");
+  await button(page, "Run now").tap();
+  await page.locator('[name="text"][aria-invalid]').waitFor();
+  await shown(page.locator(".field"), /Give a /);
+  await field(page, "text").fill("jam");
+  await button(page, "Run now").tap();
+  await shown(page.locator("article.job"), "Completed");
 });
 
 test("a slow action shows that it is working, and does not take over another page", async (t) => {

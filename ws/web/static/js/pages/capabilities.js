@@ -146,7 +146,8 @@ function requestForm({ name, schema, authority_mode }) {
   function showOutcome(cards) {
     const lack = cards.find((card) => card.kind === "unavailable");
     const [[id], problems] = [jobIds(cards), plainCards(cards)];
-    const marked = lack?.requirement === "parameter" && fields.blame(lack.missing.replace(/^parameter: /, ""));
+    const marked =
+      lack?.requirement === "parameter" && fields.blame(lack.missing.replace(/^parameter: /, ""), lack.remediation);
     fill(answer, !marked && problems, id && problems.length === 0 && h("div", "rows", jobRow(id)));
     if (id && problems.length === 0 && form.checkVisibility()) location.hash = `#/action/${id}`;
   }

@@ -39,12 +39,16 @@ export function schemaFields({ properties = {}, required = [] }) {
       const given = fields.filter(({ control }) => control.value !== "");
       return Object.fromEntries(given.map(({ name, read }) => [name, read()]));
     },
-    /** Puts the host's complaint at the field that it names. @param {string} problem @returns {boolean} Whether it names one. */
-    blame(problem) {
-      const named = fields.find(
-        ({ name }) => problem.startsWith(`${name} `) || problem.endsWith(`parameter "${name}"`),
-      );
-      named?.mark(`${capitalized(problem)}.`);
+    /**
+     * Puts the host's complaint at the field that it names.
+     * @param {string} problem @param {string} [remedy] Shown for an adapter's refusal, which does not say what would do.
+     * @returns {boolean} Whether it names one.
+     */
+    blame(problem, remedy = "") {
+      const refused = fields.find(({ name }) => problem.startsWith(`the value of "${name}"`));
+      const named =
+        refused ?? fields.find(({ name }) => problem.startsWith(`${name} `) || problem.endsWith(`parameter "${name}"`));
+      named?.mark(`${capitalized(problem)}. ${refused ? remedy : ""}`);
       named?.control.focus();
       return Boolean(named);
     },
