@@ -68,7 +68,16 @@ func (s *Session) requestAction(ctx context.Context, m message) (*card.Reply, er
 		r.route.Reason = "It has the words of a phrase of " + r.route.Capability + " but not its values, so it was read against the registry."
 		r.route.Capability, r.route.Params, r.route.DecidedBy = "", nil, "registry"
 	}
+	if answersQuestion(m.against, r.route.Request.Calls) {
+		r.Objective = "" // "forty" or "the second one" is no reason for the action
+	}
 	return s.requestInferred(ctx, r)
+}
+
+// answersQuestion reports whether calls complete one of the candidates that the last reply offered.
+func answersQuestion(against *card.Context, calls []card.Call) bool {
+	focus := &against.Focus
+	return len(calls) > 0 && focus.Act == card.Order && focus.Want == card.WantValues && slices.Contains(focus.Capabilities, calls[0].Capability)
 }
 
 // requestInferred acts on the core's reading of the words. Whatever changes something gets a review.

@@ -40,6 +40,10 @@ func help(in *Inquiry) (answer Answer, ok bool) {
 		}
 	case in.Query.Act == card.Greet:
 		answer.Narration, answer.Cards = greeting(in.Text), []card.Card{whatToAsk(nil)}
+	case in.Query.Act == card.Forbid:
+		answer.Narration = "Understood. Nothing was staged and nothing ran."
+	case (in.Query.Act == card.Tell || in.Query.Act == card.Suppose) && len(in.Query.Capabilities) > 0:
+		answer.Narration = "That speaks of an action and does not ask for one, so nothing was staged. Ancient records only what runs through it."
 	default:
 		answer.Narration, answer.Cards = "I could not tell what that asks for, so nothing was done.", []card.Card{whatToAsk(in.Suggestions)}
 	}

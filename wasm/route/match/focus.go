@@ -109,6 +109,9 @@ func (r *reading) followUp() *card.Request {
 	c := clause{mood: fragment, loose: true, polite: true, head: -1}
 	ordered := false
 	for _, part := range r.clauses {
+		if part.mood == statement && r.awaitsAnswer() && !r.s.question {
+			return r.dictated()
+		}
 		if part.mood != aside && part.mood != fragment && part.mood != order {
 			return nil
 		}
@@ -150,6 +153,21 @@ func (r *reading) followUp() *card.Request {
 		return &card.Request{Calls: f.calls(), Reading: f.reading()}
 	}
 	return offer(fits)
+}
+
+// dictated offers a whole statement as the free text that was asked for. It may
+// as well be a remark, so it is not staged.
+func (r *reading) dictated() *card.Request {
+	if len(r.Focus.Capabilities) != 1 || !r.allows(r.named(r.Focus.Capabilities[0])) {
+		return nil
+	}
+	f, all := r.complete(r.named(r.Focus.Capabilities[0]), clause{mood: order, head: -1}, false, false), span(0, len(r.s.words))
+	open := f.openTexts()
+	if len(open) != 1 {
+		return nil
+	}
+	f.bind(open[0], r.s.typed(all), all)
+	return &card.Request{Hold: card.HoldUnsure, Note: "If that is the " + f.parameters[open[0]].Name + ", pick it.", Candidates: candidates([]*fit{f})}
 }
 
 // isOnlyOpen reports whether the capability is the first candidate, and so the one that a question was asked about.
