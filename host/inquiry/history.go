@@ -253,7 +253,13 @@ func (s *search) run(q *card.Query) matches {
 		return m
 	}
 	if aliases := s.aliases(filters[0], q.Target); aliases != nil {
-		return s.collect(append(filters, aliases...), file, list)
+		filters = append(filters, aliases...)
+		m = s.collect(filters, file, list)
+	}
+	if asksWhereabouts(q) {
+		if moves := s.folderMoves(m); moves != nil {
+			return s.collect(append(filters, moves...), file, list)
+		}
 	}
 	return m
 }

@@ -84,7 +84,7 @@ func (d *Desk) Help(asker *Asker, route *card.Route, text string) (*oracle.Answe
 func (s *search) gather(ctx context.Context, q *Question) *oracle.Inquiry {
 	in := &oracle.Inquiry{Topic: q.Topic, Viewer: s.asker.Viewer, ReadBy: q.ReadBy}
 	if q.Topic == "" && q.Query.Domain != "" {
-		in.Query = s.settle(&q.Route)
+		in.Query = s.resolveQuery(&q.Route)
 	}
 	if in.Query.Domain == "" && q.DecidedBy != "observation" {
 		in.Intents = append(in.Intents, q.Intent)

@@ -2,6 +2,7 @@ package inquiry
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,7 +51,7 @@ func (s *search) addReports(in *oracle.Inquiry) {
 		in.Registry.Capabilities, in.Registry.Observations = s.listed(current.survey.Rules, in.Topic)
 	}
 	if need&oracle.NeedPeers != 0 {
-		in.Peers = s.Runtime.Peers(s.asker)
+		in.Peers = s.peers()
 	}
 	if need&oracle.NeedPrincipals != 0 {
 		in.Principals = s.principals(in.Query.Requester)
@@ -58,6 +59,23 @@ func (s *search) addReports(in *oracle.Inquiry) {
 	if f, ok := s.desk.focus.Peek(in.Viewer); ok && in.Topic == card.TopicFocus {
 		in.Focus = f.Focus
 	}
+}
+
+// peers are the connected principals. An observer knows itself and its operator, and gets the others as "agent 2".
+func (s *search) peers() []oracle.Peer {
+	peers := s.Runtime.Peers(s.asker)
+	if s.asker.Role != card.Observer {
+		return peers
+	}
+	labels, counts := map[string]string{s.asker.Principal: s.asker.Principal, s.asker.Scope.Owner: s.asker.Scope.Owner}, map[card.Role]int{}
+	for i, peer := range peers {
+		if labels[peer.Principal] == "" {
+			counts[peer.Role]++
+			labels[peer.Principal] = string(peer.Role) + " " + strconv.Itoa(counts[peer.Role])
+		}
+		peers[i].Principal = labels[peer.Principal]
+	}
+	return peers
 }
 
 func (s *search) standing(integrity oracle.Integrity) *standing {

@@ -11,9 +11,6 @@ import (
 
 func (s *Session) asker() *inquiry.Asker { return bridge.Asker(s.caller, s.zone) }
 
-// focus is what "it" and "that" refer to, for this principal in this channel.
-func (s *Session) focus() card.Query { return s.k.desk.Focus(s.Viewer()) }
-
 func (s *Session) setFocus(query card.Query) { s.k.desk.SetFocus(s.Viewer(), s.k.redacted(query)) }
 
 // redacted is a query without a secret that was pasted by mistake, which the

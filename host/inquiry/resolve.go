@@ -14,8 +14,8 @@ var wholeSystem = []string{"ancient", "system", "server", "machine", "host", "bo
 // pastWants can be asked only of an action.
 var pastWants = []card.Want{card.WantWhy, card.WantWho, card.WantWhen, card.WantApprover, card.WantDuration, card.WantFate}
 
-// settle returns the query to run for a route. It is empty if the route's class answers better.
-func (s *search) settle(route *card.Route) card.Query {
+// resolveQuery returns the query to run for a route. It is empty if the route's class answers better.
+func (s *search) resolveQuery(route *card.Route) card.Query {
 	q := route.Query
 	q.Answered = card.Call{}
 	if q.FollowUp {
