@@ -70,7 +70,7 @@ func (d *Desk) Waiting(asker *Asker, route *card.Route) (string, error) {
 
 // Help answers a message that asks for no report, and leaves the focus where it is.
 func (d *Desk) Help(asker *Asker, route *card.Route, text string) (*oracle.Answer, error) {
-	in := &oracle.Inquiry{Intents: []card.Intent{route.Intent}, Query: card.Query{Act: route.Query.Act}, Suggestions: route.Suggestions}
+	in := &oracle.Inquiry{Intents: []card.Intent{route.Intent}, Query: card.Query{Act: route.Query.Act, Capabilities: route.Query.Capabilities}, Suggestions: route.Suggestions}
 	if route.Intent != card.Unknown {
 		in.Work = d.sources.Runtime.Decidable(asker)
 	}

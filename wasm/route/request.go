@@ -38,6 +38,9 @@ func (r *Router) request(m *english.Message, route *card.Route, act card.Act) bo
 	route.Request, route.Query = request, subject
 	route.Observations, route.Also, route.Suggestions = nil, nil, nil
 	inferred := len(request.Calls)+len(request.Candidates) > 0
+	if request.Undo {
+		route.MutationAuthority = card.Governed
+	}
 	if route.Intent.IsAction() && !inferred {
 		return true
 	}
