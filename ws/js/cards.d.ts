@@ -421,11 +421,11 @@ export interface Query {
   /** Latest and Earliest keep that many matches from either end. */
   latest?: number;
   earliest?: number;
-  period: Period;
+  period?: Period;
   /** FollowUp says that the query took its subject from the focus. */
   follow_up?: boolean;
   /** Answered is set only in a focus, beside Action: the call that the answer was about. It is what "it" stands for in an order, and is not a filter. */
-  answered: Call;
+  answered?: Call;
 }
 
 /** Queue heads a page of review cards. Available is false when the store cannot be read, which is not the same as an empty queue. */
