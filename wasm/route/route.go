@@ -83,6 +83,8 @@ func (r *Router) Read(text string, context *card.Context) (route card.Route) {
 // ReadInto is Read into an empty route. It spares the core copies, which are dear in WASM.
 func (r *Router) ReadInto(route *card.Route, text string, context *card.Context) {
 	r.context = context
+	r.index.Begin()
+	r.subjects.index.Begin()
 	route.Confidence, route.ExecutionAuthority, route.MutationAuthority = 100, card.NoAuthority, card.NoAuthority
 	r.decide(text, route)
 	if route.Intent.IsAction() {

@@ -9,13 +9,13 @@ import (
 
 // bindNumbers gives each number to the parameter that it is named with, has the unit of, or is left for.
 func (f *fit) bindNumbers() {
-	if !slices.ContainsFunc(f.s.words, (*word).isNumber) {
+	if f.s.numbers == 0 {
 		return
 	}
 	for _, named := range []bool{true, false} {
-		for _, i := range f.free().positions() {
-			w, before := f.s.words[i], f.s.at(i-1)
-			if !w.isNumber() || before.text == "every" || before.text == "in" && !f.concerns(timed) || before.text == "after" {
+		for _, i := range (f.free() & f.s.numbers).positions() {
+			before := f.s.at(i - 1)
+			if before.text == "every" || before.text == "in" && !f.concerns(timed) || before.text == "after" {
 				continue
 			}
 			if p := f.parameterFor(i, named); p >= 0 && (before.text != "by" || f.parameters[p].isNamed(anAmount)) {

@@ -41,13 +41,17 @@ func (f *fit) isListed(a, b mask) bool {
 
 // bindListed finds the listed values that the words name: spelled out first, then by a synonym or a part.
 func (f *fit) bindListed(words mask, things bool) {
+	if !f.hasValues {
+		return
+	}
 	for _, find := range []func(*parameter, int) (*value, mask){f.spelledValue, f.describedValue} {
 		for _, p := range f.order {
 			parameter := f.parameters[p]
 			if parameter.values == nil || len(f.arguments[p]) > 0 && (things || !f.clause.hasList(f.s)) {
 				continue
 			}
-			for _, i := range words.positions() {
+			for rest := words; rest != 0; rest &= rest - 1 {
+				i := rest.first()
 				if f.used.has(i) {
 					continue
 				}
@@ -141,14 +145,18 @@ func (f *fit) describedValue(p *parameter, i int) (found *value, words mask) {
 
 // bindFlags sets the optional booleans that the clause names.
 func (f *fit) bindFlags() {
+	if !f.hasFlags {
+		return
+	}
 	for p := range f.parameters {
 		parameter := f.parameters[p]
 		if parameter.Type != card.BooleanValue || parameter.Required {
 			continue
 		}
-		for _, i := range (f.clause.words &^ f.verbs).positions() {
+		for rest := f.clause.words &^ f.verbs; rest != 0; rest &= rest - 1 {
+			i := rest.first()
 			w := f.s.words[i]
-			if len(parameter.names) > 0 && (w.likeness(&parameter.names[0]) >= synonymous || w.text == strings.ToLower(parameter.Name)+"ly") {
+			if len(parameter.names) > 0 && (w.likeness(&parameter.names[0]) >= synonymous || strings.HasSuffix(w.text, "ly") && w.text == strings.ToLower(parameter.Name)+"ly") {
 				f.bind(p, "true", w.parts)
 			}
 		}

@@ -18,7 +18,7 @@ func callText(capability string, params []card.Param) string {
 		}
 		text += " " + param.Name + "=" + value
 	}
-	if len(params) == 0 && isLetters(strings.ToLower(capability)) {
+	if len(params) == 0 && isWord(capability) {
 		text += "()" // a name alone could be an ordinary word
 	}
 	return text
@@ -27,7 +27,7 @@ func callText(capability string, params []card.Param) string {
 // IsCall reports whether a message is a capability's name and values, as a tap on a candidate sends.
 func (x *Index) IsCall(text string, c Context) bool {
 	name, _, _ := strings.Cut(strings.TrimSpace(text), " ")
-	if len(x.signatures) == 0 || isLetters(strings.ToLower(name)) && !strings.Contains(text, "=") {
+	if len(x.signatures) == 0 || isWord(name) && !strings.Contains(text, "=") {
 		return false
 	}
 	x.build()
@@ -37,7 +37,7 @@ func (x *Index) IsCall(text string, c Context) bool {
 // writtenCall reads what callText writes, or returns nil.
 func (x *Index) writtenCall(text string, c *Context) *fit {
 	name, rest, _ := strings.Cut(strings.TrimSpace(text), " ")
-	if rest == "" && isLetters(strings.ToLower(name)) {
+	if isWord(name) && (rest == "" || strings.IndexByte(rest, '=') < 0) {
 		return nil
 	}
 	capability := x.named(strings.TrimSuffix(name, "()"))

@@ -31,6 +31,9 @@ type capability struct {
 	verbTags, mainTags tags
 	// order lists its parameters, the required ones first.
 	order []int
+	// texts lists its parameters of free text. Optional ones count only if none is required.
+	texts               []int
+	hasValues, hasFlags bool
 }
 
 // feature is one term of a capability's name or description.
@@ -89,7 +92,9 @@ func (c *capability) concerns(t tags) bool { return c.mainTags&t != 0 }
 func (x *Index) analyse(text string) *sentence {
 	s := x.analysed[text]
 	if s == nil {
-		s = x.read(x.reader.Read(text), false)
+		m := x.reader.Read(text)
+		s = new(sentence)
+		x.read(s, make([]word, min(len(m.Words), maxWords)), m, false)
 		x.analysed[text] = s
 	}
 	return s
@@ -124,6 +129,15 @@ func (x *Index) describe(c *capability, signature *card.Signature) {
 				c.order = append(c.order, i)
 			}
 		}
+	}
+	required := slices.ContainsFunc(c.parameters, func(p *parameter) bool {
+		return p.Required && p.values == nil && (p.Type == card.TextValue || p.Type == card.PathValue)
+	})
+	for i, p := range c.parameters {
+		if p.Type == card.TextValue && p.values == nil && (p.Required || !required) && !p.isNamed(aTime) {
+			c.texts = append(c.texts, i)
+		}
+		c.hasValues, c.hasFlags = c.hasValues || p.values != nil, c.hasFlags || p.Type == card.BooleanValue && !p.Required
 	}
 }
 

@@ -32,8 +32,8 @@ type clause struct {
 	loose bool
 }
 
-// clauses divides a sentence. Items of a list stay with the order that they continue.
-func (x *Index) clauses(s *sentence) (list []clause) {
+// clauses appends the clauses of a sentence to an empty list. Items of a list stay with the order that they continue.
+func (x *Index) clauses(list []clause, s *sentence) []clause {
 	for from := 0; from < len(s.words); {
 		c := clause{head: from}
 		for w := s.at(from); w.is(courtesy|asking|suggesting|joiner|because) && !w.is(pronoun) ||
@@ -60,12 +60,18 @@ func (x *Index) clauses(s *sentence) (list []clause) {
 }
 
 func (x *Index) isVerb(w *word) bool {
-	return w.isPlain() && !w.is(particle) && (w.isVerb() || w.is(lightVerb) || x.verbs[w.key])
+	return w.isPlain() && !w.is(particle) && (w.isVerb() || w.is(lightVerb) || x.isOwnVerb(w.key))
+}
+
+// isOwnVerb reports whether a term is a capability's verb, which the lexicon may lack.
+func (x *Index) isOwnVerb(key uint64) bool {
+	p := x.postings.get(key)
+	return p != nil && p.verb
 }
 
 // isInflected reports whether a word is a verb's past or its -ing form.
 func (x *Index) isInflected(w *word) bool {
-	base, irregular := x.lexicon.forms[w.text]
+	base, irregular := x.lexicon.baseOf(w.text)
 	return irregular && base != w.text || isGerund(w) || len(w.stem) < len(w.text) && strings.HasSuffix(w.text, "ed")
 }
 
@@ -110,6 +116,7 @@ func (s *sentence) takeDictation(i int) bool {
 		start: w.start, end: w.start + len(typed), firstToken: w.firstToken, lastToken: s.words[len(s.words)-1].lastToken,
 	}
 	s.words, s.truncated, s.question = append(s.words[:from:from], w), false, false
+	s.survey()
 	return true
 }
 
@@ -146,10 +153,13 @@ func (x *Index) findMood(s *sentence, c *clause) {
 	default:
 		c.mood, c.loose = fragment, true
 	}
+	if !marked {
+		return
+	}
 	requested := s.with(c.words, suggesting) != 0 || slices.ContainsFunc(s.words[c.words.first():c.words.end()], func(w *word) bool {
 		return w.is(asking|wishing|filler) && isModal(w)
 	})
-	if marked && !requested && (c.mood == order || c.mood == fragment || c.mood == statement) &&
+	if !requested && (c.mood == order || c.mood == fragment || c.mood == statement) &&
 		!strings.HasPrefix(s.at(c.words.end()-1).text, "pl") {
 		c.mood = question
 	}
@@ -196,7 +206,7 @@ func (x *Index) continues(s *sentence, previous, c *clause) bool {
 // namesSomething reports whether any of the words is a number, a path, a time or a word of the registry.
 func (x *Index) namesSomething(s *sentence, words mask) bool {
 	for _, i := range words.positions() {
-		if w := s.words[i]; w.isNumber() || w.path || w.quoted || w.is(timing) || w.key != 0 && x.postings[w.key] != nil {
+		if w := s.words[i]; w.isNumber() || w.path || w.quoted || w.is(timing) || w.key != 0 && x.postings.get(w.key) != nil {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -49,25 +50,36 @@ const (
 	unnamedScore   = 9 // for each word of the name that the clause lacks
 )
 
-func newFit(c *capability, s *sentence, cl clause) *fit {
-	return &fit{capability: c, s: s, clause: cl, arguments: make([][]argument, len(c.parameters))}
-}
-
 // free are the words of the clause that nothing has accounted for.
 func (f *fit) free() mask { return f.clause.words &^ f.used }
 
 // matchFeatures pairs each word with the capability's likest verb and likest noun.
 func (f *fit) matchFeatures(rarity *[maxWords]int) {
 	var credited [maxWords]int // for each feature
-	for _, i := range f.clause.words.positions() {
+	listed, features := f.listedWords(), f.features[:min(len(f.features), maxWords)]
+	for rest := f.clause.words; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(uint64(rest))
 		w := f.s.words[i]
+		key, filter := w.key, w.filter
+		if key == 0 {
+			continue
+		}
+		var near mask
+		for at, own := range features {
+			if own.key == key || own.filter&filter != 0 {
+				near |= 1 << (at & 63)
+			}
+		}
+		if near == 0 {
+			continue
+		}
 		numbered := w.isNumber() && w.number.unit == "" && f.nouns.has(i-1) // "lamp 2"
-		if w.key == 0 || !w.isPlain() && w.senses == nil && !numbered {
+		if w.senses == nil && !w.isPlain() && !numbered {
 			continue
 		}
 		total := 0
 		for _, verb := range []bool{true, false} {
-			at, likeness := f.likest(w, verb)
+			at, likeness := f.likest(w, near, verb)
 			if at < 0 {
 				continue
 			}
@@ -81,16 +93,18 @@ func (f *fit) matchFeatures(rarity *[maxWords]int) {
 			credited[at] = max(credited[at], score)
 			total = max(total, gain) + min(total, gain)*2/3
 		}
-		if !f.listedWords().has(i) {
+		if listed>>i&1 == 0 {
 			f.score += total
 		}
 	}
 }
 
-func (f *fit) likest(w *word, verb bool) (at, likeness int) {
+// likest returns the verb, or the other feature, that is most like a word, of those that are near it.
+func (f *fit) likest(w *word, near mask, verb bool) (at, likeness int) {
 	at, best := -1, 0
-	for i := range f.features[:min(len(f.features), maxWords)] {
-		if feature := f.features[i]; feature.verb == verb && (feature.key == w.key || feature.filter&w.filter != 0) {
+	for ; near != 0; near &= near - 1 {
+		i := bits.TrailingZeros64(uint64(near))
+		if feature := f.features[i]; feature.verb == verb {
 			l := w.likeness(&feature.meaning)
 			if l >= synonymous {
 				f.matched |= 1 << i
@@ -172,14 +186,24 @@ func (f *fit) has(is func(*parameter) bool) bool {
 }
 
 func (f *fit) hasPath() bool {
-	return f.has(func(p *parameter) bool { return p.Type == card.PathValue })
+	for i, p := range f.parameters {
+		if len(f.arguments[i]) > 0 && p.Type == card.PathValue {
+			return true
+		}
+	}
+	return false
 }
 
 // isValue reports whether word i is part of a value.
 func (f *fit) isValue(i int) bool {
-	return slices.ContainsFunc(f.arguments, func(list []argument) bool {
-		return slices.ContainsFunc(list, func(a argument) bool { return a.words.has(i) })
-	})
+	for _, list := range f.arguments {
+		for j := range list {
+			if list[j].words.has(i) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (f *fit) total() {
@@ -202,7 +226,7 @@ func (f *fit) total() {
 		f.score += pairScore / 3
 	}
 	for i, feature := range f.features {
-		if feature.weight == inName && !feature.light && !f.matched.has(i) {
+		if feature.weight == inName && !feature.light && f.matched>>i&1 == 0 {
 			f.score -= min(unnamedScore, f.score/8)
 		}
 	}
@@ -221,7 +245,8 @@ func (f *fit) total() {
 func isNegative(w *word) bool { return w.is(negation) || w.text == "wont" }
 
 func (f *fit) namesFile() bool {
-	for _, i := range f.nouns.positions() {
+	for rest := f.nouns; rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		if f.s.words[i].means(aFile|aFolder) && (i != f.clause.head || f.clause.mood != order) || !f.concerns(aFile|aFolder) {
 			return true
 		}

@@ -7,7 +7,6 @@
 package match
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -23,12 +22,17 @@ type Index struct {
 	capabilities []capability
 	byName       map[string]*capability // in lower case
 	// postings lists the capabilities that have each stem or concept.
-	postings map[uint64][]posting
-	// verbs are the keys of the capabilities' own verbs, which the lexicon may lack.
-	verbs   map[uint64]bool
-	speller speller
-	tallies []tally
-	last    *sentence
+	postings table[postings]
+	speller  speller
+	tallies  []tally
+	work     *workspace
+	// shared is set once the caller marks where each message begins.
+	shared bool
+}
+
+type postings struct {
+	list []posting
+	verb bool // of any capability
 }
 
 type posting struct{ capability, weight int32 }
@@ -56,7 +60,7 @@ func (x *Index) build() {
 		return
 	}
 	x.lexicon, x.reader, x.analysed = loadLexicon(), english.NewReader(), map[string]*sentence{}
-	x.byName, x.postings, x.verbs = map[string]*capability{}, map[uint64][]posting{}, map[uint64]bool{}
+	x.byName, x.work = map[string]*capability{}, new(workspace)
 	x.capabilities, x.tallies = make([]capability, len(x.signatures)), make([]tally, len(x.signatures))
 	for i := range x.signatures {
 		c := &x.capabilities[i]
@@ -64,7 +68,9 @@ func (x *Index) build() {
 		x.byName[strings.ToLower(c.Name)] = c
 		for _, f := range c.features {
 			x.post(i, f.meaning, f.text, f.weight)
-			x.verbs[f.key] = x.verbs[f.key] || f.verb
+			if f.verb {
+				x.postings.get(f.key).verb = true
+			}
 		}
 		for _, p := range c.parameters {
 			for _, v := range p.values {
@@ -85,14 +91,19 @@ func (x *Index) build() {
 
 func (x *Index) post(capability int, m meaning, spelling string, weight int) {
 	add := func(key uint64, weight int) {
-		list := x.postings[key]
+		p := x.postings.get(key)
+		if p == nil {
+			p = new(postings)
+			x.postings.add(key, p)
+		}
+		list := p.list
 		if n := len(list); n > 0 && list[n-1].capability == int32(capability) {
 			list[n-1].weight = max(list[n-1].weight, int32(weight))
 		} else {
-			x.postings[key] = append(list, posting{int32(capability), int32(weight)})
+			p.list = append(list, posting{int32(capability), int32(weight)})
 		}
 	}
-	if x.postings[m.key] == nil {
+	if x.postings.get(m.key) == nil {
 		x.speller.add(spelling)
 	}
 	add(m.key, weight)
@@ -112,18 +123,24 @@ func (x *Index) named(name string) *capability { return x.byName[strings.ToLower
 const shortlistSize, alwaysFitted = 12, 5
 
 // shortlist returns the capabilities that share the most with the words, and
-// how much each word tells them apart, in per cent.
+// how much each word tells them apart, in per cent. Both last until its next call.
 func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capability, rarity *[maxWords]int) {
 	clear(x.tallies)
-	rarity = new([maxWords]int)
-	for _, i := range words.positions() {
+	best, rarity = x.work.shortlist[:0], &x.work.rarity
+	for rest := words; rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		w := s.words[i]
 		if w.key == 0 && w.parts != 0 {
+			rarity[i] = 0
 			continue
 		}
 		sharing := 0
 		count := func(key uint64, likeness int) {
-			list := x.postings[key]
+			found := x.postings.get(key)
+			if found == nil {
+				return
+			}
+			list := found.list
 			sharing = max(sharing, len(list))
 			if w.is(lightVerb) {
 				likeness /= 3
@@ -156,8 +173,9 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 		}
 		rarity[i] = rarityAmong(sharing)
 	}
-	var top []int
-	files := slices.ContainsFunc(s.words, func(w *word) bool { return w.path || w.quoted || w.means(aFile|aFolder) || w.is(pronoun) })
+	var places [shortlistSize + 1]int
+	top := places[:0]
+	files := s.hasData || s.tags&(aFile|aFolder) != 0 || s.classes&pronoun != 0
 	for i := range x.tallies {
 		if !files && x.capabilities[i].takesPath {
 			x.tallies[i].total /= 4
@@ -167,11 +185,11 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 			continue
 		}
 		at := len(top)
-		for at > 0 && x.tallies[top[at-1]].total < total {
-			at--
+		for ; at > 0 && x.tallies[places[at-1]].total < total; at-- {
+			places[at] = places[at-1]
 		}
-		top = slices.Insert(top, at, i)
-		top = top[:min(len(top), shortlistSize)]
+		places[at] = i
+		top = places[:min(len(top)+1, shortlistSize)]
 	}
 	for place, i := range top {
 		if place >= alwaysFitted && x.tallies[i].total < x.tallies[top[0]].total*3/5 {
@@ -179,6 +197,7 @@ func (x *Index) shortlist(s *sentence, words mask, c *Context) (best []*capabili
 		}
 		best = append(best, &x.capabilities[i])
 	}
+	x.work.shortlist = best
 	return best, rarity
 }
 

@@ -7,9 +7,10 @@ import "slices"
 func (f *fit) judge() {
 	f.acts = (f.acts || f.impliesAction()) && !f.asksForNoChange()
 	f.left = f.free() &^ f.s.with(f.clause.words, empty|lightVerb|dictation)
-	for _, i := range f.free().positions() {
+	for rest := f.free(); rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		switch w := f.s.words[i]; {
-		case f.left.has(i) && w.parts != 0 && f.excuses(i):
+		case f.left>>i&1 != 0 && w.parts != 0 && f.excuses(i):
 			f.left &^= w.parts
 		case (w.text == "all" || w.text == "every") && f.does(toRemove) && (f.concerns(aLeftover) || f.hasPath()):
 			f.left |= w.parts // all of them is more than the old ones
@@ -49,7 +50,7 @@ func (f *fit) asksForNoChange() bool {
 func (f *fit) weighOtherVerbs() {
 	for _, i := range f.clause.words.positions() {
 		w := f.s.words[i]
-		if !w.isSpecificVerb() || f.isValue(i) {
+		if w.tags&anyVerb == 0 || w.is(lightVerb) || f.isValue(i) {
 			continue
 		}
 		// "Add milk to list.txt" must not replace the file, though to add is also to create.
@@ -95,6 +96,9 @@ func (f *fit) isFullyNamed() bool {
 // excuses reports whether a word that the capability lacks changes nothing about the request.
 func (f *fit) excuses(i int) bool {
 	w := f.s.words[i]
+	if w.class == 0 && w.tags == 0 && w.text != "on" && f.clause.mood != question {
+		return f.describesObject(i)
+	}
 	number := f.has((*parameter).isNumeric)
 	switch {
 	case w.is(auxiliary | subject):

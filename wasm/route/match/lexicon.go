@@ -70,23 +70,29 @@ type entry struct {
 }
 
 type lexicon struct {
-	grammar map[uint64]*entry // by exact spelling
-	terms   map[uint64]*entry // by stem
-	forms   map[string]string
-	speller speller
+	grammar   table[entry] // by exact spelling
+	terms     table[entry] // by stem
+	common    table[entry] // commonWords
+	forms     map[string]string
+	irregular sieve // the keys of forms
+	speller   speller
 }
 
 // loadLexicon reads the word lists when they are first needed.
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{grammar: map[uint64]*entry{}, terms: make(map[uint64]*entry, 4096), forms: map[string]string{}}
+	l := &lexicon{forms: map[string]string{}}
 	for header, body := range sections(grammarText) {
 		for term := range terms(body) {
 			if form, base, ok := strings.Cut(term, "="); ok {
 				l.forms[form] = base
+				l.irregular.add(form)
 			} else {
 				l.addGrammar(term, 1<<slices.Index(classNames, header))
 			}
 		}
+	}
+	for _, text := range commonWords {
+		entryOf(&l.common, hashOn(hashSeed, text))
 	}
 	l.addConcepts(verbsText, true)
 	l.addConcepts(nounsText, false)
@@ -97,7 +103,7 @@ func (l *lexicon) addGrammar(term string, c class) {
 	key, words := uint64(hashSeed), strings.Fields(term)
 	for i, text := range words {
 		key = hashOn(hashOn(key, " "), text)
-		e := entryOf(l.grammar, key)
+		e := entryOf(&l.grammar, key)
 		if i == len(words)-1 {
 			e.class |= c
 		} else {
@@ -139,7 +145,7 @@ func (l *lexicon) addTerm(term string, s sense) {
 		var text string
 		text, rest, more = strings.Cut(rest, " ")
 		key = hashOn(key, l.stem(text))
-		e := entryOf(l.terms, key)
+		e := entryOf(&l.terms, key)
 		if more {
 			e.prefix = true
 		} else if e.addSense(s); len(e.senses) == 1 && text == term {
@@ -171,9 +177,17 @@ func terms(list string) func(yield func(string) bool) {
 	}
 }
 
+// baseOf looks up an irregular form.
+func (l *lexicon) baseOf(text string) (base string, ok bool) {
+	if l.irregular.mayHave(text) {
+		base, ok = l.forms[text]
+	}
+	return base, ok
+}
+
 // stem is the part of a word that its inflections share.
 func (l *lexicon) stem(text string) string {
-	if base, ok := l.forms[text]; ok {
+	if base, ok := l.baseOf(text); ok {
 		if base == text {
 			return text
 		}
@@ -187,9 +201,9 @@ func (l *lexicon) stem(text string) string {
 		n--
 	}
 	switch w := text[:n]; {
-	case n > 5 && strings.HasSuffix(w, "ing"):
+	case n > 5 && w[n-3:] == "ing":
 		n -= 3
-	case n > 4 && strings.HasSuffix(w, "ed") && w[n-3] != 'e':
+	case n > 4 && w[n-2:] == "ed" && w[n-3] != 'e':
 		n -= 2
 	case n > 3 && w[n-1] == 'e':
 		n--
@@ -200,19 +214,24 @@ func (l *lexicon) stem(text string) string {
 	return text[:n]
 }
 
-const hashSeed = 0xcbf29ce484222325
+const (
+	hashSeed  = 0xcbf29ce484222325
+	hashPrime = 0x100000001b3
+	// grammarSeed is the hash of the space that starts each key of the grammar.
+	grammarSeed = (hashSeed ^ ' ') * hashPrime % (1 << 64)
+)
 
 // hashOn continues an FNV-1a hash.
 func hashOn(hash uint64, text string) uint64 {
 	for i := range len(text) {
-		hash = (hash ^ uint64(text[i])) * 0x100000001b3
+		hash = (hash ^ uint64(text[i])) * hashPrime
 	}
 	return hash
 }
 
 // term returns the meaning of the term with this key, which may be one that no list has.
 func (l *lexicon) term(key uint64) meaning {
-	if e := l.terms[key]; e != nil {
+	if e := l.terms.get(key); e != nil {
 		return e.meaning
 	}
 	return meaning{key: key}
@@ -221,11 +240,11 @@ func (l *lexicon) term(key uint64) meaning {
 func (l *lexicon) meaningOf(word string) meaning { return l.term(hashOn(hashSeed, l.stem(word))) }
 
 // entryOf returns the entry of a list with this key, which it adds if there is none.
-func entryOf(list map[uint64]*entry, key uint64) *entry {
-	e := list[key]
+func entryOf(list *table[entry], key uint64) *entry {
+	e := list.get(key)
 	if e == nil {
 		e = &entry{meaning: meaning{key: key}}
-		list[key] = e
+		list.add(key, e)
 	}
 	return e
 }

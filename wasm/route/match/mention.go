@@ -50,7 +50,8 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 			}
 		}
 	}
-	for _, i := range used.positions() {
+	for rest := used; rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		for token := s.words[i].firstToken; token <= s.words[i].lastToken; token++ {
 			found.Used[token] = true
 		}
@@ -61,16 +62,20 @@ func (x *Index) Mentions(m *english.Message, skip []bool, c Context) Mentions {
 // mentionable returns the words that may name something, and those of them that are used as verbs.
 func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 	for i, w := range s.words {
-		before, next := s.at(i-1), s.at(s.after(i))
+		if w.parts == 0 {
+			continue
+		}
+		before := s.at(i - 1)
 		// "Show me" and "tell me" are how a question is put.
-		asks := w.means(toShow|toMessage|toFind) && (i == 0 || before.is(courtesy|asking)) && !x.isInflected(w) || w.is(wh)
-		if skip != nil && skip[w.firstToken] && skip[s.at(s.after(i)-1).lastToken] || asks || w.parts == 0 {
+		asks := w.tags&(toShow|toMessage|toFind) != 0 && (i == 0 || before.is(courtesy|asking)) && !x.isInflected(w) || w.class&wh != 0
+		if skip != nil && skip[w.firstToken] && skip[s.at(s.after(i)-1).lastToken] || asks {
 			continue
 		}
 		words |= w.parts
 		if !w.isSpecificVerb() || w.is(particle|outcome|speech) || before.is(determiner) {
 			continue
 		}
+		next := s.at(s.after(i))
 		transitive := next.path || next.is(determiner|pronoun|vague) || next.text == "anyone" || before.text == "to" ||
 			x.isInflected(w) && !isGerund(w)
 		nominal := s.at(i-2).is(determiner) && !x.isInflected(w) // "the sauna request"
@@ -84,8 +89,9 @@ func (x *Index) mentionable(s *sentence, skip []bool) (words, verbs mask) {
 // mentioned fits the words to the capabilities that share any, or to the one that is named outright.
 func (x *Index) mentioned(s *sentence, words mask, c *Context) (fits []*fit) {
 	about := clause{words: words, head: -1, mood: question}
-	for _, i := range words.positions() {
-		if w := s.words[i]; strings.ContainsAny(w.typed, "_.-") && c.allows(x.named(w.typed)) {
+	for rest := words; rest != 0; rest &= rest - 1 {
+		i := rest.first()
+		if w := s.words[i]; !isWord(w.typed) && strings.ContainsAny(w.typed, "_.-") && c.allows(x.named(w.typed)) {
 			f := newFit(x.named(w.typed), s, about)
 			f.bindListed(words, false)
 			f.nouns, f.object, f.used, f.outright = w.parts, true, f.used|w.parts, true
@@ -140,7 +146,8 @@ func bestNamed(fits []*fit, verbs mask) (best []*fit) {
 }
 
 func (f *fit) hasExactVerb() bool {
-	for _, i := range f.verbs.positions() {
+	for rest := f.verbs; rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		if f.hasTerm(f.s.words[i]) {
 			return true
 		}

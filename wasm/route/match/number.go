@@ -37,6 +37,16 @@ var (
 	tens = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
 )
 
+// opensNumber has the words that a quantity can start with.
+var opensNumber = func() (s sieve) {
+	for _, list := range [][]string{smallNumbers, tens, {"a", "an", "half", "quarter", "minus", "hundred"}} {
+		for _, text := range list {
+			s.add(text)
+		}
+	}
+	return s
+}()
+
 func (q quantity) isClock() bool {
 	return q.unit == "am" || q.unit == "pm" || q.unit == "clock" || strings.Contains(q.digits, ":")
 }
@@ -69,6 +79,9 @@ func decimal(thousandths int64) string {
 // joinNumbers makes one word of each number, with its sign and its unit.
 func (s *sentence) joinNumbers() {
 	for i := 0; i < len(s.words); i++ {
+		if text := s.words[i].text; text == "" || text[0]-'0' >= 10 && !opensNumber.mayHave(text) {
+			continue
+		}
 		q, end := s.quantityAt(i)
 		if end == i {
 			continue
@@ -149,6 +162,9 @@ func (s *sentence) quantityAt(i int) (q quantity, end int) {
 // spelledNumber reads "twenty one" or "a hundred and five" from word i on.
 func spelledNumber(text func(int) string, i int) (n, end int) {
 	end = i
+	if first := text(i); (first == "a" || first == "an") && text(i+1) != "hundred" {
+		return 0, i
+	}
 	if hundreds := slices.Index(smallNumbers, text(i)); text(i+1) == "hundred" && (hundreds > 0 || text(i) == "a") {
 		n, end = 100*max(hundreds, 1), i+2
 	} else if text(i) == "hundred" {

@@ -13,8 +13,13 @@ func (x *Index) IsOrder(m *english.Message, c Context) bool {
 	if len(x.signatures) == 0 {
 		return false
 	}
-	r := reading{Index: x, Context: &c, s: x.message(m)}
-	r.clauses = x.clauses(r.s)
+	r := reading{Index: x, Context: &c}
+	r.s, r.clauses = x.divide(m)
+	if c.Focus.Action != "" && !r.s.question && r.s.with(span(0, len(r.s.words)), again) != 0 { // "try again", after an answer
+		if request := r.followUp(); request != nil && request.Repeat {
+			return true
+		}
+	}
 	if x.IsCall(m.Text, c) || c.Focus.Act == card.Order && !r.s.question && r.s.with(span(0, len(r.s.words)), likewise) != 0 && r.followUp() != nil {
 		return true
 	}

@@ -9,10 +9,11 @@ import (
 
 // bindPaths gives the paths to their parameters, in order unless a preposition says otherwise.
 func (f *fit) bindPaths(words mask) {
-	if !f.takesPath {
+	if s := f.s; !f.takesPath || !s.hasData && !s.saysFile && s.tags&aFolder == 0 && !f.hasPath() {
 		return
 	}
-	for _, i := range (words &^ f.used).positions() {
+	for rest := words &^ f.used; rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		path, folder := f.pathAt(i)
 		if path == 0 || f.used.has(i) {
 			continue

@@ -16,8 +16,19 @@ func (r *reading) background(c clause) (words mask) {
 	return words
 }
 
-// rank fits the likeliest capabilities to a clause, best first.
+// rank fits the likeliest capabilities to a clause, best first. A later call may return the same list.
 func (r *reading) rank(c clause, background mask) []*fit {
+	for i := range r.work.rankings {
+		if done := &r.work.rankings[i]; done.clause == c && done.background == background {
+			return done.fits
+		}
+	}
+	fits := r.fitShortlist(c, background)
+	r.work.rankings = append(r.work.rankings, ranking{c, background, fits})
+	return fits
+}
+
+func (r *reading) fitShortlist(c clause, background mask) []*fit {
 	shortlist, rarity := r.shortlist(r.s, c.words|background, r.Context)
 	for _, i := range r.topic(c).positions() {
 		rarity[i] /= 3
@@ -39,6 +50,9 @@ func (r *reading) rank(c clause, background mask) []*fit {
 			r.recall(f)
 		}
 		if f.judge(); f.score >= minOffered && (!f.ReadOnly || f.acts || f.listed || f.hasPath() || f.namesMainObject()) {
+			if fits == nil {
+				fits = make([]*fit, 0, len(shortlist))
+			}
 			fits = ranked(fits, f)
 		}
 	}
@@ -92,7 +106,8 @@ func (f *fit) read(rarity *[maxWords]int) {
 
 // refers reports whether a clause has a pronoun for its object.
 func (r *reading) refers(c clause) bool {
-	for _, i := range r.s.with(c.words, pronoun).positions() {
+	for rest := r.s.with(c.words, pronoun); rest != 0; rest &= rest - 1 {
+		i := rest.first()
 		if next := r.s.at(i + 1); !r.s.words[i].is(determiner) || !c.words.has(i+1) || next.class != 0 || next.isNumber() || next.text == "one" {
 			return true
 		}

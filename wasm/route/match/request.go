@@ -30,8 +30,8 @@ func (x *Index) Request(m *english.Message, act card.Act, c Context) (card.Reque
 		if f := x.writtenCall(m.Text, &c); f != nil {
 			request = written(f)
 		} else {
-			r := reading{Index: x, Context: &c, s: x.message(m), act: act}
-			r.clauses = x.clauses(r.s)
+			r := reading{Index: x, Context: &c, act: act}
+			r.s, r.clauses = x.divide(m)
 			request = r.request()
 		}
 	}

@@ -34,7 +34,7 @@ var (
 func readSchedule(s *sentence, words mask) schedule {
 	t := schedule{clock: -1, part: -1}
 	unmarked := false // the clock has no am or pm
-	for _, i := range words.positions() {
+	for _, i := range (words & s.times).positions() {
 		w := s.words[i]
 		if w.class&timing == 0 && w.number.digits == "" && (i == 0 || s.words[i-1].class&determiner == 0 && s.words[i-1].text != "other") {
 			continue

@@ -1,9 +1,28 @@
 package match
 
+import (
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
 // speller finds the known word that a typed one is one slip away from.
 type speller struct {
 	// byInitial holds the words by their first letter, which people rarely mistype.
-	byInitial [26][]string
+	byInitial [26][]spelling
+}
+
+type spelling struct {
+	text    string
+	letters uint64
+}
+
+// lettersOf returns a bit for each letter of a word. One slip changes at most two.
+func lettersOf(text string) (letters uint64) {
+	for i := range len(text) {
+		letters |= 1 << (text[i] & 63)
+	}
+	return letters
 }
 
 // Shorter words are too near to each other for a slip to be told from another word.
@@ -11,7 +30,7 @@ const minRepaired, minSubstituted = 5, 7
 
 func (s *speller) add(text string) {
 	if len(text) >= minRepaired && isLetters(text) {
-		s.byInitial[text[0]-'a'] = append(s.byInitial[text[0]-'a'], text)
+		s.byInitial[text[0]-'a'] = append(s.byInitial[text[0]-'a'], spelling{text, lettersOf(text)})
 	}
 }
 
@@ -20,8 +39,12 @@ func (s *speller) repair(typed string) (meant string) {
 	if len(typed) < minRepaired-1 || !isLetters(typed) {
 		return ""
 	}
-	for _, known := range s.byInitial[typed[0]-'a'] {
-		if known != meant && isSlip(typed, known) {
+	letters, list := lettersOf(typed), s.byInitial[typed[0]-'a']
+	for i := range list {
+		if bits.OnesCount64(list[i].letters^letters) > 2 {
+			continue
+		}
+		if known := list[i].text; known != meant && isSlip(typed, known) {
 			if meant != "" && meant+"s" != known && known+"s" != meant {
 				return ""
 			}
@@ -57,6 +80,18 @@ func isSlip(typed, known string) bool {
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+// isWord is isLetters in any case.
+func isWord(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return isLetters(strings.ToLower(text))
+		} else if (text[i]|0x20)-'a' >= 26 {
+			return false
+		}
+	}
+	return text != ""
+}
 
 func isLetters(text string) bool {
 	for i := range len(text) {

@@ -11,35 +11,52 @@ var commonWords = []string{"the", "and", "for", "off", "you", "can", "turn", "th
 
 // mend respells a word that nothing knows, by the registry's words first.
 func (x *Index) mend(w *word) {
-	key := hashOn(hashSeed, w.stem)
-	if len(w.text) < 3 || x.postings[key] != nil || x.lexicon.terms[key] != nil {
+	if len(w.text) < 3 || x.lexicon.grammar.get(hashOn(grammarSeed, w.text)) != nil {
 		return
 	}
-	if _, known := x.lexicon.grammar[hashOn(hashOn(hashSeed, " "), w.text)]; known {
+	if key := hashOn(hashSeed, w.stem); x.lexicon.terms.get(key) != nil || x.postings.get(key) != nil {
 		return
 	}
 	meant := x.speller.repair(w.text)
 	if meant == "" && len(w.text) >= minRepaired {
 		meant = x.lexicon.speller.repair(w.text)
 	}
-	for i := 1; meant == "" && i < len(w.text) && len(w.text) <= 6; i++ { // in a short word, only a swap is surely a slip
-		swapped := w.text[:i-1] + w.text[i:i+1] + w.text[i-1:i] + w.text[i+1:]
-		if slices.Contains(commonWords, swapped) || len(swapped) > 3 && x.postings[hashOn(hashSeed, swapped)] != nil {
-			meant = swapped
-		}
+	if meant == "" {
+		meant = x.unswap(w.text)
 	}
 	if meant != "" {
 		w.text, w.stem = meant, x.lexicon.stem(meant)
 	}
 }
 
+// unswap mends a short word, in which only a swap of two letters is surely a slip.
+func (x *Index) unswap(typed string) string {
+	var buffer [6]byte
+	if len(typed) > len(buffer) {
+		return ""
+	}
+	letters := buffer[:copy(buffer[:], typed)]
+	for i := 1; i < len(letters); i++ {
+		letters[i-1], letters[i] = letters[i], letters[i-1]
+		key := uint64(hashSeed)
+		for _, c := range letters {
+			key = (key ^ uint64(c)) * hashPrime
+		}
+		if x.lexicon.common.get(key) != nil || len(letters) > 3 && x.postings.get(key) != nil {
+			return string(letters)
+		}
+		letters[i-1], letters[i] = letters[i], letters[i-1]
+	}
+	return ""
+}
+
 // joinCompound reads "door bell" as one term where the registry has "doorbell".
 func (x *Index) joinCompound(s *sentence, i int) {
 	w, next := s.words[i], s.at(i+1)
-	if !w.isPlain() || w.class != 0 || w.parts.count() > 1 || next.gap != english.NoGap || len(next.text) < 3 || !isLetters(next.text) {
+	if w.class != 0 || !w.isPlain() || w.parts.count() > 1 || next.gap != english.NoGap || len(next.text) < 3 || !isLetters(next.text) {
 		return
 	}
-	if key := hashOn(hashOn(hashSeed, w.text), next.stem); x.postings[key] != nil {
+	if key := hashOn(hashOn(hashSeed, w.text), next.stem); x.postings.get(key) != nil {
 		w.meaning, w.parts = x.lexicon.term(key), span(i, i+2)
 	}
 }
@@ -78,12 +95,12 @@ func (l *lexicon) tag(s *sentence, i int) {
 		w.key, w.class = 0, filler
 		return
 	}
-	grammar, grammarEnd := longest(l.grammar, s, i, func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
-	term, termEnd := longest(l.terms, s, i, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
+	grammar, grammarEnd := longest(&l.grammar, s, i, hashOn(grammarSeed, w.text), func(key uint64, w *word) uint64 { return hashOn(hashOn(key, " "), w.text) })
+	term, termEnd := longest(&l.terms, s, i, w.key, func(key uint64, w *word) uint64 { return hashOn(key, w.stem) })
 	// In "turn the heating up" nothing is heated up.
 	before := s.at(i - 1).text
 	if termEnd == i+2 && (isGerund(w) || before == "the" || before == "my") && w.stem != "back" && slices.Contains(levels, s.words[i+1].text) {
-		if alone := l.terms[w.key]; alone.isNoun() {
+		if alone := l.terms.get(w.key); alone.isNoun() {
 			term, termEnd = alone, i+1
 		}
 	}
@@ -103,13 +120,14 @@ func (l *lexicon) tag(s *sentence, i int) {
 	}
 }
 
-// longest returns the longest term of a list that starts at word i, and where it ends.
-func longest(list map[uint64]*entry, s *sentence, i int, extend func(uint64, *word) uint64) (found *entry, end int) {
-	key := uint64(hashSeed)
+// longest returns the longest term of a list that starts at word i, whose key is given, and where it ends.
+func longest(list *table[entry], s *sentence, i int, key uint64, extend func(uint64, *word) uint64) (found *entry, end int) {
 	found = &noEntry
 	for j := i; j < len(s.words) && (j == i || s.words[j].gap == english.NoGap && !s.words[j].quoted); j++ {
-		key = extend(key, s.words[j])
-		e := list[key]
+		if j > i {
+			key = extend(key, s.words[j])
+		}
+		e := list.get(key)
 		if e != nil && (e.class != 0 || e.senses != nil) {
 			found, end = e, j+1
 		}

@@ -6,18 +6,14 @@ import (
 	"github.com/ancientos/ancient/wasm/card"
 )
 
-// openTexts returns the parameters of free text that have no value. Optional ones count only if none is required.
-func (f *fit) openTexts() (open []int) {
-	required := slices.ContainsFunc(f.parameters, func(p *parameter) bool {
-		return p.Required && p.values == nil && (p.Type == card.TextValue || p.Type == card.PathValue)
-	})
-	for i := range f.parameters {
-		if p := f.parameters[i]; p.Type == card.TextValue && p.values == nil && len(f.arguments[i]) == 0 && (p.Required || !required) &&
-			!p.isNamed(aTime) {
-			open = append(open, i)
+// openTexts returns the parameters of free text that have no value. The list must not be changed.
+func (f *fit) openTexts() []int {
+	for _, p := range f.texts {
+		if len(f.arguments[p]) > 0 {
+			return slices.DeleteFunc(slices.Clone(f.texts), func(p int) bool { return len(f.arguments[p]) > 0 })
 		}
 	}
-	return open
+	return f.texts
 }
 
 // bindTime gives the words of a time to a parameter that takes one, and otherwise keeps them as a schedule.
@@ -54,6 +50,16 @@ func (f *fit) bindTexts() {
 		return
 	}
 	stretches := f.stretches(len(open) > 1)
+	if len(open) > 1 && len(stretches) > 0 {
+		open, stretches = f.bindMarkedTexts(slices.Clone(open), stretches)
+	}
+	if len(open) == 1 && len(stretches) == 1 {
+		f.bindText(open[0], stretches[0])
+	}
+}
+
+// bindMarkedTexts binds the stretches that say which of several parameters they are for, and returns what is left of both.
+func (f *fit) bindMarkedTexts(open []int, stretches []mask) ([]int, []mask) {
 	// "To Sam" is for a recipient, and a quotation for the text itself.
 	for _, p := range slices.Clone(open) {
 		parameter := f.parameters[p]
@@ -77,9 +83,7 @@ func (f *fit) bindTexts() {
 	if required := slices.DeleteFunc(slices.Clone(open), func(p int) bool { return !f.parameters[p].Required }); len(required) > 0 {
 		open = required
 	}
-	if len(open) == 1 && len(stretches) == 1 {
-		f.bindText(open[0], stretches[0])
-	}
+	return open, stretches
 }
 
 func (f *fit) bindText(p int, words mask) {
@@ -108,6 +112,9 @@ func (f *fit) bindText(p int, words mask) {
 func (f *fit) stretches(split bool) (list []mask) {
 	var run mask
 	end := func() {
+		if run == 0 {
+			return
+		}
 		content := run &^ f.s.with(run, empty|dictation|auxiliary|wh)
 		if content != 0 && f.s.with(run, vague) != content {
 			list = append(list, span(f.textStart(run, content), content.end()))
@@ -117,9 +124,10 @@ func (f *fit) stretches(split bool) (list []mask) {
 	for _, i := range (f.clause.words &^ span(0, f.clause.head)).positions() {
 		w := f.s.words[i]
 		// A word of the capability may stand inside the text, or end it: "water the plants" for a list of tasks.
-		inside := run&^f.s.with(run, empty) != 0 && !f.isValue(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) &&
+		used := f.used>>i&1 != 0
+		inside := used && run&^f.s.with(run, empty) != 0 && !f.isValue(i) && !f.schedule.words.has(i) && !f.s.at(i-1).is(empty) && f.free().has(i+1) &&
 			!f.s.at(i+1).is(empty)
-		if f.used.has(i) && !inside || i == f.clause.head && (w.is(lightVerb|wishing) || w.parts.count() > 1 && w.is(empty)) ||
+		if used && !inside || i == f.clause.head && (w.is(lightVerb|wishing) || w.parts.count() > 1 && w.is(empty)) ||
 			w.parts == 0 && !run.has(i-1) {
 			end()
 			continue
@@ -127,7 +135,7 @@ func (f *fit) stretches(split bool) (list []mask) {
 		if w.quoted || split && w.is(preposition|dictation) {
 			end()
 		}
-		if run |= span(i, i+1); w.quoted {
+		if run |= 1 << i; w.quoted {
 			end()
 		}
 	}

@@ -66,10 +66,10 @@ func (w *word) is(c class) bool { return w.class&c != 0 }
 func (w *word) isNumber() bool  { return w.number.digits != "" }
 
 // isPlain reports whether a word is neither data nor the tail of a longer term.
-func (w *word) isPlain() bool { return w.parts != 0 && !w.quoted && !w.path && !w.isNumber() }
+func (w *word) isPlain() bool { return w.parts != 0 && !w.quoted && !w.path && w.number.digits == "" }
 
 // isSpecificVerb leaves out verbs such as "make" and "put", which fit any action.
-func (w *word) isSpecificVerb() bool { return w.isVerb() && !w.is(lightVerb) }
+func (w *word) isSpecificVerb() bool { return w.tags&anyVerb != 0 && w.class&lightVerb == 0 }
 
 // sentence is a text as words.
 type sentence struct {
@@ -78,6 +78,16 @@ type sentence struct {
 	truncated bool
 	// question is set if the text ends in a question mark.
 	question bool
+	// work is nil unless the text is a message.
+	work *workspace
+
+	// classes and tags are those of all its words.
+	classes class
+	tags    tags
+	// times are the words that may be part of a time.
+	numbers, times mask
+	// hasData is set if it has a path or a quotation.
+	hasData, saysFile bool
 }
 
 var (
@@ -87,7 +97,7 @@ var (
 
 // at returns word i, or an empty word where there is none.
 func (s *sentence) at(i int) *word {
-	if i < 0 || i >= len(s.words) {
+	if uint(i) >= uint(len(s.words)) {
 		return &noWord
 	}
 	return s.words[i]
@@ -96,16 +106,19 @@ func (s *sentence) at(i int) *word {
 // after returns the position after the term that starts at word i, not counting a detached particle.
 func (s *sentence) after(i int) int {
 	next := i + 1
-	for s.at(i).parts.has(next) {
-		next++
+	if uint(i) >= uint(len(s.words)) {
+		return next
 	}
-	return next
+	return next + bits.TrailingZeros64(^uint64(s.words[i].parts>>uint(next)))
 }
 
 // with returns the words of m whose terms have any of the classes.
 func (s *sentence) with(m mask, c class) (found mask) {
-	for i, w := range s.words {
-		if m>>i&1 != 0 && w.class&c != 0 {
+	if s.classes&c == 0 {
+		return 0
+	}
+	for m &= 1<<uint(len(s.words)) - 1; m != 0; m &= m - 1 {
+		if w := s.words[bits.TrailingZeros64(uint64(m))]; w.class&c != 0 {
 			found |= w.parts
 		}
 	}
@@ -129,20 +142,11 @@ func (s *sentence) spell(m mask) string {
 	return strings.Join(words, " ")
 }
 
-// message returns a message as words. The router asks about one message several times, so the last is kept.
-func (x *Index) message(m *english.Message) *sentence {
-	x.build()
-	if x.last == nil || x.last.text != m.Text {
-		x.last = x.read(m, true)
-	}
-	s := *x.last // which takeDictation may shorten
-	return &s
-}
-
-// read groups a message's tokens into words and gives them their meanings. Typos are mended if mend is set.
-func (x *Index) read(m *english.Message, mend bool) *sentence {
-	s := &sentence{text: strings.Clone(m.Text), words: make([]*word, 0, min(len(m.Words), maxWords))}
-	all := make([]word, cap(s.words))
+// read groups a message's tokens into the words of s, which it keeps in all, and
+// gives them their meanings. Typos are mended if mend is set.
+func (x *Index) read(s *sentence, all []word, m *english.Message, mend bool) {
+	s.text = m.Text
+	pathless := strings.IndexByte(s.text, '/') < 0 && strings.IndexByte(strings.TrimSuffix(s.text, "."), '.') < 0
 	for i := 0; i < len(m.Words); {
 		if m.Words[i].Shape == english.Emoji {
 			i++
@@ -152,15 +156,16 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 			break
 		}
 		w := &all[len(s.words)]
-		x.nextWord(w, m, s.text, i)
+		x.nextWord(w, m, i, pathless)
 		s.words, i = append(s.words, w), w.lastToken+1
 	}
 	if n := len(s.words); n > 0 {
-		s.question = strings.Contains(fold.String(m.Text[s.words[n-1].end:]), "?")
+		tail := m.Text[s.words[n-1].end:]
+		s.question = tail == "?" || tail != "" && strings.Contains(fold.String(tail), "?")
 	}
 	s.joinNumbers()
 	for i := range s.words {
-		if w := s.words[i]; mend && !w.quoted && !w.path && !w.isNumber() {
+		if w := s.words[i]; mend && !w.quoted && !w.path && w.number.digits == "" {
 			x.mend(w)
 		}
 	}
@@ -169,22 +174,49 @@ func (x *Index) read(m *english.Message, mend bool) *sentence {
 			x.joinCompound(s, i)
 		}
 	}
-	x.lexicon.joinParticles(s)
-	x.lexicon.joinBin(s)
-	return s
+	s.survey()
+	if s.classes&particle != 0 || s.tags&aBin != 0 {
+		x.lexicon.joinParticles(s)
+		x.lexicon.joinBin(s)
+		s.survey()
+	}
+}
+
+// survey notes what kinds of word the sentence has, so that each fit can skip the steps that would find nothing.
+func (s *sentence) survey() {
+	s.classes, s.tags, s.numbers, s.times, s.hasData, s.saysFile = 0, 0, 0, 0, false, false
+	for i, w := range s.words {
+		s.classes, s.tags = s.classes|w.class, s.tags|w.tags
+		s.hasData = s.hasData || w.path || w.quoted
+		if w.number.digits != "" {
+			s.numbers |= 1 << i
+		}
+		if w.class&timing != 0 {
+			s.times |= 1 << i
+		}
+		switch w.text {
+		case "every", "each", "other":
+			s.times |= 2 << i
+		case "file":
+			s.saysFile = true
+		}
+	}
+	s.times |= s.numbers
 }
 
 // nextWord reads the word that starts at token i into w.
-func (x *Index) nextWord(w *word, m *english.Message, text string, i int) {
-	token := &m.Words[i]
+func (x *Index) nextWord(w *word, m *english.Message, i int, pathless bool) {
+	text, token := m.Text, &m.Words[i]
 	w.start, w.end, w.firstToken, w.lastToken, w.gap, w.quoted = int(token.Start), int(token.End), i, i, token.Gap, token.Quoted
-	if i > 0 && w.gap == english.NoGap && strings.ContainsAny(text[m.Words[i-1].End:w.start], ",&") {
+	if i > 0 && w.gap == english.NoGap && text[m.Words[i-1].End:w.start] != " " && strings.ContainsAny(text[m.Words[i-1].End:w.start], ",&") {
 		w.gap = english.Comma // the reader drops it before a last word that it takes for a name
 	}
 	if w.quoted {
 		w.start, w.end = quotation(text, w.start, quotedEnd(m, i))
-	} else if start, end := chunk(text, w.start, w.end); looksLikePath(text[start:end]) {
-		w.start, w.end, w.path = start, end, true
+	} else if !pathless {
+		if start, end := chunk(text, w.start, w.end); looksLikePath(text[start:end]) {
+			w.start, w.end, w.path = start, end, true
+		}
 	}
 	for w.lastToken+1 < len(m.Words) && int(m.Words[w.lastToken+1].Start) < w.end {
 		w.lastToken++
