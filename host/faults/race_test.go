@@ -94,7 +94,7 @@ func raceToDecide(t *testing.T, sessions []*kernel.Session, review *card.Review,
 		if i%3 == 0 {
 			return s.Ask(t.Context(), kernel.Question{Text: words})
 		}
-		return s.Decide(t.Context(), binding)
+		return s.Decide(t.Context(), kernel.Decision{Binding: binding})
 	})
 	accepted := func(r apptest.Reply) bool { return r.Refusal == nil }
 	if n := count(replies, accepted); n != 1 {

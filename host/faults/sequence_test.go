@@ -131,7 +131,7 @@ func (s *sequence) sendDecision() error {
 	switch roll := s.random.IntN(20); {
 	case roll == 0:
 		s.note("%s forges a binding of review %d", by.name, number)
-		return agree(false)(by.session.Decide(noWait, binding[:8]+strings.Repeat("A", 32)))
+		return agree(false)(by.session.Decide(noWait, kernel.Decision{Binding: binding[:8] + strings.Repeat("A", 32)}))
 	case roll < 10:
 		s.note("%s types %q, of review %d", by.name, words, number)
 		return agree(s.decide(by, number, approve))(by.session.Ask(noWait, kernel.Question{Text: words}))
@@ -141,10 +141,10 @@ func (s *sequence) sendDecision() error {
 		if accepted && s.state == card.Approved {
 			s.attempt()
 		}
-		return agree(accepted)(by.session.DecideWith(noWait, kernel.Decision{Binding: binding, Run: true}))
+		return agree(accepted)(by.session.Decide(noWait, kernel.Decision{Binding: binding, Run: true}))
 	}
 	s.note("%s sends the binding for %q, of review %d", by.name, words, number)
-	return agree(s.decide(by, number, approve))(by.session.Decide(noWait, binding))
+	return agree(s.decide(by, number, approve))(by.session.Decide(noWait, kernel.Decision{Binding: binding}))
 }
 
 func (s *sequence) sendExecute() error {

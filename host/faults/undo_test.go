@@ -175,7 +175,7 @@ func (w *workspace) view() map[string]string {
 }
 
 func (w *workspace) start(review *card.Review) {
-	_, err := w.user.Session.DecideWith(noWait, kernel.Decision{Binding: review.ApproveBinding, Run: true})
+	_, err := w.user.Session.Decide(noWait, kernel.Decision{Binding: review.ApproveBinding, Run: true})
 	stage.Must(w.t, err)
 }
 

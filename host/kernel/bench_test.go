@@ -34,7 +34,7 @@ func BenchmarkCycle(b *testing.B) {
 			b.RunParallel(func(pb *testing.PB) {
 				for user := h.Operator(); pb.Next(); {
 					review := user.Invoke("lamp_set", fmt.Sprintf(`{"name":"%d"}`, lamps.Add(1))).Review
-					reply, err := user.Session.DecideWith(b.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+					reply, err := user.Session.Decide(b.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
 					if err != nil {
 						b.Error(err)
 					} else if reply := apptest.Pick(reply); reply.Refusal != nil || reply.Unavailable != nil {

@@ -25,13 +25,8 @@ type Decision struct {
 	Reason string
 }
 
-// Decide records the decision that a review card's binding stands for.
-func (s *Session) Decide(ctx context.Context, binding string) (*card.Reply, error) {
-	return s.DecideWith(ctx, Decision{Binding: binding})
-}
-
-// DecideWith is Decide with its options. With Run, the reply is that of Execute.
-func (s *Session) DecideWith(ctx context.Context, d Decision) (*card.Reply, error) {
+// Decide records the decision that a review card's binding stands for. With Run, the reply is that of Execute.
+func (s *Session) Decide(ctx context.Context, d Decision) (*card.Reply, error) {
 	return s.serve(func() (*card.Reply, error) {
 		r := structured(card.LichDecision, "decide")
 		decision, err := s.k.lich.PrepareBound(s.caller, strings.TrimSpace(d.Binding), s.reason(d.Reason))

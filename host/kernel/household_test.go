@@ -97,7 +97,7 @@ func newHousehold(t testing.TB) *household {
 	h.approve(h.wren, "files_delete", `{"path":"lease.pdf"}`, "The tenancy is over")
 	h.approve(h.otto, "files_delete", `{"path":"garden.jpg"}`, "")
 	review := h.request(h.otto, "files_delete", `{"path":"will.txt"}`, "It looks unused")
-	if _, err := h.phone.Session.DecideWith(t.Context(), kernel.Decision{Binding: review.DeclineBinding, Reason: "the solicitor needs it"}); err != nil {
+	if _, err := h.phone.Session.Decide(t.Context(), kernel.Decision{Binding: review.DeclineBinding, Reason: "the solicitor needs it"}); err != nil {
 		t.Fatal(err)
 	}
 	h.approve(h.operator, "sprinkler_set", `{"zone":"lawn","state":"on"}`, "")

@@ -54,7 +54,7 @@ func TestTheRecordOfAnEndedActionHasItsPlanAndItsDecider(t *testing.T) {
 	token, err := r.Admin.IssueToken(access.Request{Name: "phone", For: "operator"})
 	must(t, err)
 	review := r.request("hall")
-	_, err = r.Connect(token, "").Session.DecideWith(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+	_, err = r.Connect(token, "").Session.Decide(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
 	must(t, err)
 	r.restart()
 	reply, err := r.Session.Record(t.Context(), review.Action)

@@ -41,7 +41,7 @@ func TestAReplyDuringALongRecheckAsksForNoSecondRun(t *testing.T) {
 		{Name: "sort", Adapter: "test", Mode: card.RequireLich, Handler: handler},
 	}}}).Operator()
 	review := user.Invoke("sort", `{}`).Review
-	decided, err := user.Session.DecideWith(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+	decided, err := user.Session.Decide(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
 	must(t, err)
 	for _, reply := range []apptest.Reply{apptest.Pick(decided), user.Execute(review.Action)} {
 		wantState(t, reply, card.Approved)

@@ -29,7 +29,7 @@ func TestAnActionIsTitledByWhatItDoes(t *testing.T) {
 func TestADeclineKeepsItsReason(t *testing.T) {
 	r := gated(t)
 	pressed, typed := r.request("hall"), r.request("attic")
-	reply, err := r.Session.DecideWith(t.Context(), kernel.Decision{Binding: pressed.DeclineBinding, Run: true, Reason: "the baby is asleep"})
+	reply, err := r.Session.Decide(t.Context(), kernel.Decision{Binding: pressed.DeclineBinding, Run: true, Reason: "the baby is asleep"})
 	must(t, err)
 	wantState(t, apptest.Pick(reply), card.Declined)
 	r.Ask(typed.DeclineCommand + " because nobody is up there")

@@ -27,7 +27,7 @@ func BenchmarkMoves(b *testing.B) {
 				reply, err := request()
 				stage.Must(b, err)
 				review := apptest.Pick(reply).Review
-				_, err = user.Session.DecideWith(b.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+				_, err = user.Session.Decide(b.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
 				stage.Must(b, err)
 				stage.Want(b, user.Settled(review.Action), card.Completed, card.OutcomeObserved)
 				*total += time.Since(began)

@@ -43,7 +43,7 @@ func TestAnApprovalThatRunsSharesItsCommitWithTheDispatch(t *testing.T) {
 			r.reload()
 			syncs := r.fewestSyncs(func() {
 				review := r.Submit(once).Review
-				_, err := r.Session.DecideWith(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: !release})
+				_, err := r.Session.Decide(t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: !release})
 				stage.Must(t, err)
 				stage.Want(t, r.Settled(review.Action), card.Completed, card.OutcomeReported)
 			})

@@ -176,7 +176,7 @@ func (r *rig) inFlight(request kernel.Invocation) string {
 // approveAndRun decides with run, and waits no longer than the reply does.
 func (r *rig) approveAndRun(review *card.Review) apptest.Reply {
 	r.t.Helper()
-	reply, err := r.Session.DecideWith(r.t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
+	reply, err := r.Session.Decide(r.t.Context(), kernel.Decision{Binding: review.ApproveBinding, Run: true})
 	stage.Must(r.t, err)
 	return apptest.Pick(reply)
 }

@@ -49,7 +49,7 @@ func (f *follower) press(control string, message snowflake.ID) (problems []disco
 	var reply *card.Reply
 	switch verb, argument, _ := strings.Cut(control, ":"); verb {
 	case verbDecide, verbDecideAndRun:
-		reply, err = session.DecideWith(b.ctx, kernel.Decision{Binding: argument, Run: verb == verbDecideAndRun})
+		reply, err = session.Decide(b.ctx, kernel.Decision{Binding: argument, Run: verb == verbDecideAndRun})
 	case verbRun:
 		reply, err = session.Execute(b.ctx, argument)
 	case verbUndo:

@@ -33,7 +33,7 @@ func (c *connection) perform(r *protocol.Request) (reply *card.Reply, err error)
 	case protocol.TypeInvoke:
 		return c.session.Invoke(c.life, invocation(r))
 	case protocol.TypeDecide:
-		return c.session.DecideWith(c.life, kernel.Decision{Binding: r.Binding, Run: r.Run, Reason: r.Reason})
+		return c.session.Decide(c.life, kernel.Decision{Binding: r.Binding, Run: r.Run, Reason: r.Reason})
 	case protocol.TypeDecline:
 		return c.session.DeclineMany(c.life, r.Reviews, r.Reason)
 	case protocol.TypeConsistency:

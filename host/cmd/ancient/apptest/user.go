@@ -83,7 +83,7 @@ func (u *User) Submit(invocation kernel.Invocation) Reply {
 // Decide sends a binding.
 func (u *User) Decide(binding string) Reply {
 	u.t.Helper()
-	return u.reply(u.Session.Decide(u.t.Context(), binding))
+	return u.reply(u.Session.Decide(u.t.Context(), kernel.Decision{Binding: binding}))
 }
 
 // Execute asks for an action to run.
