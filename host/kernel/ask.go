@@ -47,6 +47,10 @@ func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 		if m.route.Intent.IsAction() {
 			return s.requestAction(ctx, m)
 		}
+		if m.route.Intent == card.Unknown && m.route.Request.Hold != "" {
+			s.keepInFocus(s.k.redacted(m.route.Query), nil)
+			return s.preview(m.route, q.Text, ""), nil
+		}
 		return s.answer(ctx, m.route, q)
 	})
 }

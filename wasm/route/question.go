@@ -2,6 +2,7 @@ package route
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
@@ -49,12 +50,22 @@ func (r *Router) question(m *english.Message, route *card.Route, kind query.Kind
 		route.Observations = nil
 	}
 	route.Query, route.Suggestions = q, nil
-	if intent := intentOf(&q); !answers(route.Intent, q.Domain) && (follows || route.Confidence < percent(likelyOdds) || classOf(route.Intent) >= model.Advisory) ||
+	if !follows && seemsUnrelated(route, &q) {
+		route.Reason = "It does not seem to be about this installation, whose records were searched all the same."
+	} else if intent := intentOf(&q); !answers(route.Intent, q.Domain) && (follows || route.Confidence < percent(likelyOdds) || classOf(route.Intent) >= model.Advisory) ||
 		route.DecidedBy == byObservation && q.Domain != card.Present {
 		settle(route, intent, byReading, reasons[q.Domain])
 		route.Confidence, route.MatchedTerms = percent(odds), r.sentence.Drivers(kind)
 	}
 	return true
+}
+
+// seemsUnrelated reports whether the model is sure that a question is about
+// something else, and its query has only words that any talk may have.
+func seemsUnrelated(route *card.Route, q *card.Query) bool {
+	return route.Intent == card.Unknown && route.DecidedBy == byModel && route.Confidence >= percent(clearOdds) &&
+		len(q.Values) == 0 && q.Requester+q.Action == "" && !strings.ContainsAny(q.Target, "./_") &&
+		(len(q.Capabilities) == 0 || strings.HasPrefix(q.Capabilities[len(q.Capabilities)-1], "files_"))
 }
 
 func (r *Router) read(m *english.Message, kind query.Kind, observed bool) (q card.Query, refers bool) {

@@ -35,17 +35,23 @@ func (r *Router) request(m *english.Message, route *card.Route, act card.Act) bo
 	if !ok {
 		return false
 	}
+	acts := len(request.Calls) > 0 || request.Undo || request.Repeat
+	if !acts && act != card.Order && !route.Intent.IsAction() {
+		return r.offer(m, route, &request, &subject)
+	}
 	route.Request, route.Query = request, subject
 	route.Observations, route.Also, route.Suggestions = nil, nil, nil
-	inferred := len(request.Calls)+len(request.Candidates) > 0
 	if request.Undo {
 		route.MutationAuthority = card.Governed
 	}
-	if route.Intent.IsAction() && !inferred {
+	if route.Intent.IsAction() && len(request.Calls)+len(request.Candidates) == 0 {
 		return true
 	}
 	if !route.Intent.IsAction() {
 		route.Intent, route.Confidence, route.MatchedTerms = card.MutationRequest, 100, subjectTerms(m, 0, len(m.Words))
+		if !acts && (len(request.Candidates) == 0 || !r.changes(card.Call{Capability: request.Candidates[0].Capability})) {
+			route.Intent = card.ExecutionRequest
+		}
 	}
 	if len(request.Calls) > 0 {
 		if slices.ContainsFunc(request.Calls, r.changes) {
@@ -55,6 +61,19 @@ func (r *Router) request(m *english.Message, route *card.Route, act card.Act) bo
 		}
 	}
 	settle(route, route.Intent, byRegistry, "It asks for something to be done, and was read against the registry.")
+	return true
+}
+
+// offer adds candidates to a message that may not be an order. Since nothing can be staged, its intent is unknown.
+func (r *Router) offer(m *english.Message, route *card.Route, request *card.Request, subject *card.Query) bool {
+	named := len(request.Candidates) > 0 && request.Candidates[0].Named
+	weak := request.Hold == card.HoldRemark || request.Hold == card.HoldUnsure
+	if request.Hold == card.HoldNoMatch || weak && !named && (route.Intent != card.Unknown || m.HasMood(english.Question)) {
+		return false
+	}
+	route.Request, route.Query = *request, *subject
+	route.Observations, route.Also, route.Suggestions = nil, nil, nil
+	settle(route, card.Unknown, byRegistry, "It may ask for something to be done, and was read against the registry.")
 	return true
 }
 
