@@ -1,7 +1,7 @@
 # The core is committed, and is the same bytes wherever this toolchain builds it.
 CORE_TOOLCHAIN = go1.26.8
 # Inlining these packages would add a tenth to the core, and they are not where routing spends its time.
-CORE_NO_INLINE = $(foreach package,oracle card command route/match,-gcflags=github.com/ancientos/ancient/wasm/$(package)=-l)
+CORE_NO_INLINE = $(foreach package,oracle card command,-gcflags=github.com/ancientos/ancient/wasm/$(package)=-l)
 LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
 .PHONY: run build test lint tools soak interop bench eval demo edge plugins dist core model generate

@@ -1,5 +1,5 @@
-// Compact rewrites a WebAssembly module in place, with its data as one segment.
-// Go's linker leaves out runs of zeros by writing tens of thousands of segments,
+// Compact rewrites a WebAssembly module in place, with direct jumps and its data as one
+// segment. Go's linker leaves out runs of zeros by writing tens of thousands of segments,
 // whose headers compress worse than the zeros would.
 package main
 
@@ -50,7 +50,9 @@ func compact(module []byte) (out []byte, err error) {
 	for r.Len() > 0 && err == nil {
 		id := r.Next(1)[0]
 		section := r.Next(r.number())
-		if id == dataSection {
+		if id == codeSection {
+			section, err = shortenJumps(reader{bytes.NewBuffer(section)})
+		} else if id == dataSection {
 			section, err = mergeSegments(reader{bytes.NewBuffer(section)})
 		}
 		out = append(binary.AppendUvarint(append(out, id), uint64(len(section))), section...)

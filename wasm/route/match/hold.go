@@ -157,6 +157,6 @@ func (r *reading) watch(c clause) *card.Request {
 	return &card.Request{
 		Hold: card.HoldSchedule, Cron: cronLine("*/15 * * * *", "ancient ask "+shellQuote(card.Clip(r.s.typed(event), 200)+"?")),
 		Note:       startsNothing + "This cron line (`crontab -e`) would ask every 15 minutes, and cron mails you the answer.",
-		Candidates: candidates(slices.DeleteFunc(r.rank(r.whole(), 0), func(f *fit) bool { return !f.concerns(timed) })),
+		Candidates: candidates(slices.DeleteFunc(slices.Clone(r.rank(r.whole(), 0)), func(f *fit) bool { return !f.concerns(timed) })),
 	}
 }
