@@ -11,6 +11,7 @@ import (
 	"github.com/ancientos/ancient/host/cmd/ancient/apptest"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/evidence"
+	"github.com/ancientos/ancient/host/kernel"
 	"github.com/ancientos/ancient/wasm/card"
 )
 
@@ -176,7 +177,7 @@ func TestRevokingTheOperatorEndsWhatTheyDidThroughAChat(t *testing.T) {
 	must(t, err)
 	defer chat.Close()
 	review := h.Connect(h.NewToken("bot", card.Agent), "").Invoke("files_write", `{"path":"a.txt","content":"a"}`).Review
-	_, err = chat.Decide(t.Context(), h.Operator().Status(review.Action).Review.ApproveBinding)
+	_, err = chat.Decide(t.Context(), kernel.Decision{Binding: h.Operator().Status(review.Action).Review.ApproveBinding})
 	must(t, err)
 	_, err = h.Admin.RevokeToken("operator")
 	must(t, err)
