@@ -103,7 +103,7 @@ func (r *rig) request(path string) *card.Review {
 }
 
 func (r *rig) approveAndRun(review *card.Review) {
-	if _, err := r.operator.Decide(r.t.Context(), review.ApproveBinding); err != nil {
+	if _, err := r.operator.Decide(r.t.Context(), kernel.Decision{Binding: review.ApproveBinding}); err != nil {
 		r.t.Fatal(err)
 	}
 	if _, err := r.operator.Execute(r.t.Context(), review.Action); err != nil {
