@@ -107,7 +107,7 @@ func TestThePluginOfTheManualWorks(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	o := start(t, "")
 	dir, pages := filepath.Join(t.TempDir(), "My plugins", "Diary"), t.TempDir()
-	o.expect(o.plugin("new", dir), "diary_hello", "/My plugins/Diary' --install")
+	o.expect(o.plugin("new", dir), "diary_hello", `/My plugins/Diary" --install`)
 	o.drop("diary", []byte("damaged"))
 	o.expect(o.plugin("new", dir), "is not empty")
 	o.expect(o.plugin("build", dir, "--install"), "ready")
