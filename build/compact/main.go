@@ -50,9 +50,10 @@ func compact(module []byte) (out []byte, err error) {
 	for r.Len() > 0 && err == nil {
 		id := r.Next(1)[0]
 		section := r.Next(r.number())
-		if id == codeSection {
+		switch id {
+		case codeSection:
 			section, err = shortenJumps(reader{bytes.NewBuffer(section)})
-		} else if id == dataSection {
+		case dataSection:
 			section, err = mergeSegments(reader{bytes.NewBuffer(section)})
 		}
 		out = append(binary.AppendUvarint(append(out, id), uint64(len(section))), section...)
