@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"hash/maphash"
@@ -58,7 +57,7 @@ func auditRows(ctx context.Context, from store.Reader, audited *zeus.Audited) er
 		if err := row.scan(found, &seal, &linked); err != nil {
 			return err
 		}
-		if !linked || !bytes.Equal(seal, row.seal()) || !audited.Latest(row.Record) {
+		if !linked || !row.SealedBy(seal) || !audited.Latest(row.Record) {
 			return disagrees(row.ID)
 		}
 		actions++

@@ -3,7 +3,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"database/sql"
 	"errors"
@@ -108,7 +107,7 @@ func Read(from store.Reader, id string) (*action.Action, error) {
 		return nil, err
 	}
 	record, err := zeus.Read(from, row.Record)
-	if errors.Is(err, sql.ErrNoRows) || err == nil && !bytes.Equal(record.Seal, row.seal()) {
+	if errors.Is(err, sql.ErrNoRows) || err == nil && !row.SealedBy(record.Seal) {
 		return nil, disagrees(id)
 	} else if err != nil {
 		return nil, err
@@ -204,7 +203,7 @@ func (l *Ledger) apply(a *action.Action, edits []Edit) (versions []version, err 
 func (l *Ledger) commit(from *action.Action, before *Row, versions []version) error {
 	entries := make([]*zeus.Entry, len(versions))
 	for i, v := range versions {
-		row := newRow(v.state)
+		row := RowOf(v.state)
 		entry, err := l.entry(from, v, before, row)
 		if err != nil {
 			return err

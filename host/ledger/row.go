@@ -28,7 +28,8 @@ type Row struct {
 const rowColumns = `actions.first, actions.record, actions.id, key, capability, requester, owner, channel,
 	state, outcome, reviews, targets, opened, updated, expires`
 
-func newRow(a *action.Action) *Row {
+// RowOf returns the row that a state of an action has.
+func RowOf(a *action.Action) *Row {
 	p := a.Plan
 	row := &Row{
 		First: a.First, ID: a.ID, Key: a.Key, Capability: p.Capability,

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -60,7 +59,7 @@ func (l *Ledger) Outlines(ctx context.Context, from int64, wanted func(*Row) boo
 		err := o.scan(found, (*sql.RawBytes)(&latest.Seal),
 			(*sql.RawBytes)(&origin.Digest), (*sql.RawBytes)(&origin.Salt), (*sql.RawBytes)(&origin.Payload),
 			(*sql.RawBytes)(&latest.Digest), (*sql.RawBytes)(&latest.Salt), (*sql.RawBytes)(&latest.Payload))
-		if err != nil || !bytes.Equal(latest.Seal, o.seal()) {
+		if err != nil || !o.SealedBy(latest.Seal) {
 			return zeus.Breakf("a stored action disagrees with the log")
 		}
 		if !wanted(&o.Row) {

@@ -25,9 +25,6 @@ func ReadRow(from store.Reader, id string) (*Row, error) {
 	return row, nil
 }
 
-// RowOf returns the row that a state of an action has.
-func RowOf(a *action.Action) *Row { return newRow(a) }
-
 // SealedBy reports whether the row is the one that a record with this seal wrote.
 func (r *Row) SealedBy(seal []byte) bool { return bytes.Equal(r.seal(), seal) }
 
@@ -54,7 +51,7 @@ func WholeRecord(a *action.Action, change Change) (zeus.Record, *Row, error) {
 	}
 	a.PlanHash, a.PlanRecord = action.Hash(plan), 0
 	payload, err := json.Marshal(Payload{Change: change, Action: a, Plan: plan})
-	row := newRow(a)
+	row := RowOf(a)
 	return zeus.Record{Kind: change.Kind, Subject: a.ID, Seal: row.seal(), Payload: payload}, row, err
 }
 
