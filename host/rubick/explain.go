@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/ancientos/ancient/wasm/card"
@@ -78,10 +79,7 @@ func allowed(s *jsonschema.Schema) string {
 			options = append(options, allowed(alternative))
 		}
 	}
-	if options = slices.DeleteFunc(options, func(o string) bool { return o == "" }); len(options) < 2 {
-		return strings.Join(options, "")
-	}
-	return strings.Join(options[:len(options)-1], ", ") + " or " + options[len(options)-1]
+	return english.WordSeries(slices.DeleteFunc(options, func(o string) bool { return o == "" }), "or")
 }
 
 func allowedOfType(kind string, s *jsonschema.Schema) string {
@@ -116,7 +114,7 @@ func allowedOfType(kind string, s *jsonschema.Schema) string {
 func numberBounds(s *jsonschema.Schema) (words string) {
 	add := func(phrase string, bound *float64) {
 		if bound != nil {
-			words += " " + phrase + " " + strconv.FormatFloat(*bound, 'f', -1, 64)
+			words += " " + phrase + " " + decimal(bound)
 		}
 	}
 	if s.Minimum != nil && s.Maximum != nil {

@@ -48,17 +48,16 @@ func signature(c adapter.Capability) card.Signature {
 }
 
 func valueType(property *jsonschema.Schema) card.ValueType {
-	types := append([]string{property.Type}, property.Types...)
 	switch {
-	case slices.Contains(types, "string"):
+	case hasType(property, "string"):
 		return card.TextValue
-	case slices.Contains(types, "number"):
+	case hasType(property, "number"):
 		return card.NumberValue
-	case slices.Contains(types, "integer"):
+	case hasType(property, "integer"):
 		return card.IntegerValue
-	case slices.Contains(types, "boolean"):
+	case hasType(property, "boolean"):
 		return card.BooleanValue
-	case slices.Contains(types, "array"), slices.Contains(types, "object"):
+	case hasType(property, "array"), hasType(property, "object"):
 		return card.StructuredValue
 	}
 	return card.TextValue
