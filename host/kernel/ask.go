@@ -36,9 +36,9 @@ func (s *Session) Ask(ctx context.Context, q Question) (*card.Reply, error) {
 		// The host reads commands itself, so that nothing the core returns is authority.
 		switch c := command.Parse(q.Text); c.Kind {
 		case command.Approve:
-			return s.decideTyped(ctx, m.route, c.ID, lich.Approve)
+			return s.decideTyped(ctx, m.route, c.ID, lich.Approve, "")
 		case command.Decline:
-			return s.declineTyped(ctx, m.route, c.ID, c.Reason)
+			return s.decideTyped(ctx, m.route, c.ID, lich.Decline, c.Reason)
 		case command.Run:
 			return s.execute(ctx, m.route, c.ID)
 		case command.Malformed:
@@ -141,7 +141,7 @@ func (s *Session) cited(text string) *action.Action {
 	if !strings.Contains(text, "_") {
 		return nil
 	}
-	if a, err := s.find(actionID.FindString(text)); err == nil && s.sees(a) {
+	if a, err := s.visible(actionID.FindString(text)); err == nil {
 		return a
 	}
 	return nil

@@ -37,20 +37,12 @@ func (s *Session) Decide(ctx context.Context, d Decision) (*card.Reply, error) {
 	})
 }
 
-func (s *Session) decideTyped(ctx context.Context, r card.Route, review string, decision lich.Decision) (*card.Reply, error) {
-	prepared, err := s.k.lich.Prepare(s.caller, review, decision, "")
+func (s *Session) decideTyped(ctx context.Context, r card.Route, review string, decision lich.Decision, reason string) (*card.Reply, error) {
+	prepared, err := s.k.lich.Prepare(s.caller, review, decision, s.reason(reason))
 	if err != nil {
 		return s.outcome(r, nil, err)
 	}
 	return s.decide(ctx, r, prepared, false)
-}
-
-func (s *Session) declineTyped(_ context.Context, r card.Route, review, reason string) (*card.Reply, error) {
-	a, err := s.k.lich.DeclineBecause(s.caller, review, s.reason(reason))
-	if err == nil {
-		s.k.decisions.Add(1)
-	}
-	return s.outcome(r, a, err)
 }
 
 // reason redacts and shortens a decline's reason, which is kept as evidence.
