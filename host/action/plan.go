@@ -87,6 +87,11 @@ func (s *Step) Label() string { return cmp.Or(s.Title, s.Summary) }
 // Undoable reports whether an undo can take the step back.
 func (s *Step) Undoable() bool { return s.Restorable || s.Inverse != "" }
 
+// OnlyReads reports whether none of the steps changes anything.
+func OnlyReads(steps []Step) bool {
+	return !slices.ContainsFunc(steps, func(step Step) bool { return !step.ReadOnly })
+}
+
 // Summary is what the plan does, in one line.
 func (p *Plan) Summary() string {
 	switch {

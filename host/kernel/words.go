@@ -143,8 +143,7 @@ func (s *Session) undoInWords(ctx context.Context, r card.Route) (*card.Reply, e
 	id, file := r.Query.Action, r.Request.Target
 	if actionID.MatchString(file) {
 		id, file = strings.ToLower(file), ""
-	} else if a, err := s.find(id); file != "" || err != nil || !s.sees(a) ||
-		!slices.ContainsFunc(a.Plan.Steps, func(step action.Step) bool { return !step.ReadOnly }) {
+	} else if a, err := s.visible(id); file != "" || err != nil || action.OnlyReads(a.Plan.Steps) {
 		row, found := s.latestChange(file)
 		if !found {
 			r.Request = card.Request{Hold: card.HoldNoMatch, Note: "There is no change to " + cmp.Or(file, "anything") + " to take back."}
@@ -163,8 +162,8 @@ func (s *Session) undoInWords(ctx context.Context, r card.Route) (*card.Reply, e
 
 // repeat requests the calls of the action in focus again, as a new action.
 func (s *Session) repeat(ctx context.Context, r request) (*card.Reply, error) {
-	a, err := s.find(r.route.Query.Action)
-	if err != nil || !s.sees(a) || len(a.Plan.Steps) == 0 || a.Plan.Undoes != "" {
+	a, err := s.visible(r.route.Query.Action)
+	if err != nil || len(a.Plan.Steps) == 0 || a.Plan.Undoes != "" {
 		r.route.Request = card.Request{Hold: card.HoldNoMatch, Note: "The action in focus cannot be asked for again in these words. Say what to do."}
 		return s.preview(r.route, "", ""), nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/adapter"
@@ -187,7 +186,7 @@ func (j *Job) call() adapter.Call {
 func newCall(id string, plan *action.Plan, i int, earlier *action.Sequence) adapter.Call {
 	step := &plan.Steps[i]
 	call := adapter.Call{Request: earlier.Request(step.Params), Action: id, Index: i, Step: step.Step}
-	call.AfterChange = call.AfterChange || slices.ContainsFunc(plan.Steps[:i], func(s action.Step) bool { return !s.ReadOnly })
+	call.AfterChange = call.AfterChange || !action.OnlyReads(plan.Steps[:i])
 	return call
 }
 

@@ -29,7 +29,6 @@ const (
 	proposalCaution = "The model "
 
 	maxPlanSize  = 10 << 20
-	reviewLife   = 24 * time.Hour
 	planTimeout  = 10 * time.Minute
 	stepDeadline = 10 * time.Minute
 )
@@ -69,11 +68,10 @@ func (m *Meepo) Plan(ctx context.Context, request Request) (*action.Plan, error)
 		}
 	}
 	p.entries.gate(plan)
-	changes := slices.ContainsFunc(plan.Steps, func(step action.Step) bool { return !step.ReadOnly })
 	plan.Proposer, plan.Reading = request.Proposer, m.Registry.Snapshot().Secrets.RedactDistinctive(request.Reading)
 	if request.Proposer != "" {
 		forceReview(plan, proposalCaution+plan.Proposer+" chose this capability and its parameters. Check that they are what you asked for.")
-	} else if request.Reading != "" && changes {
+	} else if request.Reading != "" && !action.OnlyReads(plan.Steps) {
 		forceReview(plan, "This was inferred from your words: "+strings.TrimSuffix(plan.Reading, ".")+". Check that it is what you meant.")
 	}
 	if request.Dangerous {
@@ -132,7 +130,7 @@ func (s entrySet) gate(plan *action.Plan) {
 		}
 		addCaution(plan, e.Note)
 	}
-	plan.ExpiresAfter = cmp.Or(plan.ExpiresAfter, reviewLife)
+	plan.ExpiresAfter = cmp.Or(plan.ExpiresAfter, rubick.DefaultExpiry)
 	plan.Release = workflowReleases || plan.Release && slices.ContainsFunc(s, func(e *rubick.Entry) bool {
 		return e.Release && e.Calls == nil
 	})

@@ -22,9 +22,11 @@ const (
 	hungWait     = 200 * time.Millisecond
 	probeTimeout = 5 * time.Second
 
-	defaultExpiry = 24 * time.Hour
-	maxDescribed  = 200
+	maxDescribed = 200
 )
+
+// DefaultExpiry is how long a review waits where no capability of its plan says otherwise.
+const DefaultExpiry = 24 * time.Hour
 
 // Unanswered is the problem of a provider whose probe is still under way. An
 // earlier answer is never shown in its place.
@@ -113,7 +115,7 @@ func (s *Snapshot) rules(h *Health) []oracle.Rule {
 		c.Schema, c.Description, c.Phrases = "", card.Clip(c.Description, maxDescribed), c.Phrases[:min(len(c.Phrases), 1)]
 		rules[i] = oracle.Rule{
 			Capability: c, Parameters: parameters[c.Name], Down: h.problems[c.Provider],
-			Waits: int64(cmp.Or(s.Entries[i].ExpiresAfter, defaultExpiry).Seconds()),
+			Waits: int64(cmp.Or(s.Entries[i].ExpiresAfter, DefaultExpiry).Seconds()),
 			// A built-in feature has a provider as soon as any part of it is configured.
 			NotSetUp: c.Missing != "" && !s.written[c.Name] &&
 				!slices.ContainsFunc(h.Providers, func(p oracle.Provider) bool { return p.Adapter == c.Adapter }),
