@@ -102,3 +102,17 @@ func TestAReusedNameDoesNotReviveItsAgents(t *testing.T) {
 	_, err = r.Kernel.Connect(agent, "", "test")
 	wantError(t, err, kernel.CodeUnauthorized)
 }
+
+func TestARouteDoesNotRepeatAPastedSecret(t *testing.T) {
+	const secret = "s3cr3t-value"
+	r := gated(t)
+	r.declareSecret(secret)
+	client := r.Connect(r.Token, "")
+	for _, text := range []string{"write " + secret + " to b.txt", "move " + secret + ".txt", "what did the agent " + secret + " change?"} {
+		reported, err := client.Session.Report(t.Context(), kernel.Question{Text: text})
+		must(t, err)
+		if strings.Contains(string(client.Ask(text).AppendWire(reported.AppendWire(nil))), secret) {
+			t.Errorf("a reply to %q holds the secret", text)
+		}
+	}
+}

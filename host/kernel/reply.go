@@ -42,8 +42,7 @@ func (s *Session) serve(answer func() (*card.Reply, error)) (*card.Reply, error)
 	for i, param := range reply.Route.Params {
 		reply.Route.Params[i].Value = snapshot.Secrets.RedactDistinctive(param.Value)
 	}
-	query := &reply.Route.Query
-	query.Target, query.Verb = snapshot.Secrets.RedactDistinctive(query.Target), snapshot.Secrets.RedactDistinctive(query.Verb)
+	reply.Route.Query = k.redacted(reply.Route.Query)
 	if broken := k.log.Broken(); broken != nil {
 		warned := make([]card.Card, len(reply.Cards))
 		for i, c := range reply.Cards {
