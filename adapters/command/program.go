@@ -52,13 +52,21 @@ func newProgram(s Settings, params []string, secrets *adapter.Secrets) (*program
 	return p, err
 }
 
-// parameters names those that reach the program.
-func (p *program) parameters() (names []string) {
+// templates are all that can carry a value to the program.
+func (p *program) templates() (all []template.Template) {
 	for _, a := range p.arguments {
-		names = append(names, a.Names(template.Param)...)
+		all = append(all, a.Template)
 	}
 	for _, v := range p.env {
-		names = append(names, v.value.Names(template.Param)...)
+		all = append(all, v.value)
+	}
+	return all
+}
+
+// parameters names those that reach the program.
+func (p *program) parameters() (names []string) {
+	for _, t := range p.templates() {
+		names = append(names, t.Names(template.Param)...)
 	}
 	return names
 }

@@ -15,14 +15,7 @@ func (p *program) checkReach(names []string, values template.Values) error {
 	if p.offLimits == nil {
 		return nil
 	}
-	var templates []template.Template
-	for _, a := range p.arguments {
-		templates = append(templates, a.Template)
-	}
-	for _, v := range p.env {
-		templates = append(templates, v.value)
-	}
-	for _, t := range templates {
+	for _, t := range p.templates() {
 		for _, name := range t.Names(template.Param) {
 			if !slices.Contains(names, name) {
 				continue
