@@ -254,14 +254,7 @@ func (f *fit) namesFile() bool {
 	return false
 }
 
-func (f *fit) lacksValue() bool {
-	for i := range f.parameters {
-		if f.parameters[i].Required && len(f.arguments[i]) == 0 {
-			return true
-		}
-	}
-	return false
-}
+func (f *fit) lacksValue() bool { return f.firstMissing() != nil }
 
 // calls returns one call for each value that the clause lists, or nil if the lists do not pair up.
 func (f *fit) calls() []card.Call {

@@ -195,10 +195,9 @@ func (r *reading) complete(c *capability, cl clause, ordered, takesText bool) *f
 	}
 	f.object = true
 	f.read(&rarity)
-	if at := slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Type == card.PathValue && p.Required }); at >= 0 && open &&
-		f.lacksValue() {
-		if bare := f.free() &^ r.s.with(cl.words, empty); bare.count() == 1 && f.firstMissing().Type == card.PathValue && takesText {
-			f.bind(slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == f.firstMissing().Name }), r.s.typed(bare), bare)
+	if missing := f.firstMissing(); open && takesText && missing != nil && missing.Type == card.PathValue {
+		if bare := f.free() &^ r.s.with(cl.words, empty); bare.count() == 1 {
+			f.bind(slices.IndexFunc(f.parameters, func(p *parameter) bool { return p.Name == missing.Name }), r.s.typed(bare), bare)
 		}
 	}
 	text := false
