@@ -36,7 +36,7 @@ func labelsOf(s *corpus.Sentence, m *english.Message) string {
 		return "report supposition"
 	case intent != card.Unknown:
 		return "report"
-	case slices.ContainsFunc(m.Clauses, func(c english.Clause) bool { return c.Mood == english.Question }):
+	case m.HasMood(english.Question):
 		return "unrelated greeting"
 	}
 	return "unrelated greeting remark order look"
