@@ -5,6 +5,7 @@ package connect
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 	"github.com/ancientos/ancient/host/home"
 	"github.com/ancientos/ancient/wasm/card"
@@ -248,7 +250,7 @@ func (d *dialog) write(c *change, f fileChange, file *document) (err error) {
 	if info, err := os.Stat(f.Path); err == nil {
 		f.Mode = info.Mode().Perm()
 	}
-	f.Left = hash(file.text)
+	f.Left = action.Hash(file.text)
 	c.record.Files = append(c.record.Files, f)
 	if err := c.record.save(d.home, c.name); err != nil {
 		return err
@@ -267,8 +269,6 @@ func (a *agent) ownEntry(h home.Home, token string) table {
 		program = link
 	}
 	entry := table{"command": cmp.Or(program, ownName), "args": []string{"mcp"}, "env": table{"ANCIENT_TOKEN": token, "ANCIENT_HOME": h.Dir}}
-	for key, value := range a.extra {
-		entry[key] = value
-	}
+	maps.Copy(entry, a.extra)
 	return entry
 }

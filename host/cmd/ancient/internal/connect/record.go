@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/home"
 )
 
@@ -77,8 +77,6 @@ func backUp(h home.Home, file *document) (string, error) {
 	if file.original == nil {
 		return "", nil
 	}
-	name := fmt.Sprintf("%s-%s-%s", time.Now().Format("20060102-150405"), hash(file.original)[:6], filepath.Base(file.path))
+	name := fmt.Sprintf("%s-%s-%s", time.Now().Format("20060102-150405"), action.Hash(file.original)[:6], filepath.Base(file.path))
 	return name, writeFile(filepath.Join(recordsDir(h), name), file.original, 0o600)
 }
-
-func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

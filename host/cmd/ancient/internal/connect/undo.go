@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ancientos/ancient/host/access"
+	"github.com/ancientos/ancient/host/action"
 	"github.com/ancientos/ancient/host/cmd/ancient/internal/app"
 )
 
@@ -71,7 +72,7 @@ func (d *dialog) restore(f fileChange) error {
 			return err
 		}
 	}
-	if untouched := hash(file.original) == f.Left; untouched && f.Backup == "" {
+	if untouched := action.Hash(file.original) == f.Left; untouched && f.Backup == "" {
 		return os.Remove(f.Path)
 	} else if untouched {
 		return writeFile(f.Path, backup, f.Mode)
