@@ -72,7 +72,11 @@ func thousandths(digits string) (int64, bool) {
 }
 
 func decimal(thousandths int64) string {
-	digits := strconv.FormatInt(thousandths/1000, 10) + "." + strconv.FormatInt(1000+max(thousandths, -thousandths)%1000, 10)[1:]
+	sign := ""
+	if thousandths < 0 {
+		sign, thousandths = "-", -thousandths
+	}
+	digits := sign + strconv.FormatInt(thousandths/1000, 10) + "." + strconv.FormatInt(1000+thousandths%1000, 10)[1:]
 	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 }
 
