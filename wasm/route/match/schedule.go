@@ -20,6 +20,8 @@ type schedule struct {
 	monthly  bool
 	// every and delay are in seconds.
 	every, delay int
+	// skips is set for "every other Monday" or "every 2 months", which no field can say.
+	skips bool
 }
 
 var (
@@ -53,10 +55,14 @@ func readSchedule(s *sentence, words mask) schedule {
 		case w.isNumber() && before == "once":
 			t.every, t.repeats = int(seconds), true
 		case every && secondsIn[units[w.text]] != 0:
-			t.every = int(secondsIn[units[w.text]])
+			if t.every = int(secondsIn[units[w.text]]); before == "other" {
+				t.every *= 2
+			}
 		case w.is(timing) || every && w.text == "month":
 			t.add(w.text)
+			t.skips = t.skips || every && before == "other"
 		default:
+			t.skips = t.skips || every && w.isNumber()
 			continue
 		}
 		t.words, t.repeats = t.words|w.parts, t.repeats || every
@@ -66,6 +72,8 @@ func readSchedule(s *sentence, words mask) schedule {
 	}
 	if unmarked && t.clock >= 60 && t.clock < 12*60 && t.part > 12 && (t.part < 23 || t.clock >= 6*60) {
 		t.clock += 12 * 60 // "at 7 in the evening", but not "at 3 every night"
+	} else if unmarked && t.clock/60 == 12 && t.part == 23 {
+		t.clock -= 12 * 60 // "at 12 at night"
 	}
 	return t
 }
@@ -140,6 +148,7 @@ func (t *schedule) fields() (fields string, exact bool) {
 	} else if t.every > 86400 && t.every < 7*86400 {
 		date = "*/" + strconv.Itoa(t.every/86400)
 	}
+	exact = exact && (date == "*" || days == "*") // given both, cron does not wait for both
 	return strconv.Itoa(clock%60) + " " + strconv.Itoa(clock/60) + " " + date + " * " + days, exact && t.every <= 7*86400
 }
 
@@ -153,7 +162,7 @@ func (t *schedule) explain(calls []card.Call) (note, cron string) {
 	}
 	fields, exact := t.fields()
 	note = startsNothing + "This cron line (`crontab -e`) would ask for it"
-	if !exact {
+	if !exact || t.skips {
 		note += ", once you have checked its time"
 	}
 	if !t.repeats {
