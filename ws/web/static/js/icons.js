@@ -8,7 +8,6 @@ const PATHS = {
   capabilities: "M4 7h9m4 0h3M4 17h3m4 0h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",
   system: "M9 4h6v5H9zM3 15h6v5H3zM15 15h6v5h-6zM12 9v3m-6 3v-3h12v3",
   history: "M4.5 13a7.8 7.8 0 1 0 1.2-5.5M5 3.5V8h4.5M12 8.5V12.5l3 1.5",
-  undo: "M8.5 5.5L4.5 9.5l4 4M5 9.5h9.5a4.5 4.5 0 0 1 0 9H9",
   dash: "M7.5 12h9",
   check: "M5 12.5l4.5 4.5L19 7.5",
   cross: "M6.5 6.5l11 11M17.5 6.5l-11 11",
