@@ -108,7 +108,7 @@ func classify(flags uint32) (found *card.Route, text string) {
 func output(encoded []byte, flags uint32) uint64 {
 	result = encoded
 	if flags&asJSON != 0 {
-		resultJSON = wire.AppendCardJSON(resultJSON[:0], view(result))
+		resultJSON = wire.AppendJSON(resultJSON[:0], view(result))
 		encoded = resultJSON
 	}
 	return uint64(address(encoded))<<32 | uint64(len(encoded))

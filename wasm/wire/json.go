@@ -6,17 +6,10 @@ import "strconv"
 // Both encodings of a frame therefore come from one definition.
 func AppendJSON(b []byte, message string) []byte {
 	r := NewReader(message)
-	return r.appendJSON(b, func(b []byte, f float64) []byte { return strconv.AppendFloat(b, f, 'g', -1, 64) })
+	return r.appendJSON(b)
 }
 
-// AppendCardJSON is AppendJSON for cards and routes, which hold no floats. It
-// keeps the code that formats those out of the core.
-func AppendCardJSON(b []byte, message string) []byte {
-	r := NewReader(message)
-	return r.appendJSON(b, nil)
-}
-
-func (r *Reader) appendJSON(b []byte, appendFloat func([]byte, float64) []byte) []byte {
+func (r *Reader) appendJSON(b []byte) []byte {
 	switch k, n := r.header(); k {
 	case kindBool:
 		return strconv.AppendBool(b, n != 0)
@@ -25,7 +18,7 @@ func (r *Reader) appendJSON(b []byte, appendFloat func([]byte, float64) []byte) 
 	case kindUint:
 		return strconv.AppendUint(b, n, 10)
 	case kindFloat32, kindFloat64:
-		return appendFloat(b, float(k, n))
+		return strconv.AppendFloat(b, float(k, n), 'g', -1, 64)
 	case kindString:
 		return appendQuoted(b, r.take(n))
 	case kindArray:
@@ -34,7 +27,7 @@ func (r *Reader) appendJSON(b []byte, appendFloat func([]byte, float64) []byte) 
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = r.appendJSON(b, appendFloat)
+			b = r.appendJSON(b)
 		}
 		return append(b, ']')
 	case kindMap:
@@ -43,7 +36,7 @@ func (r *Reader) appendJSON(b []byte, appendFloat func([]byte, float64) []byte) 
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = r.appendJSON(append(appendQuoted(b, r.String()), ':'), appendFloat)
+			b = r.appendJSON(append(appendQuoted(b, r.String()), ':'))
 		}
 		return append(b, '}')
 	}
