@@ -17,7 +17,7 @@ func (x *Index) row(id string, filter history.Filter) (history.Row, error) {
 	}
 	row := history.Row{
 		ID: a.ID, Title: a.Summary(), Capability: a.Plan.Capability, Requester: a.Plan.Requester, Channel: a.Plan.Channel,
-		Objective: a.Plan.StatedObjective(), State: a.State, Outcome: a.Outcome, ReadOnly: !a.Pruned && readOnly(a.Plan),
+		Objective: a.Plan.StatedObjective(), State: a.State, Outcome: a.Outcome, ReadOnly: !a.Pruned && action.OnlyReads(a.Plan.Steps),
 		Created: int64(a.Created), Updated: int64(a.Updated), StepCount: len(a.Plan.Steps), Pruned: a.Pruned,
 		Undoable: a.Undoable(), Undoes: a.Plan.Undoes,
 	}

@@ -225,11 +225,7 @@ func changes(o *ledger.Outline) bool {
 	if o.Plan == nil {
 		return o.Targets != "" || o.Reviews != ""
 	}
-	return !readOnly(o.Plan)
-}
-
-func readOnly(plan *action.Plan) bool {
-	return !slices.ContainsFunc(plan.Steps, func(step action.Step) bool { return !step.ReadOnly })
+	return !action.OnlyReads(o.Plan.Steps)
 }
 
 func decisions(o *ledger.Outline) (approved, declined bool) {

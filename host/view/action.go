@@ -38,7 +38,7 @@ func (v *Cards) action(a *action.Action, progress action.Progress, who Audience,
 	c := &card.Action{
 		ID: a.ID, Capability: plan.Capability, State: a.State, Outcome: a.Outcome, Mode: plan.Mode,
 		Requester: plan.Requester, Channel: plan.Channel, CreatedAt: a.Created.String(), UpdatedAt: a.Updated.String(), Revision: a.Revision,
-		ReadOnly: len(plan.Steps) > 0 && !slices.ContainsFunc(plan.Steps, func(s action.Step) bool { return !s.ReadOnly }),
+		ReadOnly: len(plan.Steps) > 0 && action.OnlyReads(plan.Steps),
 	}
 	if a.Waiting() {
 		c.ExpiresAt = a.Review().Expires.String()
