@@ -61,11 +61,5 @@ func (t *Token) MayJoin(channel string) bool {
 	return len(t.Channels) == 0 || slices.Contains(t.Channels, channel)
 }
 
-// MayUse reports whether the token is good for a capability. A limit that ends
-// in * covers every name that begins with the rest.
-func (t *Token) MayUse(capability string) bool {
-	return len(t.Capabilities) == 0 || slices.ContainsFunc(t.Capabilities, func(limit string) bool {
-		prefix, wild := strings.CutSuffix(limit, "*")
-		return limit == capability || wild && strings.HasPrefix(capability, prefix)
-	})
-}
+// MayUse reports whether the token is good for a capability.
+func (t *Token) MayUse(capability string) bool { return card.Covers(t.Capabilities, capability) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ancientos/ancient/host/access"
 	"github.com/ancientos/ancient/host/adapter"
 	"github.com/ancientos/ancient/host/inquiry"
 	"github.com/ancientos/ancient/wasm/card"
@@ -22,11 +21,6 @@ const (
 
 // Vocabulary describes the capabilities and observations.
 func (b *Bridge) Vocabulary() *card.Vocabulary { return &b.parts.Registry.Snapshot().Vocabulary }
-
-// Covers reports whether a token with these limits may use a capability.
-func (*Bridge) Covers(limits []string, capability string) bool {
-	return (&access.Token{Capabilities: limits}).MayUse(capability)
-}
 
 // Readable reports whether the asker may read an observation.
 func (b *Bridge) Readable(asker *inquiry.Asker, name string) bool {

@@ -124,7 +124,7 @@ func (s *search) summarise(rules []oracle.Rule) (r oracle.Registry) {
 		case c.Adapter == "":
 			r.Records++
 			continue
-		case !s.Registry.Covers(s.asker.May, c.Name):
+		case !card.Covers(s.asker.May, c.Name):
 			continue
 		case c.Mode == card.AutoExecute && !c.PlanReview:
 			r.Auto++
@@ -161,7 +161,7 @@ func (s *search) listed(rules []oracle.Rule, topic string) (capabilities []card.
 	keeper := topic == card.TopicKeeperRecords || topic == card.TopicKeeperState
 	for i := 0; i < len(rules) && len(capabilities) < maxListed; i++ {
 		c := &rules[i].Capability
-		if (c.Adapter == "" || s.Registry.Covers(s.asker.May, c.Name)) && (!keeper || strings.HasPrefix(c.Name, "keeper")) {
+		if (c.Adapter == "" || card.Covers(s.asker.May, c.Name)) && (!keeper || strings.HasPrefix(c.Name, "keeper")) {
 			capabilities = append(capabilities, *c)
 		}
 	}

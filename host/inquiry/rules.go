@@ -16,7 +16,7 @@ func (s *search) rulebook(q *card.Query, principals []oracle.Principal) (book or
 	choose := func(keep func(*oracle.Rule) bool) {
 		for i := range all {
 			rule := &all[i]
-			if !keep(rule) || !s.Registry.Covers(s.asker.May, rule.Name) && !slices.Contains(q.Capabilities, rule.Name) {
+			if !keep(rule) || !card.Covers(s.asker.May, rule.Name) && !slices.Contains(q.Capabilities, rule.Name) {
 				continue
 			}
 			if book.Total++; len(book.Rules) < 2*maxListed {
@@ -44,7 +44,7 @@ func (s *search) rulebook(q *card.Query, principals []oracle.Principal) (book or
 		limits = principals[at].Capabilities
 	}
 	for i := range book.Rules {
-		book.Rules[i].Barred = !s.Registry.Covers(limits, book.Rules[i].Name)
+		book.Rules[i].Barred = !card.Covers(limits, book.Rules[i].Name)
 	}
 	return book
 }

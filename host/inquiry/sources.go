@@ -32,8 +32,6 @@ type Sources struct {
 // Registry describes what is registered, and gives no way to run a capability.
 type Registry interface {
 	Vocabulary() *card.Vocabulary
-	// Covers reports whether a token with these limits may use a capability.
-	Covers(limits []string, capability string) bool
 	// Readable reports whether the asker may read an observation.
 	Readable(asker *Asker, observation string) bool
 	// Observe reads an observation, with one of the listed values for each of its parameters.

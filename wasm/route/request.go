@@ -2,7 +2,6 @@ package route
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ancientos/ancient/wasm/card"
 	"github.com/ancientos/ancient/wasm/route/english"
@@ -12,12 +11,7 @@ import (
 func (r *Router) matching() match.Context {
 	c := match.Context{Focus: r.context.Focus}
 	if limits := r.context.May; len(limits) > 0 {
-		c.May = func(capability string) bool {
-			return slices.ContainsFunc(limits, func(limit string) bool {
-				prefix, open := strings.CutSuffix(limit, "*")
-				return capability == limit || open && strings.HasPrefix(capability, prefix)
-			})
-		}
+		c.May = func(capability string) bool { return card.Covers(limits, capability) }
 	}
 	return c
 }
