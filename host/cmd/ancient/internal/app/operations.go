@@ -23,8 +23,10 @@ const (
 )
 
 // The operations on the configuration. ReloadConfig returns the safeguards that
-// the file leaves out. AcceptChanges without names only lists the changes.
+// the file leaves out; CheckConfig fails if there are any, and changes nothing.
+// AcceptChanges without names only lists the changes.
 const (
+	CheckConfig   control.Op[struct{}, struct{}]        = "config.check"
 	ReloadConfig  control.Op[struct{}, []string]        = "config.reload"
 	AcceptChanges control.Op[[]string, []rubick.Change] = "config.accept"
 )
@@ -54,6 +56,7 @@ func (a *App) operations(maintain func(work func() error) error) http.Handler {
 	ListTokens.Handle(mux, func(context.Context, struct{}) ([]access.Token, error) { return a.Host.Tokens(), nil })
 	RevokeToken.Handle(mux, func(_ context.Context, name string) ([]string, error) { return a.Host.RevokeToken(name) })
 	OfferPair.Handle(mux, func(_ context.Context, request PairRequest) (Pairing, error) { return a.pair(request) })
+	CheckConfig.Handle(mux, func(context.Context, struct{}) (struct{}, error) { return struct{}{}, a.checkSafeguards() })
 	ReloadConfig.Handle(mux, func(context.Context, struct{}) ([]string, error) { return a.Reload() })
 	AcceptChanges.Handle(mux, func(_ context.Context, names []string) ([]rubick.Change, error) {
 		switch {

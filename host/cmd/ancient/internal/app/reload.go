@@ -48,6 +48,16 @@ func (a *App) begin(setup *Setup) {
 	a.apply(setup)
 }
 
+// checkSafeguards says why ancient.toml, as it stands, needs the operator's word to take effect.
+func (a *App) checkSafeguards() error {
+	setup, err := ReadSetup(a.home)
+	if err != nil {
+		return err
+	}
+	last, err := a.lastConfig()
+	return cmp.Or(err, last.loosening(setup))
+}
+
 // Reload puts ancient.toml in force on the operator's word, and returns the
 // safeguards that it leaves out.
 func (a *App) Reload() (dropped []string, err error) { return a.reload(true) }

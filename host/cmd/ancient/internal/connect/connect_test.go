@@ -307,3 +307,17 @@ func TestNumbersAndNullAreReadAsAgentsReadThem(t *testing.T) {
 	wantAll(t, d.read(d.Home.Config()), "'--port', '8080'", "DEBUG = 'true'")
 	wantAll(t, d.read(".cursor/mcp.json"), `"ancient"`)
 }
+
+func TestAddingAServerDoesNotConfirmAFileThatWasCutShort(t *testing.T) {
+	d := newDesk(t)
+	d.Configure("[capability.files_read]\nauthority_mode = \"require_lich\"\n")
+	const cut = "# mine\n"
+	if err := os.WriteFile(d.Home.Config(), []byte(cut), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := d.try("", "add", "notes", "-y", serve(t, func(*http.Request) bool { return true }))
+	wantAll(t, fmt.Sprint(err), "leaves out capability.files_read.authority_mode")
+	if text := d.read(d.Home.Config()); text != cut {
+		t.Errorf("ancient.toml became %q", text)
+	}
+}

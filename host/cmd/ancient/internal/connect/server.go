@@ -154,6 +154,10 @@ func removeServers(ctx context.Context, h home.Home, names []string) error {
 
 // saveConfig keeps a backup of ancient.toml, replaces it and puts it in force, or else puts the old one back.
 func saveConfig(ctx context.Context, h home.Home, file *document) error {
+	// The reload below counts as the operator's word, which covers this edit and not a file that was cut short.
+	if _, err := app.CheckConfig.Call(ctx, h, struct{}{}); err != nil {
+		return err
+	}
 	if _, err := backUp(h, file); err != nil {
 		return err
 	}
