@@ -82,7 +82,11 @@ func wholeUnits(p card.Period, now time.Time) span {
 		}
 		return one(from, "day")
 	case p.Day > now.Day():
-		return one(date(now.Year(), int(now.Month())-1, p.Day), "day")
+		from := date(now.Year(), int(now.Month())-1, p.Day)
+		if from.Day() != p.Day { // last month had no such day, so the one before it had
+			from = date(now.Year(), int(now.Month())-2, p.Day)
+		}
+		return one(from, "day")
 	case p.Day > 0:
 		return one(date(now.Year(), int(now.Month()), p.Day), "day")
 	case p.Year > 0:

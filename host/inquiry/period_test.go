@@ -102,3 +102,10 @@ func TestAProgramIsFoundByTheNameThatPeopleUse(t *testing.T) {
 		}
 	}
 }
+
+func TestADayThatLastMonthLacksIsInTheMonthBefore(t *testing.T) {
+	got := resolve(card.Period{Day: 31}, time.Date(2026, time.May, 15, 10, 0, 0, 0, time.UTC)).String()
+	if want := "26-03-31 00:00..26-04-01 00:00"; got != want {
+		t.Errorf("the 31st is %s, want %s", got, want)
+	}
+}
