@@ -1,6 +1,8 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"slices"
 	"strconv"
@@ -60,13 +62,14 @@ func planSwitch(call guest.Call, state string) (guest.Step, error) {
 	return s, err
 }
 
-// list keeps within the host's limit on the length of a fact.
+// list keeps within the host's limit on the length of a fact. The digest pins the ids that it leaves out.
 func list(ids []string) string {
 	const most = 20
 	if len(ids) <= most {
 		return strings.Join(ids, ", ")
 	}
-	return strings.Join(ids[:most], ", ") + " and " + strconv.Itoa(len(ids)-most) + " more"
+	digest := sha256.Sum256([]byte(strings.Join(ids[most:], ",")))
+	return strings.Join(ids[:most], ", ") + " and " + strconv.Itoa(len(ids)-most) + " more (digest " + hex.EncodeToString(digest[:8]) + ")"
 }
 
 func planCall(call guest.Call) (guest.Step, error) {
