@@ -100,6 +100,16 @@ func RenameNew(source *os.Root, from string, target *os.Root, to string) error {
 	return nil
 }
 
+// Publish is RenameNew within a folder that others read, so the name is never that
+// of an empty claim. Where it takes a hard link, the caller removes from.
+func Publish(folder *os.Root, from, to string) error {
+	err := between(folder, folder, func(source, target int) error { return renameExclusive(source, from, target, to) })
+	if isUnsupported(err) {
+		return folder.Link(from, to)
+	}
+	return err
+}
+
 func claim(source *os.Root, from string, target *os.Root, to string) error {
 	info, err := source.Lstat(from)
 	if err != nil {

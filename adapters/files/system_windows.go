@@ -55,4 +55,7 @@ func RenameNew(source *os.Root, from string, target *os.Root, to string) error {
 	return windows.MoveFileEx(fromPath, toPath, windows.MOVEFILE_WRITE_THROUGH)
 }
 
+// Publish is RenameNew within a folder that others read.
+func Publish(folder *os.Root, from, to string) error { return RenameNew(folder, from, folder, to) }
+
 func setLinkTimes(*os.Root, string, fs.FileInfo) {}

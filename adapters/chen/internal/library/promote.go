@@ -66,7 +66,7 @@ func (l Library) Promote(ctx context.Context, p Promotion) (Holding, error) {
 	if held != Linked && held != Copied {
 		return Nothing, errors.New("the new file differs from the download, so it was discarded")
 	}
-	if err := files.RenameNew(folder, p.partial(), folder, name); errors.Is(err, fs.ErrExist) {
+	if err := files.Publish(folder, p.partial(), name); errors.Is(err, fs.ErrExist) {
 		return Other, adapter.ErrDrift
 	} else if err != nil {
 		return Nothing, unwritable(err)
